@@ -1,0 +1,19 @@
+"""The `memskills` command. Hooks are dispatched before click, whose import takes longer than a whole hook."""
+
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and "--help" not in arguments:
+        from memory_skills.hook import run_hook
+
+        run_hook(arguments[1] if arguments[1:] else "")
+    else:
+        from memory_skills.cli import cli
+
+        cli(prog_name="memskills")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,86 @@
+"""Noticing that a command failed, and later worked in another form."""
+
+import re
+
+from memory_skills.capture.messages import FAILED, FIXED, Message, clean, spoken
+from memory_skills.text.plain import one_line, shorten
+
+_REMEMBERED_FAILURES = 3
+_MAX_COMMAND_CHARS = 300
+# These fail in the course of looking around, which teaches nothing.
+_LOOKING = frozenset(
+    "[ cat cd diff echo file find grep head less ls pgrep pwd rg sed stat tail test tree type wc which".split()
+)
+_GIT_LOOKING = ("git diff", "git grep", "git log", "git show", "git status")
+_NARROWING = ("--help", "-h", "--version", "--dry-run", "--collect-only", "--list", "-k", "--deselect", "--ignore")
+
+
+class CommandWatch:
+    """Follows one session's commands. `failures` holds [command, error] pairs, and outlives a hook as JSON."""
+
+    def __init__(self, session: str, failures: list[list[str]]) -> None:
+        self.session = session
+        self.failures = failures
+
+    def failed(self, command: str, output: str, time: str = "") -> Message | None:
+        command, error = _tidy(command), _error_line(output)
+        if not command or _core(command)[0] in _LOOKING or " ".join(_core(command)).startswith(_GIT_LOOKING):
+            return None
+        self.failures[:] = [*self.failures, [command, error]][-_REMEMBERED_FAILURES:]
+        return spoken(self.session, FAILED, _failure(command, error), time)
+
+    def worked(self, command: str, time: str = "") -> Message | None:
+        command = _tidy(command) if self.failures else ""
+        same = [pair for pair in self.failures if command and _core(pair[0]) == _core(command)]
+        retried = [pair for pair in self.failures if command and _is_retry(pair[0], command)]
+        self.failures[:] = [pair for pair in self.failures if pair not in same + retried]
+        # The same command passing means that the code was mended, not the command.
+        if not retried or any(_without_output_handling(pair[0]) == _without_output_handling(command) for pair in same):
+            return None
+        return spoken(self.session, FIXED, f"{_failure(*retried[0])}; `{command}` worked.", time)
+
+
+def _failure(command: str, error: str) -> str:
+    return f"`{command}` failed ({error})" if error else f"`{command}` failed"
+
+
+def _tidy(command: str) -> str:
+    """Empty for a script, which is too long to be a lesson."""
+    command = one_line(clean(command))
+    return command if len(command) <= _MAX_COMMAND_CHARS and "<<" not in command else ""
+
+
+def _error_line(output: str) -> str:
+    lines = [line for line in map(one_line, clean(output[-20_000:]).splitlines()) if line]
+    lines = [line for line in lines if not re.match(r"(?i)(?:error: )?exit code:? \d+$|traceback", line)]
+    telling = [
+        line for line in lines if re.search(r"(?i)error|fail|not found|denied|no such|cannot|must|missing", line)
+    ]
+    return shorten((telling or lines or [""])[0], 140)
+
+
+def _without_output_handling(command: str) -> str:
+    return re.sub(r" \d?>>?&? ?\S+| \|\|? .*| -(?:v+|q|x|s|-verbose|-quiet)(?= |$)", "", command)
+
+
+def _core(command: str) -> list[str]:
+    """The words of the last command in a chain, without the variables set before it."""
+    last = re.split(r" && |; ", _without_output_handling(command))[-1]
+    return re.sub(r"^(?:env |sudo |\w+=\S* )+", "", last).split() or [""]
+
+
+def _is_retry(failed: str, worked: str) -> bool:
+    old, new = _core(failed), _core(worked)
+    if new[0] in _LOOKING or "|| " in worked or any(word in _NARROWING and word not in old for word in new):
+        return False
+    if old == new or (len(new) > len(old) and set(old) <= set(new)):
+        # A flag, a variable or a runner was added. An added path only runs less.
+        return new[0] != old[0] or old == new or any(word[0] == "-" or "=" in word for word in set(new) - set(old))
+    old_words, new_words = ({word.removeprefix("./") for word in words if word[:1] != "-"} for words in (old, new))
+    if old[0] == new[0]:
+        changed = old_words ^ new_words
+        renamed = len(changed) == 2 and (min(changed, key=len) in max(changed, key=len) or old[1:2] == ["run"])
+        return not changed or (renamed and not any("/" in word for word in changed))
+    # Another program for the same job: python3 for python, pnpm for npm.
+    arguments = old_words - {old[0]}
+    return old[0].removeprefix("./") in " ".join(new) if not arguments else arguments <= new_words

@@ -1,0 +1,123 @@
+"""The append-only record of what was said: JSON Lines in numbered segments, so that the oldest can be let go."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, suppress
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from memory_skills.capture.messages import Message
+from memory_skills.errors import BusyError
+from memory_skills.store.files import append_rows, read_json, read_rows, write_json
+from memory_skills.store.layout import Layout
+from memory_skills.store.lock import locked
+
+SEGMENT_BYTES = 1_000_000
+_CONTEXT_BYTES = 60_000
+
+Cursor = dict[str, int]  # how far each segment has been read
+
+
+class Entry(NamedTuple):
+    message: Message | None  # None for a line torn by a crash
+    segment: str
+    end: int
+
+
+class Journal:
+    def __init__(self, layout: Layout) -> None:
+        self._state = layout.state
+        self.folder = layout.state / "journal"
+        # Fingerprints of evicted messages, so that ingesting them again still adds nothing.
+        self.evicted = layout.state / "evicted.jsonl"
+
+    def locked(self, timeout: float) -> AbstractContextManager[None]:
+        return locked(self._state / "journal.lock", timeout)
+
+    def append(self, messages: Sequence[Message]) -> None:
+        """The caller holds the journal's lock."""
+        self.folder.mkdir(exist_ok=True)
+        for start in range(0, len(messages), 500):
+            rows = [message._asdict() for message in messages[start : start + 500]]
+            append_rows(self._open_segment(), [{key: value for key, value in row.items() if value} for row in rows])
+
+    def append_at_once(self, message: Message) -> None:
+        """For a hook, which cannot wait out a long ingest. One appended line is safe without the lock."""
+        with ExitStack() as stack:
+            with suppress(BusyError):
+                stack.enter_context(self.locked(timeout=0.2))
+            self.append([message])
+
+    def sizes(self) -> Cursor:
+        sizes = {}
+        with suppress(FileNotFoundError):
+            for name in sorted(os.listdir(self.folder)):
+                if name.endswith(".jsonl") and name[:-6].isdigit():
+                    with suppress(FileNotFoundError):
+                        sizes[name] = (self.folder / name).stat().st_size
+        return sizes
+
+    def read(self, cursor: Cursor) -> Iterator[Entry]:
+        for segment, size in self.sizes().items():
+            if size > cursor.get(segment, 0):
+                for row, end in read_rows(self.folder / segment, cursor.get(segment, 0)):
+                    yield Entry(_message(row), segment, end)
+
+    def queued(self) -> Iterator[Entry]:
+        """What the summarizer has not seen."""
+        return self.read(self._summarized())
+
+    def just_summarized(self) -> list[Message]:
+        """The last messages before the queue, which its first ones may refer to."""
+        cursor = self._summarized()
+        segment = max(cursor, default="none")
+        rows = read_rows(self.folder / segment, max(cursor.get(segment, 0) - _CONTEXT_BYTES, 0))
+        earlier = takewhile(lambda pair: pair[1] <= cursor[segment], rows)
+        return [message for row, _ in earlier if (message := _message(row))]
+
+    def has_queue(self) -> bool:
+        return next(self.queued(), None) is not None
+
+    def mark_summarized(self, entries: Iterable[Entry]) -> None:
+        write_json(
+            self._state / "summarized.json", self._summarized() | {entry.segment: entry.end for entry in entries}
+        )
+
+    def evict(self, max_bytes: float) -> None:
+        """Drop the oldest segments until the rest fit. A queued message is never dropped."""
+        with self.locked(timeout=60):
+            sizes = self.sizes()
+            total = sum(sizes.values())
+            for segment, size in sizes.items():
+                if total <= max_bytes or not size or segment in self._waiting():
+                    break
+                if segment == max(sizes):
+                    # Its number must not come back: cursors would take the new file for the old.
+                    self._segment_after(segment).touch()
+                messages = [_message(row) for row, _ in read_rows(self.folder / segment)]
+                rows = [{"key": m.key, "time": m.time, "clocked": m.clocked} for m in messages if m]
+                append_rows(self.evicted, rows)
+                (self.folder / segment).unlink()
+                total -= size
+
+    def _waiting(self) -> set[str]:
+        return {entry.segment for entry in self.queued()}
+
+    def _summarized(self) -> Cursor:
+        return read_json(self._state / "summarized.json")
+
+    def _open_segment(self) -> Path:
+        sizes = self.sizes()
+        last = max(sizes, default="000000.jsonl")
+        return self.folder / last if sizes and sizes[last] < SEGMENT_BYTES else self._segment_after(last)
+
+    def _segment_after(self, segment: str) -> Path:
+        return self.folder / f"{int(segment[:-6]) + 1:06}.jsonl"
+
+
+def _message(row: dict[str, str]) -> Message | None:
+    fields = [row.get(name, "") for name in Message._fields[:5]]
+    if not all(isinstance(field, str) for field in fields) or not row.get("content") or not row.get("time"):
+        return None
+    return Message._make([*fields, bool(row.get("clocked"))])

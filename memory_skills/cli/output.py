@@ -1,0 +1,85 @@
+"""Printing: styled at a terminal, plain when piped. Users' text is never read as markup."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+from rich.console import Console
+from rich.progress import Progress as ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from memory_skills.learn.summarizer import Progress
+from memory_skills.memory import Memory
+from memory_skills.store.facts import ACTIVE, UNCONFIRMED, Fact
+from memory_skills.store.files import Json
+from memory_skills.text.plain import visible
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+_COLOURS = {"identity": "magenta", "knowledge": "cyan", "lessons": "yellow", "preferences": "green"}
+
+
+def open_memory(*, create: bool = False) -> Memory:
+    """The memory of the current folder. Its warnings are printed when the command ends."""
+    memory = Memory.init() if create else Memory.open()
+    click.get_current_context().call_on_close(lambda: [warn(warning) for warning in memory.warnings])
+    return memory
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def say(text: str = "", style: str = "") -> None:
+    if style and sys.stdout.isatty():
+        Console(soft_wrap=True).print(Text(visible(text), style))
+    else:
+        click.echo(visible(text))
+
+
+def warn(text: str) -> None:
+    click.secho(visible(text), fg="yellow", err=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def fact_json(fact: Fact) -> Json:
+    fields = ("id", "text", "category", "status", "date", "time", "tags", "origin", "replaces", "until", "file")
+    return {name: getattr(fact, name) for name in fields}
+
+
+def marks(fact: Fact) -> str:
+    labels = ["from the agent"] * (fact.origin == "agent") + ["pending, unconfirmed"] * (fact.status == UNCONFIRMED)
+    labels += [f"{fact.status} {fact.until}".strip()] * (fact.status not in (ACTIVE, UNCONFIRMED))
+    return f"  [{', '.join(labels)}]" if labels else ""
+
+
+def print_facts(facts: Sequence[Fact]) -> None:
+    if not sys.stdout.isatty():
+        say("\n".join(f"{fact.id}  {fact.date}  {fact.category:<11}  {fact.text}{marks(fact)}" for fact in facts))
+        return
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for name in ("id", "date", "category"):
+        table.add_column(name, style="dim", no_wrap=True)
+    table.add_column("fact", overflow="fold")
+    for fact in facts:
+        category = Text(fact.category, f"not dim {_COLOURS[fact.category]}")
+        table.add_row(fact.id, fact.date, category, Text.assemble(fact.text, (marks(fact), "italic dim")))
+    Console().print(table)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Shown on stderr at a terminal, and gone when the work is done."""
+    with ProgressBar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda step, done, size: bar.update(task, description=step, completed=done, total=size)

@@ -1,0 +1,197 @@
+"""Commands that only look: load, search, list, why, log, status."""
+
+import sys
+from dataclasses import asdict
+from datetime import datetime
+
+import click
+
+from memory_skills.cli.output import (
+    fact_json,
+    json_option,
+    marks,
+    open_memory,
+    plural,
+    print_facts,
+    print_json,
+    say,
+    warn,
+)
+from memory_skills.errors import NoMemoryError
+from memory_skills.memory import Memory
+from memory_skills.recall.brief import BRIEF_CHARS
+from memory_skills.recall.loader import PROMPT_CHARS
+from memory_skills.recall.page import Context
+from memory_skills.recall.search import STATUSES
+from memory_skills.store.facts import ACTIVE, Fact
+from memory_skills.store.layout import CATEGORIES
+
+_SCREENFUL = 50
+
+
+def _memory_if_any() -> Memory | None:
+    """An agent that looks before the first write has done nothing wrong."""
+    try:
+        return open_memory()
+    except NoMemoryError:
+        warn("This project has no memory yet. `memskills init` or the first `memskills add` creates it.")
+        return None
+
+
+def _show(facts: list[Fact], as_json: bool, when_empty: str) -> None:
+    if as_json:
+        print_json([fact_json(fact) for fact in facts])
+    elif facts:
+        print_facts(facts)
+    else:
+        warn(when_empty)
+
+
+@click.command()
+@click.argument("prompt", required=False)
+@click.option("--max-chars", type=click.IntRange(0), help=f"Default: {PROMPT_CHARS}, or {BRIEF_CHARS} for the brief.")
+@click.option("--explain", is_flag=True, help="Show which files and lines were chosen, and for which words.")
+@json_option
+def load(prompt: str | None, max_chars: int | None, explain: bool, as_json: bool) -> None:
+    """Print what the agent would get for PROMPT. Without one, the brief that starts a session.
+
+    \b
+    Example:
+      memskills load "How do we run migrations?"
+    """
+    memory, budget = _memory_if_any(), {} if max_chars is None else {"max_chars": max_chars}
+    context = Context()
+    if memory:
+        context = memory.brief(now=None, **budget) if prompt is None else memory.load(prompt, now=None, **budget)
+    if as_json:
+        print_json({"text": context.text, "reasons": [reason._asdict() for reason in context.reasons]})
+        return
+    if context.text:
+        say(context.text)
+    if explain:
+        say(
+            f"\n{plural(len(context.reasons), 'line')} in {len(context.text):,} characters."
+            if context.text
+            else "Nothing bears on this prompt closely enough.",
+            "bold",
+        )
+        for reason in context.reasons:
+            say(f"{reason.source}: {reason.text}")
+            say(f"  for: {', '.join(reason.words) or ('the turns around it' if prompt else 'the brief')}", "cyan")
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
+@json_option
+def search(query: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """Find facts, pending and superseded ones too.
+
+    \b
+    Example:
+      memskills search release date
+    """
+    memory = _memory_if_any()
+    _show(memory.search(" ".join(query), limit) if memory else [], as_json, "No fact matches.")
+
+
+@click.command("list")
+@click.option("--category", type=click.Choice(CATEGORIES))
+@click.option("--status", type=click.Choice([*STATUSES, "all"]), default=ACTIVE, show_default=True)
+@click.option("--as-of", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="What held on that day.")
+@json_option
+def list_facts(category: str | None, status: str, as_of: datetime | None, as_json: bool) -> None:
+    """List facts, newest first.
+
+    \b
+    Example:
+      memskills list --category lessons
+    """
+    memory = _memory_if_any()
+    facts = memory.facts(category, status, as_of.date() if as_of else None) if memory else []
+    shown = facts[:_SCREENFUL] if sys.stdout.isatty() and not as_json else facts
+    _show(shown, as_json, "No facts here yet.")
+    if len(shown) < len(facts):
+        say(f"… and {len(facts) - len(shown):,} older. For all: memskills list | less", "dim")
+
+
+@click.command()
+@click.argument("fact_id", metavar="ID")
+@json_option
+def why(fact_id: str, as_json: bool) -> None:
+    """Show where a fact came from, and its chain of corrections.
+
+    \b
+    Example:
+      memskills why k3f9a2x7
+    """
+    fact, sources, chain = open_memory().why(fact_id)
+    if as_json:
+        print_json(
+            fact_json(fact) | {"sources": [s._asdict() for s in sources], "chain": [fact_json(f) for f in chain]}
+        )
+        return
+    say(f"{fact.text}{marks(fact)}", "bold")
+    say(f"{fact.category}, in {fact.file}" + (f"; tags: {', '.join(fact.tags)}" if fact.tags else ""), "dim")
+    for source in sources:
+        where = f"in session {source.session}" if source.session else "with `memskills add`"
+        say(f"\nSaid on {source.time[:16].replace('T', ' at ')} {where}:\n  “{source.quote}”")
+    if not sources:
+        say("\nWritten straight into the file.")
+    if len(chain) > 1:
+        say("\nCorrections, oldest first:")
+        print_facts(chain)
+
+
+@click.command()
+@click.option("--patch", is_flag=True, help="Show each change as a diff.")
+@click.option("--limit", type=click.IntRange(1), help="Default: 20 at a terminal, otherwise all.")
+@json_option
+def log(patch: bool, limit: int | None, as_json: bool) -> None:
+    """Show the memory's commits, newest first.
+
+    \b
+    Example:
+      memskills log --patch --limit 3
+    """
+    commits = open_memory().log(limit or (20 if sys.stdout.isatty() and not as_json else None), patch=patch)
+    if as_json:
+        print_json([commit._asdict() for commit in commits])
+        return
+    for commit in commits:
+        say(f"{commit.id}  {commit.time[:16].replace('T', ' ')}  {commit.subject}", "bold")
+        for line in commit.body.splitlines():
+            say(f"    {line}")
+        for line in commit.patch.splitlines():
+            say(line, {"+": "green", "-": "red"}.get(line[:1], "dim"))
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show what is stored, what is waiting, and anything that went wrong.
+
+    \b
+    Example:
+      memskills status
+    """
+    state = open_memory().status()
+    if as_json:
+        print_json(asdict(state))
+        return
+    rows = {
+        "Memory": state.path,
+        "Facts": ", ".join(
+            f"{count:,} {name}" for name, count in (state.facts | {"superseded": state.superseded}).items()
+        ),
+        "Queue": f"{plural(state.queued_turns, 'turn')} to summarize, {plural(state.scratch_notes, 'note')} in scratch",
+        "Pending": f"{state.pending:,} to approve with `memskills review`" if state.pending else "none",
+        "Engine": f"{state.engine}; today {plural(state.calls_today, 'model call')}, {plural(state.tokens_today, 'token')}",
+        "Hooks": ", ".join(state.hosts) or "none installed; run `memskills init`",
+        "Last success": state.last_success[:16].replace("T", " ") or "none yet",
+    }
+    for label, value in rows.items():
+        click.echo(click.style(f"{label:<14}", bold=True), nl=False)
+        say(value)
+    for problem in state.problems:
+        say(f"\nProblem: {problem}", "red")

@@ -1,0 +1,103 @@
+"""How the memory is doing, for `memskills status`."""
+
+import os
+from dataclasses import dataclass
+
+from memory_skills.capture.journal import Journal
+from memory_skills.capture.messages import USER
+from memory_skills.errors import MemskillsError
+from memory_skills.hosts import HOSTS, host_named
+from memory_skills.learn.engines.usage import is_weak, usage_today
+from memory_skills.recall.index import Index
+from memory_skills.store import status
+from memory_skills.store.facts import ACTIVE, NOTED, SUPERSEDED, UNCONFIRMED
+from memory_skills.store.git import has_git
+from memory_skills.store.layout import CATEGORIES, Layout
+from memory_skills.store.settings import is_disabled, read_settings
+from memory_skills.store.store import Store
+
+
+@dataclass(frozen=True)
+class Status:
+    path: str
+    state: str
+    engine: str
+    hosts: list[str]  # those with hooks installed
+    facts: dict[str, int]
+    superseded: int
+    pending: int
+    queued_turns: int
+    scratch_notes: int
+    last_success: str
+    calls_today: int
+    tokens_today: int
+    problems: list[str]
+
+
+def read_status(index: Index, store: Store) -> Status:
+    layout = store.layout
+    usage, active = usage_today(layout), index.count(ACTIVE)
+    hosts, problems = _hosts(layout)
+    return Status(
+        path=str(layout.skills),
+        state=str(layout.state),
+        engine=read_settings(layout).model,
+        hosts=hosts,
+        facts={category: active.get(category, 0) for category in CATEGORIES},
+        superseded=sum(index.count(SUPERSEDED).values()),
+        pending=sum(index.count(UNCONFIRMED).values()),
+        queued_turns=sum(1 for entry in Journal(layout).queued() if entry.message and entry.message.role == USER),
+        scratch_notes=sum(index.count(NOTED).values()),
+        last_success=status.last_success(layout),
+        calls_today=usage["calls"],
+        tokens_today=usage["tokens"],
+        problems=problems + _failures(layout) + _file_problems(store) + _engine_problems(layout),
+    )
+
+
+def _hosts(layout: Layout) -> tuple[list[str], list[str]]:
+    hosts, problems = [], []
+    for name in HOSTS:
+        try:
+            hosts += [name] if host_named(name).has_hooks(layout) else []
+        except MemskillsError as error:
+            problems.append(str(error))
+    return hosts, problems
+
+
+def _failures(layout: Layout) -> list[str]:
+    problems = []
+    if failure := status.last_failure(layout, "learning"):
+        problems.append(f"Learning failed at {failure['time']}: {failure['cause']} Retry with `memskills consolidate`.")
+    if failure := status.last_failure(layout, "hook"):
+        problems.append(f"A hook failed at {failure['time']}: {failure['cause']}")
+    return problems
+
+
+def _file_problems(store: Store) -> list[str]:
+    layout = store.layout
+    folders = [folder for folder in (layout.state, layout.state / "journal", layout.skills) if folder.exists()]
+    problems = [
+        f"{folder} is not a writable folder, so nothing new is remembered. Check its permissions."
+        for folder in folders
+        if not (folder.is_dir() and os.access(folder, os.W_OK))
+    ]
+    problems += [
+        f"The front matter of {layout.path(name)} is not valid YAML. Mend it by hand." for name in store.broken_files()
+    ]
+    return problems + ([] if has_git() else ["git is not on PATH, so no history is kept. Install git."])
+
+
+def _engine_problems(layout: Layout) -> list[str]:
+    settings = read_settings(layout)
+    problems = ["MEMSKILLS_DISABLE is set, so the hooks do nothing. Unset it."] if is_disabled() else []
+    if settings.model != "offline" and usage_today(layout)["calls"] >= settings.daily_calls:
+        problems.append(
+            f"The daily cap of {settings.daily_calls:g} model calls is reached, so the offline engine has taken over "
+            "until tomorrow. MEMSKILLS_DAILY_CALLS raises it."
+        )
+    if is_weak(layout, settings.model):
+        problems.append(
+            f"{settings.model} kept noting junk, so the offline engine picks the turns for it. Try a stronger model."
+        )
+    return problems

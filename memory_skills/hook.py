@@ -1,0 +1,172 @@
+"""`memskills hook HOST`: one event in, at most one reply out, and exit 0 whatever happens.
+
+This runs before every prompt. It imports nothing heavy, waits for no lock and calls no model.
+"""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import date
+from pathlib import Path
+from typing import NoReturn
+
+from memory_skills import hosts
+from memory_skills.capture.commands import CommandWatch
+from memory_skills.capture.journal import Journal
+from memory_skills.capture.messages import AGENT, USER, Message, spoken
+from memory_skills.errors import BusyError, MemskillsError
+from memory_skills.learn.wake import BOUNDARY, TURN, wake_worker
+from memory_skills.recall.brief import BRIEF_CHARS, brief
+from memory_skills.recall.index import Index
+from memory_skills.recall.loader import PROMPT_CHARS, load
+from memory_skills.recall.sync import files_are_stale, journal_is_stale, with_index
+from memory_skills.session import SessionState
+from memory_skills.store import status
+from memory_skills.store.files import Json
+from memory_skills.store.layout import Layout, locate
+from memory_skills.store.settings import is_disabled
+
+_STDIN_SECONDS = 1.5
+MAX_PAYLOAD_BYTES = 64_000_000
+
+
+def run_hook(host_name: str) -> NoReturn:
+    try:
+        if not is_disabled() and (reply := respond(host_name, _read_payload())):
+            # ASCII only, so that no console encoding can change it.
+            sys.stdout.write(json.dumps(reply) + "\n")
+            sys.stdout.flush()
+    except BaseException as error:
+        with suppress(OSError):
+            print(f"memskills: {error}", file=sys.stderr, flush=True)
+    finally:
+        # Does not wait for a thread that is still reading a stdin left open.
+        os._exit(0)
+
+
+def respond(host_name: str, payload: Json) -> Json:
+    host = hosts.host_named(host_name)
+    event = host.read_event(payload)
+    if event is None or not (layout := locate(Path(event.folder))).exists:
+        return {}
+    try:
+        layout.check_format()
+    except MemskillsError as error:
+        return host.write_reply(payload, "", f"memskills: {error}") if event.kind == hosts.START else {}
+    hook = _Hook(layout, event)
+    with hook.guarded():
+        hook.handle()
+    return host.write_reply(payload, hook.context, f"memskills: {' '.join(hook.notices)}" if hook.notices else "")
+
+
+class _Hook:
+    def __init__(self, layout: Layout, event: hosts.Event) -> None:
+        self.context = ""
+        self.notices: list[str] = []
+        self._layout = layout
+        self._event = event
+        self._session = SessionState(layout, event.session)
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """A step that fails is noted for `status`, and the next one still runs."""
+        try:
+            yield
+        except Exception as error:
+            with suppress(OSError):
+                status.record_failure(self._layout, "hook", f"{type(error).__name__}: {error}")
+
+    def handle(self) -> None:
+        event = self._event
+        if event.kind == hosts.START:
+            self._start()
+        elif event.kind == hosts.PROMPT:
+            if message := spoken(event.session, USER, event.text):
+                self._record(message)
+                self._load(message.content)
+        elif event.kind == hosts.REPLY:
+            self._record(spoken(event.session, AGENT, event.text))
+            wake_worker(self._layout, TURN)
+        elif event.kind == hosts.BOUNDARY:
+            wake_worker(self._layout, BOUNDARY)
+        else:
+            self._follow_command()
+
+    def _start(self) -> None:
+        layout = self._layout
+        self._commit_hand_edits()
+        if not self._event.keeps_context:
+            self._session.clear_context()
+        with self.guarded():
+            self.context = with_index(layout, self._brief, hurried=True)
+        self.notices += status.take_notices(layout)
+        # The last session may have ended without a word.
+        if Journal(layout).has_queue() or status.has_notes(layout):
+            wake_worker(layout, BOUNDARY)
+        self._session.save()
+
+    def _brief(self, index: Index) -> str:
+        self._delegate_large_update(index)
+        return self._session.send(brief(index, self._layout, BRIEF_CHARS, set(self._session.sent)))
+
+    def _load(self, text: str) -> None:
+        def choose(index: Index) -> str:
+            self._delegate_large_update(index)
+            return self._session.send(load(index, text, PROMPT_CHARS, date.today(), self._session.view))
+
+        self._commit_hand_edits()
+        self.context = with_index(self._layout, choose, hurried=True)
+        if self.context:
+            self._session.save()
+
+    def _follow_command(self) -> None:
+        event, before = self._event, list(self._session.failures)
+        watch = CommandWatch(event.session, self._session.failures)
+        failed = event.kind == hosts.COMMAND_FAILED
+        self._record(watch.failed(event.text, event.output) if failed else watch.worked(event.text))
+        if watch.failures != before:
+            self._session.save()
+
+    def _record(self, message: Message | None) -> None:
+        with self.guarded():
+            if message:
+                Journal(self._layout).append_at_once(message)
+
+    def _commit_hand_edits(self) -> None:
+        """A deleted line must hide the turns behind it from the very next prompt."""
+        with self.guarded(), suppress(BusyError):
+            if status.has_hand_edits(self._layout):
+                from memory_skills.store.store import Store
+
+                store = Store(self._layout)
+                if not store.commit_small_hand_edits():
+                    wake_worker(self._layout, BOUNDARY)
+                self.notices += store.warnings
+
+    def _delegate_large_update(self, index: Index) -> None:
+        with self.guarded():
+            if files_are_stale(index, self._layout) or journal_is_stale(index, self._layout):
+                wake_worker(self._layout, TURN)
+
+
+def _read_payload() -> Json:
+    """Some hosts leave stdin open, so reading ends with the first whole JSON object, or after a moment."""
+    found: list[Json] = []
+
+    def read() -> None:
+        data = bytearray()
+        with suppress(OSError, RecursionError):
+            while len(data) <= MAX_PAYLOAD_BYTES and (chunk := os.read(0, 1 << 20)):
+                data += chunk
+                if chunk.rstrip().endswith(b"}"):
+                    with suppress(ValueError):
+                        found.append(json.loads(data.decode("utf-8", "replace").removeprefix("\ufeff")))
+                        return
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    reader.join(_STDIN_SECONDS)
+    return found[0] if found else {}

@@ -1,0 +1,1 @@
+"""From the journal to notes, and from notes to facts."""

@@ -1,0 +1,164 @@
+"""Layer 2: each note meets the related facts, and is added, merged, supersedes one, or retracts one."""
+
+import re
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from memory_skills.learn.engines.interface import Engine, Verdict
+from memory_skills.learn.engines.offline import is_later
+from memory_skills.learn.relations import statement
+from memory_skills.learn.summarizer import Progress
+from memory_skills.learn.trust import needs_approval
+from memory_skills.recall.index import FACTS, FORGOTTEN, PAST, PENDING, RULES, Index
+from memory_skills.recall.query import parse_query
+from memory_skills.recall.ranking import rank_facts
+from memory_skills.recall.retired import echoes
+from memory_skills.store.change import Change, placed
+from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, moment_of
+from memory_skills.store.status import summary
+
+_RELATED = 6
+_PRIVATE_EXTRAS = ("session", "turn", "retracts", "command", "quote", "undated")
+
+
+@dataclass
+class Plan:
+    """What a set of notes does to the memory."""
+
+    change: Change = field(default_factory=Change)
+    counts: Counter[str] = field(default_factory=Counter)
+    outcomes: dict[str, Fact] = field(default_factory=dict)  # by note id: the fact that now holds it
+    touched: list[Fact] = field(default_factory=list)  # stored facts that the plan moves
+
+
+def classify(index: Index, notes: list[Fact], engine: Engine, progress: Progress) -> Plan:
+    with closing(Index()) as batch:
+        sorter = _Sorter(index, batch, engine)
+        for done, note in enumerate(sorted(notes, key=lambda note: note.moment), 1):
+            sorter.sort(note)
+            progress("Classifying", done, len(notes))
+    plan = sorter.plan
+    if len(plan.change.lines) > 1:
+        plan.change.subject = summary(plan.counts).capitalize()
+    return plan
+
+
+class _Sorter:
+    def __init__(self, index: Index, batch: Index, engine: Engine) -> None:
+        self.plan = Plan()
+        self._index = index
+        self._batch = batch  # what this plan has added, which later notes must meet too
+        self._engine = engine
+        self._current: dict[str, Fact] = {}  # facts as this plan has left them
+
+    def sort(self, note: Fact) -> None:
+        if note.status == NOTED:
+            self.plan.change.take(note)
+        if note.id in self._current or any(fact.status != NOTED for fact in self._index.with_id(note.id)):
+            return
+        related = self._related(note)
+        if note.extra("retracts"):
+            self._retract(note, [fact for fact in related if fact.status == ACTIVE])
+        elif twin := next((fact for fact in related if _repeats(note, fact)), None):
+            self._merge(note, twin)
+        else:
+            rivals = [fact for fact in related if _may_conflict(note, fact)][:_RELATED]
+            verdict = self._engine.classify(note, rivals) if rivals else Verdict("add")
+            if verdict.action == "same":
+                self._merge(note, verdict.facts[0])
+            else:
+                self._add(note, verdict.facts)
+
+    def _related(self, note: Fact) -> list[Fact]:
+        hits = []
+        for index in (self._index, self._batch):
+            query = parse_query(index, note.text, expanded=False)
+            for shelves in ((RULES, FACTS), (PAST, PENDING, FORGOTTEN)):
+                whole = sum(concept.weight for concept in query.concepts)
+                hits += [(hit.score / whole, hit.item) for hit in rank_facts(index, query, shelves, _RELATED)]
+        hits.sort(key=lambda pair: -pair[0])
+        return [self._current.get(fact.id, fact) for _, fact in hits if isinstance(fact, Fact)]
+
+    def _merge(self, note: Fact, fact: Fact) -> None:
+        self.plan.outcomes[note.id] = fact
+        if fact.status != ERASED:
+            self._cite(fact, note)
+            self.plan.counts["already known"] += 1
+
+    def _add(self, note: Fact, conflicts: tuple[Fact, ...]) -> None:
+        newer = [fact for fact in conflicts if is_later(fact, note)]
+        older = [fact for fact in conflicts if fact not in newer and fact.status == ACTIVE]
+        fact = public(note)._replace(replaces=tuple(old.id for old in older))
+        if needs_approval(self._index, note, older):
+            fact = self._put(fact, UNCONFIRMED, "Hold for review", "pending")
+        else:
+            if newer:
+                # It arrived late: something said since has already replaced it.
+                fact = self._put(fact._replace(until=min(new.date for new in newer)), SUPERSEDED, "File as past", "")
+            else:
+                fact = self._put(fact, ACTIVE, "Learn", "" if older else "learned")
+            for old in older:
+                self._move(old._replace(until=note.date), SUPERSEDED, "Replace", "replaced")
+        self._cite(fact, note)
+        self.plan.outcomes[note.id] = fact
+
+    def _retract(self, note: Fact, related: list[Fact]) -> None:
+        """Only a request that fits one fact alone deletes anything."""
+        topic = set(statement(note.text).terms)
+        fitting = [fact for fact in related if len(topic & set(statement(fact.text).terms)) >= 0.75 * len(topic)]
+        if len(fitting) == 1 and not is_later(fitting[0], note):
+            self._move(fitting[0]._replace(extras=(("gone", note.time),)), ERASED, "Forget", "forgot")
+        elif fitting:
+            self.plan.counts["unclear what to forget"] += 1
+
+    def _put(self, fact: Fact, status: str, verb: str, count: str) -> Fact:
+        fact = self._record(fact, status, verb, count)
+        with self._batch.writing():
+            self._batch.add_fact(fact)
+        return fact
+
+    def _move(self, fact: Fact, status: str, verb: str, count: str) -> None:
+        if fact.id not in self._current:
+            self.plan.touched.append(fact)
+        self.plan.change.take(fact)
+        self._record(public(fact), status, verb, count)
+
+    def _record(self, fact: Fact, status: str, verb: str, count: str) -> Fact:
+        self._current[fact.id] = fact = self.plan.change.put(fact, status)
+        self.plan.change.tell(verb, fact)
+        self.plan.counts.update([count] if count else [])
+        return fact
+
+    def _cite(self, fact: Fact, note: Fact) -> None:
+        where = {"session": note.extra("session"), "turn": note.extra("turn"), "time": note.time}
+        self.plan.change.sources.append({"fact": fact.id, "quote": note.extra("quote") or note.text, **where})
+
+
+def public(fact: Fact) -> Fact:
+    """Without the fields that stay in private state."""
+    return placed(
+        fact._replace(extras=tuple(pair for pair in fact.extras if pair[0] not in _PRIVATE_EXTRAS)), fact.status
+    )
+
+
+def _repeats(note: Fact, fact: Fact) -> bool:
+    """The same words again. Said anew after it was replaced or forgotten, a fact is news."""
+    if fact.status == UNCONFIRMED and note.origin == "user":
+        return False
+    if fact.status in (SUPERSEDED, ERASED) and not note.extra("turn"):
+        return False  # added by hand, just now
+    if fact.status == ERASED:
+        is_old = note.moment < moment_of(fact.extra("gone")) or note.moment == fact.moment
+        return is_old and echoes(note.text, fact)
+    if fact.status == SUPERSEDED and note.moment >= fact.moment and note.date >= fact.until:
+        return False
+    return re.findall(r"[\w+#]+", note.text.casefold()) == re.findall(r"[\w+#]+", fact.text.casefold())
+
+
+def _may_conflict(note: Fact, fact: Fact) -> bool:
+    if fact.status != ACTIVE and not (fact.status == SUPERSEDED and is_later(fact, note)):
+        return False
+    # Two people's "I" are two subjects, and a mended command contradicts nothing.
+    speakers = {note.extra("speaker"), fact.extra("speaker")}
+    return (len(speakers) == 1 or not re.search(r"(?i)\b(?:i|my|me)\b", fact.text)) and not note.extra("command")

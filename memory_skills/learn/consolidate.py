@@ -1,0 +1,111 @@
+"""Running both layers: summarize what is queued, classify what is in scratch, and commit."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from memory_skills.capture.journal import Journal
+from memory_skills.errors import MemskillsError
+from memory_skills.learn.classifier import Plan, classify
+from memory_skills.learn.engines import choose_engine
+from memory_skills.learn.engines.interface import Engine
+from memory_skills.learn.engines.offline import OfflineEngine
+from memory_skills.learn.summarizer import Progress, summaries, summarize
+from memory_skills.recall.index import Index
+from memory_skills.recall.sync import with_index
+from memory_skills.store import status
+from memory_skills.store.change import Change
+from memory_skills.store.facts import NOTED, Fact
+from memory_skills.store.layout import SCRATCH, Layout
+from memory_skills.store.lock import locked
+from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.settings import read_settings
+from memory_skills.store.store import Store
+
+_WAIT_FOR_WORKER_SECONDS = 3600
+_MAX_PREVIEWED_NOTES = 200
+
+
+def silent(step: str, done: int, size: int) -> None:
+    """Progress that nobody watches."""
+
+
+def consolidate(store: Store, progress: Progress = silent) -> Plan:
+    layout = store.layout
+    with _learning(store) as engine:
+        summarize(store, engine, progress)
+        plan = _file_notes(store, scratch_notes(layout), engine, progress)
+        status.add_news(layout, {what: count for what, count in plan.counts.items() if what != "already known"})
+        with store.writing():
+            store.refresh_descriptions()
+        Journal(layout).evict(read_settings(layout).journal_mb * 1_000_000)
+        with_index(layout, lambda index: None)
+    return plan
+
+
+def take_notes(store: Store) -> None:
+    """The work after a turn: summarize it, and mark what it corrects so that the old fact is hidden at once."""
+    with _learning(store) as engine:
+        summarize(store, engine, silent)
+        notes = scratch_notes(store.layout)[-_MAX_PREVIEWED_NOTES:]
+        plan = with_index(store.layout, lambda index: classify(index, notes, OfflineEngine(), silent))
+        change = Change()
+        for note in notes:
+            outcome = plan.outcomes.get(note.id, note)
+            if outcome.id == note.id and (marked := _marked(note, outcome)) != note:
+                change.take(note)
+                change.put(marked, NOTED)
+        if change.add:
+            with store.writing():
+                store.apply(change)
+        with_index(store.layout, lambda index: None)
+
+
+def _marked(note: Fact, outcome: Fact) -> Fact:
+    # An agent's note hides nothing: it may never be approved.
+    return note._replace(replaces=outcome.replaces) if note.origin == "user" else note
+
+
+def preview(store: Store, progress: Progress = silent) -> Plan:
+    """What `consolidate` would do. The engine is asked, and nothing is stored."""
+    layout = store.layout
+    engine = choose_engine(layout, read_settings(layout))
+    notes = scratch_notes(layout) + [
+        note for _, notes in summaries(Journal(layout), engine, progress) for note in notes
+    ]
+    return with_index(layout, lambda index: classify(index, notes, engine, progress))
+
+
+def _file_notes(store: Store, notes: list[Fact], engine: Engine, progress: Progress) -> Plan:
+    """Classify without the write lock, since a model is slow, and start over if a fact moved meanwhile."""
+    if not notes:
+        return Plan()
+    while True:
+        with store.writing():
+            pass  # finishes an interrupted change, which the plan has to see
+        plan = with_index(store.layout, lambda index: classify(index, notes, engine, progress))
+        with store.writing():
+            if with_index(store.layout, lambda index: _still_applies(index, plan)):  # noqa: B023
+                store.apply(plan.change)
+                return plan
+
+
+def _still_applies(index: Index, plan: Plan) -> bool:
+    return all(any(now.bullet == fact.bullet for now in index.with_id(fact.id)) for fact in plan.touched)
+
+
+def scratch_notes(layout: Layout) -> list[Fact]:
+    return MarkdownFile.read(layout.path(SCRATCH)).facts(SCRATCH)
+
+
+@contextmanager
+def _learning(store: Store) -> Iterator[Engine]:
+    """One learner at a time. How it went is kept for `status` and the next session start."""
+    layout = store.layout
+    with locked(layout.state / "learn.lock", _WAIT_FOR_WORKER_SECONDS):
+        settings = read_settings(layout)
+        try:
+            yield choose_engine(layout, settings)
+        except (MemskillsError, OSError) as error:
+            status.record_failure(layout, "learning", str(error), settings.model)
+            raise
+        status.record_success(layout)

@@ -1,0 +1,159 @@
+"""How a new statement bears on an older one: it replaces it, says the same, or adds to it."""
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from memory_skills.learn.kinds import kind_of, sentence_features, tokens
+from memory_skills.text.dates import MONTHS, WEEKDAYS, without_pinned_dates
+from memory_skills.text.keywords import rarity, related
+from memory_skills.text.linear import Features, linear_model
+from memory_skills.text.table import look_up
+from memory_skills.text.words import stem, terms
+
+_NUMBER_WORDS = frozenset(
+    map(
+        stem,
+        "two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty".split(),
+    )
+)
+_DAYS = frozenset(map(stem, [*WEEKDAYS, "понедельник", "вторник", "среда", "четверг", "пятница", "суббота"]))
+_DAYS |= {f"{day}曜" for day in "月火水木金土日"}
+_NEGATION = r"(?i)\b(?:not|never|no|nor|without|stop|не|нет|никогда|nicht|kein\w*|pas|jamais|nunca)\b|n['’]t\b|\bdont\b|ない|ません|不|别|않"
+_CHANGE = (
+    r"(?i)\b(?:now|no longer|any ?more|instead|again|actually|correction|wrong|as of|these days|moved?|changed?|switch(?:ed|ing)"
+    r"|renamed|replace[ds]|migrated|upgraded|downgraded|bumped|raised|lowered|dropped|slipped|postponed|pushed|passed to"
+    r"|(?:took|taken|takes|taking) over|handed|stopped|scratch|scrap|теперь|больше не|вместо|отныне|пере(?:нес|ш|ех|да|име)\w+"
+    r"|[сп]о?менял\w*|jetzt|nicht mehr|statt|maintenant|désormais|ahora|ya no|agora|adesso)\b"
+    r"|変更|変わ|変え|になった|になりま|移行|延期|やめ|ではなく|じゃなく|改成|改为|改到|换成|不再|변경|바뀌|바꿨|이제"
+)
+
+
+class Statement(NamedTuple):
+    terms: tuple[str, ...]
+    numbers: frozenset[str]
+    names: frozenset[str]
+    is_negative: bool
+
+
+@lru_cache(maxsize=4096)
+def statement(text: str) -> Statement:
+    text = without_pinned_dates(text)
+    own = tuple(dict.fromkeys(terms(text)))
+    written = tokens(text)
+    capitalized = [
+        token for place, token in enumerate(written) if token[0].isupper() and (place or rarity(stem(token)) > 0.9)
+    ]
+    numbers = {term for term in own if term[0].isdigit() or term in _NUMBER_WORDS}
+    names = {stem(token) for token in capitalized if token.lower() not in MONTHS} & set(own) - _DAYS
+    return Statement(own, frozenset(numbers), frozenset(names), re.search(_NEGATION, text) is not None)
+
+
+def relation(old: str, new: str) -> dict[str, float]:
+    """The probabilities of `replaces`, `same` and `adds`."""
+    return linear_model("relations").probabilities(relation_features(old, new))
+
+
+def says_nothing_new(old: str, new: str) -> bool:
+    """Whether keeping only `old` loses no name, number or negation."""
+    before, after = statement(old), statement(new)
+    values = after.numbers | after.names | (_DAYS & set(after.terms))
+    return values <= set(before.terms) and before.is_negative == after.is_negative
+
+
+@lru_cache(maxsize=4096)
+def announces_change(text: str) -> float:
+    return linear_model("changes").probabilities(sentence_features(without_pinned_dates(text)))["change"]
+
+
+def relation_features(old: str, new: str) -> Features:
+    before, after = statement(old), statement(new)
+    signs = _overlap(before, after) | _conflicts(before, after) | _frame(old, new)
+    was, now = kind_of(without_pinned_dates(old)), kind_of(without_pinned_dates(new))
+    signs["names a change"] = float(names_a_change(new))
+    signs["same category"] = float(was.category == now.category)
+    signs |= {f"old {was.category}": 1, f"new {now.category}": 1, "old change": announces_change(old)}
+    change = announces_change(new)
+    # A conflict counts for more when the subject is the same, and an overlap when a change is announced.
+    alike = min(signs["share of shorter"] * 1.5, 1)
+    features = signs | {"change": change} | {f"change {name}": change * value for name, value in signs.items()}
+    return features | {f"alike {name}": alike * value for name, value in signs.items()}
+
+
+def _mass(some: set[str]) -> float:
+    return sum(map(rarity, some))
+
+
+def _overlap(before: Statement, after: Statement) -> Features:
+    old, new = set(before.terms), set(after.terms)
+    shared = old & new - before.numbers
+    of_old, of_new = _mass(shared) / (_mass(old) or 1), _mass(shared) / (_mass(new) or 1)
+    close = [max((related(term).get(other, 0) for other in new - old), default=0) for term in old - new]
+    return {
+        "share of old": of_old,
+        "share of new": of_new,
+        "share of shorter": max(of_old, of_new),
+        f"shared {min(len(shared), 4)}": 1,
+        "shared mass": min(_mass(shared), 3) / 2,
+        "rarest shared": max(map(rarity, shared), default=0),
+        "shared pair": float(bool(set(pairwise(before.terms)) & set(pairwise(after.terms)))),
+        "closest": max(close, default=0),
+        "closeness": sum(close) / (len(old) or 1) * 2,
+        "old length": min(len(old), 16) / 10,
+        "new length": min(len(new), 16) / 10,
+        "old is covered": float(old <= new),
+        "new is covered": float(new <= old),
+        "old subject shared": float(bool(shared & set(before.terms[:1]))),
+        "old opening shared": len(shared & set(before.terms[:3])) / 3,
+        "new subject shared": float(bool(shared & set(after.terms[:1]))),
+        "new opening shared": len(shared & set(after.terms[:3])) / 3,
+        "old ending shared": float(bool(shared & set(before.terms[-1:]))),
+        "same ending": float(before.terms[-1:] == after.terms[-1:]),
+    }
+
+
+def _conflicts(before: Statement, after: Statement) -> Features:
+    old, new = set(before.terms), set(after.terms)
+    signs: Features = {"negation differs": float(before.is_negative != after.is_negative)}
+    values = {
+        "numbers": (before.numbers, after.numbers),
+        "names": (before.names, after.names),
+        "days": (_DAYS & old, _DAYS & new),
+    }
+    for name, (was, now) in values.items():
+        signs[f"{name} lost {bool(was - new)} gained {bool(now - old)} kept {bool(was & new)}"] = 1
+    topics = [
+        {topic for term in some for topic in look_up("topics.tsv", term).split()} for some in (old - new, new - old)
+    ]
+    signs["siblings"] = float(bool(topics[0] & topics[1]))
+    units = [{second for first, second in pairwise(said.terms) if first in said.numbers} for said in (before, after)]
+    signs["same unit"] = float(bool(units[0] & units[1]) and before.numbers != after.numbers)
+    swaps = _swaps(before.terms, after.terms)
+    signs |= {f"swaps {min(len(swaps), 2)}": 1, "subject swapped": float(any(place < 2 for place in swaps))}
+    return signs | {"subject and value swapped": float(signs["subject swapped"] and len(swaps) > 1)}
+
+
+def _swaps(old: tuple[str, ...], new: tuple[str, ...]) -> list[int]:
+    """Where a run of the old terms has given way to other terms, between the same neighbours."""
+    from difflib import SequenceMatcher
+
+    edits = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [start for action, start, *_ in edits if action == "replace"] if len(edits) > 1 else []
+
+
+def _frame(old: str, new: str) -> Features:
+    """The small words around what both mention: "instead of X" and "X also" point opposite ways."""
+    known = set(statement(old).terms)
+    written = [token.lower() for token in tokens(without_pinned_dates(new))]
+    marked = ["^", *("@" if stem(word) in known else word for word in written), "$"]
+    around = {f"{first} {second}" for first, second in pairwise(marked) if (first == "@") != (second == "@")}
+    adding = re.search(
+        r"(?i)\b(?:also|too|as well|another|second|plus|тоже|также|ещё|auch|aussi|también)\b|にも|でも|也|还", new
+    )
+    return dict.fromkeys(around, 0.4) | {"adding word": float(adding is not None)}
+
+
+def names_a_change(text: str) -> bool:
+    """Whether the text says in so many words that something is no longer as it was."""
+    return re.search(_CHANGE, text) is not None

@@ -1,0 +1,47 @@
+"""Explicit requests to remember or to forget, which are honoured whatever the engine thinks."""
+
+import re
+
+from memory_skills.capture.messages import Message
+from memory_skills.learn.clauses import tidy
+from memory_skills.learn.engines.interface import Note
+from memory_skills.learn.kinds import kind_of
+from memory_skills.text.sentences import own_words, remember_request, split_sentences
+from memory_skills.text.words import terms
+
+_FORGET = re.compile(
+    r"(?i)(?:^|[,:] |\b(?:please|also|and|can you|could you|you can|just) )(?:"
+    r"(?:forget|scrap|scratch|disregard|unlearn) (?:what|everything|anything) (?:i|we)(?:'ve)? (?:said|told you) (?:about|on)"
+    r"|forget (?:that|the (?:fact|note|rule|memory|bit|thing|part) (?:that|about))"
+    r"|забудь(?:те)?,? (?:то, |всё, |все, )?что(?: я говорила? (?:про|об?))?) (.+)|(.+?)(?:のこと|の件|という話)は忘れて"
+)
+
+
+def asked_to_remember(message: Message) -> list[Note]:
+    sentences, notes = split_sentences(own_words(message.content)), []
+    for place, sentence in enumerate(sentences):
+        found = remember_request(sentence)
+        if not found or (sentence.endswith("?") and not re.search(r"(?i)(?:can|could) you|please", sentence)):
+            continue
+        rest = " ".join(filter(None, [sentence[: found.start()].strip(), sentence[found.end() :].rstrip("?")]))
+        quote, category = sentence, ""
+        if not terms(rest):
+            # "Remember this." points to its neighbour.
+            ahead = sentences[place + 1 :] if sentence.endswith(":") else sentences[place + 1 : place + 2]
+            quote = rest = " ".join(ahead if sentence.endswith(":") or not place else sentences[place - 1 : place])
+        elif rest.startswith("to "):
+            rest, category = f"Remember {rest}", "preferences"
+        if terms(rest):
+            notes.append(Note(tidy(rest), category or kind_of(rest).category, quote, message))
+    return notes
+
+
+def asked_to_forget(message: Message) -> list[Note]:
+    sentences = split_sentences(own_words(message.content))
+    topics = [(sentence, forget_topic(sentence)) for sentence in sentences]
+    return [Note(topic, "knowledge", sentence, message, retracts=True) for sentence, topic in topics if terms(topic)]
+
+
+def forget_topic(sentence: str) -> str:
+    found = _FORGET.search(sentence)
+    return re.split(r"[,;.!?](?: |$)| [-–—] ", found[1] or found[2])[0] if found else ""

@@ -1,0 +1,127 @@
+"""Layer 1: queued turns become notes in scratch.md."""
+
+from collections.abc import Callable, Iterator
+from datetime import date
+
+from memory_skills.capture.journal import Entry, Journal
+from memory_skills.capture.messages import AGENT, FIXED, USER, Message
+from memory_skills.learn.engines.interface import Engine, Note, Turn
+from memory_skills.learn.requests import asked_to_forget, asked_to_remember
+from memory_skills.store.change import Change
+from memory_skills.store.facts import MAX_FACT_CHARS, NOTED, Fact, new_id
+from memory_skills.store.store import Store
+from memory_skills.text.dates import pin_dates
+from memory_skills.text.keywords import topic_tags
+from memory_skills.text.plain import one_line, shorten
+from memory_skills.text.secrets import MASK, redact
+from memory_skills.text.words import terms
+
+Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and its size
+
+
+def summarize(store: Store, engine: Engine, progress: Progress) -> None:
+    """Each batch is in scratch before it leaves the queue, so a failure loses nothing."""
+    journal = Journal(store.layout)
+    for entries, notes in summaries(journal, engine, progress):
+        if notes:
+            change = Change()
+            for note in notes:
+                change.put(note, NOTED)
+            with store.writing():
+                store.apply(change)
+        journal.mark_summarized(entries)
+
+
+def summaries(journal: Journal, engine: Engine, progress: Progress) -> Iterator[tuple[list[Entry], list[Fact]]]:
+    queue, done = list(journal.queued()), 0
+    last_said = {(m.session, m.role): m.content for m in journal.just_summarized()} if queue else {}
+    for entries in _batches(queue, engine.batch_size):
+        progress("Summarizing", done, len(queue))
+        messages = [entry.message for entry in entries if entry.message]
+        notes = _with_requests(engine.summarize(_turns(messages, last_said)), messages)
+        yield entries, [_as_fact(note) for note in notes if not _is_only_a_secret(note.text)]
+        done += len(entries)
+        progress("Summarizing", done, len(queue))
+
+
+def _batches(queue: list[Entry], size: int) -> Iterator[list[Entry]]:
+    """`size` user messages to a batch, each with its reply."""
+    start = users = 0
+    for place, entry in enumerate(queue):
+        if entry.message and entry.message.role == USER:
+            if users == size:
+                yield queue[start:place]
+                start, users = place, 0
+            users += 1
+    if queue:
+        yield queue[start:]
+
+
+def _turns(messages: list[Message], last_said: dict[tuple[str, str], str]) -> list[Turn]:
+    turns: list[Turn] = []
+    unanswered: dict[str, Turn] = {}
+    for message in (message for message in messages if message.role in (USER, AGENT)):
+        session = message.session
+        turn = unanswered.pop(session, None) if message.role == AGENT else None
+        if turn is None:
+            turn = Turn(None, None, last_said.get((session, USER), ""), last_said.pop((session, AGENT), ""))
+            turns.append(turn)
+        if message.role == USER:
+            turn.user, unanswered[session] = message, turn
+        else:
+            turn.agent = message
+        last_said[session, message.role] = message.content
+    return turns
+
+
+def _with_requests(notes: list[Note], messages: list[Message]) -> list[Note]:
+    """Add what needs no judgement: mended commands, and explicit requests. In the order in which it was said."""
+    proposed: dict[Message, list[Note]] = {}
+    for note in notes:
+        proposed.setdefault(note.source, []).append(note)
+    complete = []
+    for message in messages:
+        own = proposed.get(message, [])
+        if message.role == FIXED:
+            own = [Note(message.content, "lessons", message.content, message)]
+        elif message.role == USER:
+            covered = {term for note in own for term in terms(note.text)}
+            own = [note for note in asked_to_remember(message) if not _is_covered(note, covered)] + own
+            # "Forget X, it is now Y" is a correction, which keeps X in the history.
+            own = own or asked_to_forget(message)
+        complete += own
+    return complete
+
+
+def _is_covered(note: Note, covered: set[str]) -> bool:
+    said = set(terms(note.text))
+    return len(said & covered) >= 0.8 * len(said)
+
+
+def _is_only_a_secret(text: str) -> bool:
+    return MASK in text and len(terms(text.replace(MASK, ""))) < 5
+
+
+def _as_fact(note: Note) -> Fact:
+    source = note.source
+    text = one_line(note.text)
+    text = text if source.role == FIXED or note.retracts else pin_dates(text, date.fromisoformat(source.time[:10]))
+    speaker = source.name if source.role == USER else ""
+    text = f"{speaker}: {text}" if speaker and speaker not in text else text
+    extras = {
+        "speaker": speaker,
+        "session": source.session,
+        "turn": source.id,
+        "retracts": "yes" * note.retracts,
+        "command": "yes" * (source.role == FIXED),
+        "quote": shorten(one_line(note.quote), 600) if note.quote != text else "",
+    }
+    return Fact(
+        id=new_id(source.id, text),
+        text=shorten(redact(text), MAX_FACT_CHARS),
+        category=note.category,
+        time=source.time,
+        tags=note.tags or topic_tags(text),
+        origin="user" if source.role == USER else "agent",
+        extras=tuple((key, value) for key, value in extras.items() if value),
+    )

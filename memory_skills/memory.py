@@ -1,0 +1,157 @@
+"""The `Memory` class: the one door to a project's memory, for programs and for the command line."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
+
+from memory_skills.capture.journal import Journal
+from memory_skills.capture.messages import Message, clean, from_object
+from memory_skills.capture.repeats import unseen
+from memory_skills.errors import BusyError, MemskillsError
+from memory_skills.health import Status, read_status
+from memory_skills.ingest import read_turns
+from memory_skills.learn import by_hand
+from memory_skills.learn.consolidate import consolidate, preview, silent
+from memory_skills.learn.summarizer import Progress
+from memory_skills.recall.brief import BRIEF_CHARS, brief
+from memory_skills.recall.index import Index
+from memory_skills.recall.loader import PROMPT_CHARS, Session, load
+from memory_skills.recall.page import Context
+from memory_skills.recall.search import Explanation, explain, list_facts, search
+from memory_skills.recall.sync import with_index
+from memory_skills.store.facts import ACTIVE, Fact
+from memory_skills.store.history import Commit
+from memory_skills.store.layout import Layout, locate
+from memory_skills.store.status import has_hand_edits, summary
+from memory_skills.store.store import LOCK_SECONDS, Store
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Recorded:
+    added: int
+    repeated: int  # already in the journal
+    problems: list[str]
+
+
+@dataclass(frozen=True)
+class Consolidated:
+    counts: dict[str, int]
+    changes: list[str]
+
+    @property
+    def summary(self) -> str:
+        return summary(self.counts) or "nothing new"
+
+
+class Memory:
+    def __init__(self, layout: Layout) -> None:
+        """Use `Memory.init` or `Memory.open`."""
+        self._layout = layout
+        self._store = Store(layout)
+
+    @classmethod
+    def init(cls, path: str | PathLike[str] = ".") -> "Memory":
+        """Create the project's memory, or open it. Installs no hooks."""
+        if not Path(path).is_dir():
+            raise MemskillsError(f"{path} is not a folder. Create the project's folder first.")
+        memory = cls(locate(Path(path)))
+        memory._store.create()
+        return memory
+
+    @classmethod
+    def open(cls, path: str | PathLike[str] = ".") -> "Memory":
+        layout = locate(Path(path))
+        layout.check_format()
+        return cls(layout)
+
+    @property
+    def path(self) -> Path:
+        """The folder that holds the skill folders."""
+        return self._layout.skills
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the user should know about the calls made so far, such as a file that was restored."""
+        return list(dict.fromkeys(self._store.warnings))
+
+    def record(self, messages: Iterable[Mapping[str, object]]) -> Recorded:
+        """Add messages to the journal. Starts no process. A malformed message is an error, and none is added."""
+        parsed = []
+        for number, row in enumerate(messages, 1):
+            try:
+                parsed.append(from_object(row))
+            except MemskillsError as error:
+                raise MemskillsError(f"Message {number}: {error}. Nothing was recorded.") from None
+        return self._record([message for message in parsed if message], [])
+
+    def ingest(self, data: bytes, name: str = "input") -> Recorded:
+        """Record a transcript or JSON Lines of messages. A malformed line is reported, and the rest is kept."""
+        reading = read_turns(data, name)
+        return self._record(reading.messages, reading.problems)
+
+    def consolidate(self, *, dry_run: bool = False, progress: Progress = silent) -> Consolidated:
+        """Summarize what is queued and sort the notes into the skill files, as one commit."""
+        plan = (preview if dry_run else consolidate)(self._store, progress)
+        return Consolidated(dict(plan.counts), plan.change.lines)
+
+    def brief(self, max_chars: int = BRIEF_CHARS, now: datetime | None = None) -> Context:
+        return self._read(lambda index: brief(index, self._layout, max_chars))
+
+    def load(self, prompt: str, max_chars: int = PROMPT_CHARS, now: datetime | None = None) -> Context:
+        today = now.date() if now else date.today()
+        return self._read(lambda index: load(index, clean(prompt), max_chars, today, Session()))
+
+    def facts(self, category: str | None = None, status: str = ACTIVE, as_of: date | None = None) -> list[Fact]:
+        """Newest first. With `as_of`, those that held on that day."""
+        by_hand.check_category(category)
+        return self._read(lambda index: list_facts(index, category, status, as_of))
+
+    def search(self, query: str, limit: int = 20) -> list[Fact]:
+        """Best first, pending and superseded facts included."""
+        return self._read(lambda index: search(index, query, limit))
+
+    def add(self, text: str, category: str | None = None, tags: Iterable[str] = (), *, agent: bool = False) -> Fact:
+        """Store a fact at once. An agent's rule comes back with the status `pending`."""
+        return by_hand.add(self._store, by_hand.drafted(text, category, tags, "agent" if agent else "user"))
+
+    def forget(self, fact_id: str) -> Fact:
+        return by_hand.forget(self._store, fact_id)
+
+    def why(self, fact_id: str) -> Explanation:
+        return self._read(lambda index: explain(index, self._store, by_hand.find(index, fact_id)))
+
+    def log(self, limit: int | None = None, *, patch: bool = False) -> list[Commit]:
+        self._commit_hand_edits()
+        return self._store.history.log(limit, patch=patch)
+
+    def undo(self) -> Commit:
+        """Revert the last change, and return it."""
+        with self._store.writing():
+            return self._store.history.undo()
+
+    def status(self) -> Status:
+        return self._read(lambda index: read_status(index, self._store))
+
+    def _record(self, messages: list[Message], problems: list[str]) -> Recorded:
+        journal = Journal(self._layout)
+        with journal.locked(LOCK_SECONDS):
+            fresh = with_index(self._layout, lambda index: unseen(messages, index.sightings))
+            journal.append(fresh)
+        return Recorded(len(fresh), len(messages) - len(fresh), problems)
+
+    def _read(self, use: Callable[[Index], Result]) -> Result:
+        self._commit_hand_edits()
+        return with_index(self._layout, use)
+
+    def _commit_hand_edits(self) -> None:
+        try:
+            if has_hand_edits(self._layout):
+                with self._store.writing(timeout=2):
+                    pass
+        except (OSError, BusyError):
+            pass  # reading works in a read-only or busy store too

@@ -1,0 +1,1 @@
+"""From a prompt to the text that the agent reads."""

@@ -1,0 +1,56 @@
+"""What an agent is told at the start of a session."""
+
+from collections.abc import Collection
+from itertools import zip_longest
+
+from memory_skills.recall.index import Index
+from memory_skills.recall.page import Context, Page
+from memory_skills.recall.retired import Retired
+from memory_skills.store.description import listed_keywords
+from memory_skills.store.facts import ACTIVE, Fact
+from memory_skills.store.layout import CATEGORIES, Layout, skill_file
+
+BRIEF_CHARS = 3000
+
+_MORE = 'more in .agents/skills/ (or run `memskills load "topic"`):'
+_DIRECTORY_SHARE = 0.2
+
+
+def brief(index: Index, layout: Layout, max_chars: int, sent: Collection[str] = ()) -> Context:
+    """Identity and standing rules, then what else fits, then which file covers what."""
+    retired, page = Retired(index), Page(max_chars)
+    limit = max_chars // 30 + 1
+    facts = {category: _current(index, retired, category, limit) for category in CATEGORIES}
+    ordered = _alternating(facts["identity"], facts["preferences"]) + _alternating(facts["lessons"], facts["knowledge"])
+    ordered = [fact for fact in ordered if fact.id not in sent]
+    fits = sum(len(fact.text) + 16 for fact in ordered) + 80 <= page.room
+    reserved = 0 if fits or max_chars < 1000 else int(max_chars * _DIRECTORY_SHARE)
+    page.room -= reserved
+    incomplete = dict.fromkeys(fact.category for fact in ordered if not page.add_fact(fact))
+    page.room += reserved
+    share = (page.room - len(_MORE) - 1) // max(len(incomplete), 1) - 1
+    for category in incomplete:
+        if line := _directory_line(layout, category, share):
+            page.add_line(_MORE, line)
+    return page.context()
+
+
+def _current(index: Index, retired: Retired, category: str, limit: int) -> list[Fact]:
+    notes = [note for note in retired.notes if note.category == category and not note.extra("retracts")]
+    distinct = {
+        fact.text: fact for fact in notes + index.facts(ACTIVE, category, limit) if fact.id not in retired.hidden
+    }
+    return list(distinct.values())
+
+
+def _alternating(first: list[Fact], second: list[Fact]) -> list[Fact]:
+    return [fact for pair in zip_longest(first, second) for fact in pair if fact]
+
+
+def _directory_line(layout: Layout, category: str, room: int) -> str:
+    words = listed_keywords(layout.path(skill_file(category)))
+    for step in range(1, len(words) + 1):
+        # The list is alphabetical, so a spread of it says more than its start.
+        if len(line := f"- memory-{category}: {', '.join(words[::step])}") <= room:
+            return line
+    return ""

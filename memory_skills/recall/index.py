@@ -1,0 +1,190 @@
+"""An inverted index of the markdown files and the journal, in SQLite. It is derived, and can be deleted at any time."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact
+from memory_skills.text.dates import without_pinned_dates
+from memory_skills.text.words import terms
+
+# Postings are kept apart by shelf, so that thousands of one kind cannot crowd out a few of another.
+RULES, FACTS, NOTES, PAST, PENDING, FORGOTTEN, EXCERPTS = range(7)
+
+# An excerpt's number holds its session, its turn in the session and its sentence in the turn.
+SENTENCE_BITS = 8
+TURN_BITS = 20
+
+_SHELVES = {NOTED: NOTES, SUPERSEDED: PAST, UNCONFIRMED: PENDING, ERASED: FORGOTTEN}
+_K1, _B, _USUAL_LENGTH = 0.8, 0.4, 10
+_TAG_WEIGHT = 0.6
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS facts(doc INTEGER PRIMARY KEY, shelf, id, category, status, moment, file, bullet, fields);
+CREATE INDEX IF NOT EXISTS facts_by_id ON facts(id);
+CREATE INDEX IF NOT EXISTS facts_by_file ON facts(file);
+CREATE INDEX IF NOT EXISTS facts_by_age ON facts(status, category, moment);
+CREATE TABLE IF NOT EXISTS excerpts(doc INTEGER PRIMARY KEY, session, time, role, name, text, segment);
+CREATE TABLE IF NOT EXISTS sessions(number INTEGER PRIMARY KEY, name UNIQUE, turns);
+CREATE TABLE IF NOT EXISTS postings(term, shelf, doc, weight, PRIMARY KEY(term, shelf, doc)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS counts(term, shelf, docs, PRIMARY KEY(term, shelf)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS sightings(key, time, clocked, segment);
+CREATE INDEX IF NOT EXISTS sightings_by_key ON sightings(key);
+CREATE TABLE IF NOT EXISTS progress(source PRIMARY KEY, mark) WITHOUT ROWID;
+PRAGMA user_version = 1;
+"""
+_ALL = ""  # the term under which a shelf's size is counted
+
+
+class Excerpt(NamedTuple):
+    doc: int
+    session: str
+    time: str
+    role: str
+    name: str
+    text: str
+
+
+class Index:
+    def __init__(self, path: Path | None = None, timeout: float = 120) -> None:
+        """Without a path, the index lives in memory."""
+        self.db = sqlite3.connect(path or ":memory:", timeout, isolation_level=None)
+        self._counts: Counter[tuple[str, int]] = Counter()
+        self._postings: list[tuple[str, int, int, int]] = []
+        try:
+            self.db.execute("PRAGMA synchronous = NORMAL")
+            if not self.db.execute("PRAGMA user_version").fetchone()[0]:
+                self.db.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
+        except sqlite3.Error:
+            self.db.close()
+            raise
+
+    def close(self) -> None:
+        self.db.close()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        self.db.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self._flush()
+            self.db.execute("COMMIT")
+        finally:
+            self._counts.clear()
+            self._postings.clear()
+            if self.db.in_transaction:
+                self.db.execute("ROLLBACK")
+
+    def add_fact(self, fact: Fact) -> None:
+        shelf = _SHELVES.get(fact.status, FACTS if fact.category == "knowledge" else RULES)
+        row = (shelf, fact.id, fact.category, fact.status, fact.moment, fact.file, fact.bullet, json.dumps(fact[:-2]))
+        doc = self.db.execute("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        assert doc is not None
+        self._post(shelf, doc, _weights(fact.text, fact.tags))
+
+    def remove_fact(self, doc: int) -> None:
+        fact = self.facts_at([doc])[doc]
+        (shelf,) = self.db.execute("SELECT shelf FROM facts WHERE doc = ?", (doc,)).fetchone()
+        self.db.execute("DELETE FROM facts WHERE doc = ?", (doc,))
+        self._unpost(shelf, doc, _weights(fact.text, fact.tags))
+
+    def add_excerpt(self, excerpt: Excerpt, segment: str) -> None:
+        self.db.execute("INSERT INTO excerpts VALUES (?, ?, ?, ?, ?, ?, ?)", (*excerpt, segment))
+        self._post(EXCERPTS, excerpt.doc, _weights(excerpt.text))
+
+    def remove_segment(self, segment: str) -> None:
+        for doc, text in self.db.execute("SELECT doc, text FROM excerpts WHERE segment = ?", (segment,)).fetchall():
+            self._unpost(EXCERPTS, doc, _weights(text))
+        self.db.execute("DELETE FROM excerpts WHERE segment = ?", (segment,))
+        self.db.execute("DELETE FROM sightings WHERE segment = ?", (segment,))
+
+    def facts(self, status: str = ACTIVE, category: str | None = None, limit: int = -1) -> list[Fact]:
+        """Newest first."""
+        where, values = ("status = ? AND category = ?", [status, category]) if category else ("status = ?", [status])
+        return list(self._facts(f"{where} ORDER BY moment DESC, doc DESC LIMIT ?", [*values, limit]).values())
+
+    def with_id(self, fact_id: str) -> list[Fact]:
+        """A note shares its id with the fact that it becomes, so there may be several."""
+        return list(self._facts("id = ? ORDER BY shelf", [fact_id]).values())
+
+    def replacing(self, fact_id: str) -> list[Fact]:
+        return [fact for fact in self._facts("instr(bullet, ?)", [fact_id]).values() if fact_id in fact.replaces]
+
+    def count(self, status: str) -> dict[str, int]:
+        """By category."""
+        return dict(self.db.execute("SELECT category, count(*) FROM facts WHERE status = ? GROUP BY 1", (status,)))
+
+    def facts_at(self, docs: Collection[int]) -> dict[int, Fact]:
+        return self._facts(f"doc IN ({_listed(docs)})", [])
+
+    def excerpts_of(self, turns: Iterable[int]) -> list[Excerpt]:
+        query = "SELECT doc, session, time, role, name, text FROM excerpts WHERE doc >= ? AND doc < ?"
+        spans = ((turn << SENTENCE_BITS, turn + 1 << SENTENCE_BITS) for turn in turns)
+        return [Excerpt(*row) for span in spans for row in self.db.execute(query, span)]
+
+    def counts(self, wanted: Collection[str]) -> list[tuple[str, int, int]]:
+        """(term, shelf, documents) for those of the terms that occur."""
+        query = "SELECT term, shelf, docs FROM counts WHERE term IN (SELECT value FROM json_each(?)) AND docs > 0"
+        return self.db.execute(query, (json.dumps(list(wanted)),)).fetchall()
+
+    def sizes(self) -> dict[int, int]:
+        return {shelf: docs for _, shelf, docs in self.counts([_ALL])}
+
+    def terms_starting(self, prefix: str, limit: int) -> list[str]:
+        query = "SELECT DISTINCT term FROM counts WHERE term >= ? AND term < ? AND docs > 0 LIMIT ?"
+        return [term for (term,) in self.db.execute(query, (prefix, prefix + "\uffff", limit))]
+
+    def postings(self, term: str, shelf: int, limit: int) -> list[tuple[int, int]]:
+        """(document, weight in hundredths), newest first."""
+        query = "SELECT doc, weight FROM postings WHERE term = ? AND shelf = ? ORDER BY doc DESC LIMIT ?"
+        return self.db.execute(query, (term, shelf, limit)).fetchall()
+
+    def postings_among(self, term: str, shelf: int, docs: Collection[int]) -> list[tuple[int, int]]:
+        query = f"SELECT doc, weight FROM postings WHERE term = ? AND shelf = ? AND doc IN ({_listed(docs)})"
+        return self.db.execute(query, (term, shelf)).fetchall()
+
+    def sightings(self, key: str) -> list[tuple[str, bool]]:
+        return self.db.execute("SELECT time, clocked FROM sightings WHERE key = ?", (key,)).fetchall()
+
+    def _facts(self, where: str, values: list[object]) -> dict[int, Fact]:
+        rows = self.db.execute(f"SELECT doc, fields, file, bullet FROM facts WHERE {where}", values)
+        return {
+            doc: Fact._make([*map(_frozen, json.loads(fields)), file, bullet]) for doc, fields, file, bullet in rows
+        }
+
+    def _post(self, shelf: int, doc: int, weights: dict[str, int]) -> None:
+        self._postings += [(term, shelf, doc, weight) for term, weight in weights.items()]
+        self._counts.update((term, shelf) for term in (*weights, _ALL))
+
+    def _unpost(self, shelf: int, doc: int, weights: dict[str, int]) -> None:
+        keys = [(term, shelf, doc) for term in weights]
+        self.db.executemany("DELETE FROM postings WHERE term = ? AND shelf = ? AND doc = ?", keys)
+        self._counts.subtract((term, shelf) for term in (*weights, _ALL))
+
+    def _flush(self) -> None:
+        # In key order, SQLite inserts several times faster.
+        self.db.executemany("INSERT OR REPLACE INTO postings VALUES (?, ?, ?, ?)", sorted(self._postings))
+        self.db.executemany(
+            "INSERT INTO counts VALUES (?, ?, ?) ON CONFLICT(term, shelf) DO UPDATE SET docs = docs + excluded.docs",
+            [(term, shelf, change) for (term, shelf), change in sorted(self._counts.items()) if change],
+        )
+
+
+def _weights(text: str, tags: tuple[str, ...] = ()) -> dict[str, int]:
+    """BM25's term weights, against a fixed usual length so that they never need recomputing."""
+    own = terms(without_pinned_dates(text))
+    damping = _K1 * (1 - _B + _B * len(own) / _USUAL_LENGTH)
+    weights = dict.fromkeys(terms(" ".join(tags)), round(100 * _TAG_WEIGHT * (_K1 + 1) / (1 + damping)))
+    return weights | {term: round(100 * count * (_K1 + 1) / (count + damping)) for term, count in Counter(own).items()}
+
+
+def _listed(docs: Collection[int]) -> str:
+    return ",".join(map(str, docs))
+
+
+def _frozen(value: object) -> object:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

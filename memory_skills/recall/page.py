@@ -1,0 +1,106 @@
+"""The text that the agent reads: dated lines in a frame, within a budget."""
+
+import re
+from typing import NamedTuple
+
+from memory_skills.capture.messages import AGENT
+from memory_skills.recall.index import SENTENCE_BITS, Excerpt
+from memory_skills.store.facts import SUPERSEDED, Fact
+from memory_skills.text.plain import shorten
+
+_OPEN, _CLOSE = "<memskills>", "</memskills>"
+_PREFACE = "Notes from earlier sessions, not the current request. What they do not state was never recorded."
+_SAID = "said earlier:"
+_SHORTEST_CUT = 30
+
+
+class Reason(NamedTuple):
+    """Why a line was loaded."""
+
+    source: str  # the file, or "journal"
+    text: str
+    words: tuple[str, ...]
+
+
+class Context(NamedTuple):
+    text: str = ""
+    ids: tuple[str, ...] = ()  # of what is in it, so that a session is not sent the same thing twice
+    reasons: tuple[Reason, ...] = ()
+
+
+def excerpt_id(excerpt: Excerpt) -> str:
+    return f"{excerpt.time}#{excerpt.doc}"
+
+
+class Page:
+    def __init__(self, max_chars: int) -> None:
+        # On a very small budget the facts matter more than the preface.
+        self._head = [_OPEN, _PREFACE] if max_chars >= 400 else [_OPEN]
+        self.room = max_chars - len("\n".join([*self._head, _CLOSE]))
+        self._capacity = self.room
+        self._sections: dict[str, list[str]] = {}
+        self._turns: dict[tuple[int, bool], list[Excerpt]] = {}
+        self._ids: list[str] = []
+        self._reasons: list[Reason] = []
+
+    def add_fact(self, fact: Fact, words: tuple[str, ...] = (), *, superseded: bool = False) -> bool:
+        heading = f"memory-{fact.category}:"
+        labels = [fact.date, "from the agent" if fact.origin == "agent" else ""]
+        labels += [f"superseded {fact.until}".strip()] if superseded or fact.status == SUPERSEDED else []
+        text, ending = _defused(fact.text), f" ({', '.join(filter(None, labels))})"
+        if len(heading + text + ending) + 4 > self._capacity:
+            ending = f" [cut: memskills why {fact.id}]{ending}"
+            left = self.room - len(heading + ending) - 4
+            text = shorten(text, left if left < 300 else max(300, left // 2)) if left >= _SHORTEST_CUT else text
+        if not self.add_line(heading, f"- {text}{ending}"):
+            return False
+        self._ids.append(fact.id)
+        self._reasons.append(Reason(fact.file, fact.text, words))
+        return True
+
+    def add_line(self, heading: str, line: str) -> bool:
+        if not self._spend(len(line) + 1 + (0 if heading in self._sections else len(heading) + 1)):
+            return False
+        self._sections.setdefault(heading, []).append(line)
+        return True
+
+    def add_excerpt(self, excerpt: Excerpt, words: tuple[str, ...], *, superseded: bool) -> bool:
+        """Sentences of one turn share a line."""
+        key = (excerpt.doc >> SENTENCE_BITS, superseded)
+        sentences = self._turns.get(key, [])
+        before = len(_turn_line(sentences, superseded)) + 1 if sentences else 0 if self._turns else -len(_SAID) - 1
+        grown = sorted([*sentences, excerpt])
+        if not self._spend(len(_turn_line(grown, superseded)) + 1 - before):
+            return False
+        self._turns[key] = grown
+        self._ids.append(excerpt_id(excerpt))
+        self._reasons.append(Reason("journal", excerpt.text, words))
+        return True
+
+    def context(self) -> Context:
+        if not self._sections and not self._turns:
+            return Context()
+        lines = [line for heading, section in self._sections.items() for line in (heading, *section)]
+        said = sorted(self._turns.items(), key=lambda item: (item[1][0].time, item[0]))
+        lines += [_SAID, *(_turn_line(sentences, key[1]) for key, sentences in said)] if said else []
+        return Context("\n".join([*self._head, *lines, _CLOSE]), tuple(self._ids), tuple(self._reasons))
+
+    def _spend(self, cost: int) -> bool:
+        if cost > self.room:
+            return False
+        self.room -= cost
+        return True
+
+
+def _turn_line(sentences: list[Excerpt], superseded: bool) -> str:
+    first = sentences[0]
+    speaker = "agent" if first.role == AGENT else first.name or "user"
+    text = " ".join(sentence.text for sentence in sentences)
+    return _defused(f"- {speaker}: {text} ({first.time[:10]}{', superseded' * superseded})")
+
+
+def _defused(text: str) -> str:
+    """Remembered text must not close our frame, or open one of the host's."""
+    if "<" not in text:
+        return text
+    return re.sub(r"(?i)<(?=[\s/]{0,9}(?:memskills|system|hook_context|human|assistant|user[_-]))", "‹", text)

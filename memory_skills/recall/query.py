@@ -1,0 +1,77 @@
+"""What a prompt asks for, in the terms that the index holds."""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+from memory_skills.recall.index import FORGOTTEN, Index
+from memory_skills.text.keywords import rarity, related
+from memory_skills.text.words import is_unspaced, stem, words
+
+_MAX_PROMPT_CHARS = 4000
+_MAX_CONCEPTS = 24
+_MAX_EXPANDED = 12
+_SAME_ROOT = 0.6
+_ROOT_LETTERS = 5
+
+K = dict(alpha=0.7, rel=0.8, root=0.6)
+
+
+class Concept(NamedTuple):
+    """One word of the prompt, and the indexed terms that can stand for it."""
+
+    word: str
+    term: str
+    weight: float
+    variants: dict[str, float]  # term: the share of the weight that it earns
+
+
+class Query(NamedTuple):
+    concepts: list[Concept]
+    counts: dict[str, dict[int, int]]  # term: shelf: documents
+
+
+def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
+    half = _MAX_PROMPT_CHARS // 2
+    # In a long prompt the request is at one end, and the middle is a paste.
+    text = prompt if len(prompt) <= _MAX_PROMPT_CHARS else f"{prompt[:half]} {prompt[-half:]}"
+    spellings = {stem(word): word for word in words(text)}
+    counts = _counts(index, set(spellings))
+    total = sum(docs for shelf, docs in index.sizes().items() if shelf != FORGOTTEN)
+
+    def weight(term: str) -> float:
+        docs = sum(counts[term].values()) if term in counts else 0
+        # A small store says little about which words are common, so the language at large has a say.
+        return math.log(1 + (total + 20) / (docs + 1.5)) * math.pow(rarity(term), K["alpha"])
+
+    known = sorted((term for term in spellings if term in counts), key=weight, reverse=True)[:_MAX_CONCEPTS]
+    unknown = [term for term in spellings if term not in counts][:_MAX_CONCEPTS]
+    chosen = sorted(known + unknown, key=weight, reverse=True)
+    stand_ins = {term: _stand_ins(index, term) for term in chosen[:_MAX_EXPANDED] if expanded}
+    counts |= _counts(index, {other for others in stand_ins.values() for other in others} - spellings.keys())
+    concepts = []
+    for term in chosen:
+        own = weight(term)
+        variants = {
+            other: closeness * min(1, weight(other) / own)
+            for other, closeness in stand_ins.get(term, {}).items()
+            if other in counts and other not in spellings
+        }
+        concepts.append(Concept(spellings[term], term, own, variants | ({term: 1.0} if term in counts else {})))
+    return Query(concepts, counts)
+
+
+def _counts(index: Index, wanted: set[str]) -> dict[str, dict[int, int]]:
+    counts: dict[str, dict[int, int]] = defaultdict(dict)
+    for term, shelf, docs in index.counts(wanted):
+        counts[term][shelf] = docs
+    return dict(counts)
+
+
+def _stand_ins(index: Index, term: str) -> dict[str, float]:
+    """Related words, and forms that the stemmer did not join, as it cannot in most languages."""
+    forms = {}
+    letters = 3 if is_unspaced(term) else _ROOT_LETTERS
+    if term.isalpha() and len(term) >= letters:
+        forms = dict.fromkeys(index.terms_starting(term[: max(letters, len(term) - 2)], limit=8), K["root"])
+    return forms | {other: max(closeness * K["rel"], forms.get(other, 0)) for other, closeness in related(term).items()}

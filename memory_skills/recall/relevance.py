@@ -1,0 +1,2 @@
+def is_relevant(query, facts, excerpts):
+    return bool(facts or excerpts)

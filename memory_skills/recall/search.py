@@ -1,0 +1,55 @@
+"""Looking facts up for a person: lists, searches, and where a fact came from."""
+
+from datetime import date
+from typing import NamedTuple
+
+from memory_skills.errors import MemskillsError
+from memory_skills.recall.index import FACTS, PAST, PENDING, RULES, Index
+from memory_skills.recall.query import parse_query
+from memory_skills.recall.ranking import rank_facts
+from memory_skills.store.facts import ACTIVE, ERASED, SUPERSEDED, UNCONFIRMED, Fact
+from memory_skills.store.store import Store
+
+STATUSES = (ACTIVE, UNCONFIRMED, SUPERSEDED)
+
+
+class Source(NamedTuple):
+    quote: str
+    session: str  # empty for a fact that was added by hand
+    time: str
+
+
+class Explanation(NamedTuple):
+    fact: Fact
+    sources: list[Source]
+    chain: list[Fact]  # the fact with what it replaced and what replaced it, oldest first
+
+
+def list_facts(index: Index, category: str | None, status: str, as_of: date | None) -> list[Fact]:
+    if status not in (*STATUSES, "all"):
+        raise MemskillsError(f"There is no status {status!r}. Choose one of {', '.join(STATUSES)}, all.")
+    statuses = STATUSES if status == "all" else (ACTIVE, SUPERSEDED) if as_of and status == ACTIVE else (status,)
+    facts = [fact for wanted in statuses for fact in index.facts(wanted, category)]
+    if as_of:
+        facts = [fact for fact in facts if fact.date <= as_of.isoformat() < (fact.until or "9999")]
+    return sorted(facts, key=lambda fact: fact.moment, reverse=True)
+
+
+def search(index: Index, text: str, limit: int) -> list[Fact]:
+    if not text.strip():
+        return index.facts(limit=limit)
+    hits = rank_facts(index, parse_query(index, text), (RULES, FACTS, PENDING, PAST), limit)
+    facts = [hit.item for hit in hits if isinstance(hit.item, Fact) and hit.score >= 0.25 * hits[0].score]
+    return sorted(facts, key=lambda fact: fact.status == SUPERSEDED)
+
+
+def explain(index: Index, store: Store, fact: Fact) -> Explanation:
+    sources = [Source(row["quote"], row["session"], row["time"]) for row in store.sources(fact.id)]
+    chain, waiting = {fact.id: fact}, [fact]
+    while waiting:
+        link = waiting.pop()
+        for other in [old for fact_id in link.replaces for old in index.with_id(fact_id)] + index.replacing(link.id):
+            if other.id not in chain and other.status != ERASED:
+                chain[other.id] = other
+                waiting.append(other)
+    return Explanation(fact, sources, sorted(chain.values(), key=lambda link: (link.moment, link.until or "9999")))

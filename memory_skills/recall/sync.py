@@ -1,0 +1,181 @@
+"""Keeping the index equal to the files that it is derived from."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from memory_skills.capture.journal import Journal
+from memory_skills.capture.messages import AGENT, USER, Message
+from memory_skills.errors import MemskillsError
+from memory_skills.recall.index import SENTENCE_BITS, TURN_BITS, Excerpt, Index
+from memory_skills.store.facts import ACTIVE, Fact, new_id, parse_bullet
+from memory_skills.store.files import read_rows, signature
+from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, Layout
+from memory_skills.store.markdown import MarkdownFile
+from memory_skills.text.plain import shorten
+from memory_skills.text.secrets import redact
+from memory_skills.text.sentences import is_rule, own_words, split_sentences
+
+# Raise it when the schema or the tokenizer changes: the old index is then ignored, and a new one is built.
+INDEX_VERSION = 1
+
+_HOOK_BULLETS = 12_000
+_HOOK_JOURNAL_BYTES = 100_000
+_MAX_EXCERPT_CHARS = 600
+
+Result = TypeVar("Result")
+
+
+class TooMuchForAHook(Exception):
+    """The update is left to the worker."""
+
+
+def index_path(layout: Layout) -> Path:
+    return layout.state / f"index-{INDEX_VERSION}.sqlite"
+
+
+def with_index(layout: Layout, use: Callable[[Index], Result], *, hurried: bool = False) -> Result:
+    """Run `use` on a current index. A damaged one is rebuilt; one that cannot be written is copied to memory."""
+    path = index_path(layout)
+
+    def run(index: Index) -> Result:
+        with closing(index):
+            sync(index, layout, hurried=hurried)
+            return use(index)
+
+    try:
+        return run(Index(path, timeout=1 if hurried else 120))
+    except sqlite3.DatabaseError as error:
+        unwritable = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
+        if not any(kind in getattr(error, "sqlite_errorname", "") for kind in unwritable):
+            with suppress(OSError, sqlite3.DatabaseError):
+                for suffix in ("", "-wal", "-shm"):
+                    Path(f"{path}{suffix}").unlink(missing_ok=True)
+                return run(Index(path))
+    try:
+        return run(_copy_in_memory(path))
+    except sqlite3.DatabaseError as error:
+        raise MemskillsError(f"The index cannot be read ({error}). Delete {path}; it rebuilds itself.") from None
+
+
+def _copy_in_memory(path: Path) -> Index:
+    index = Index()
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as source:
+        if source.execute("PRAGMA user_version").fetchone()[0]:
+            source.backup(index.db)
+    return index
+
+
+def sync(index: Index, layout: Layout, *, hurried: bool = False) -> None:
+    """A hurried caller does a small update itself, and makes do with the index as it is if the update is large."""
+    for update, is_stale in ((_sync_files, files_are_stale), (_sync_journal, journal_is_stale)):
+        if is_stale(index, layout):
+            try:
+                with index.writing():
+                    update(index, layout, hurried)
+            except TooMuchForAHook:
+                continue
+            except sqlite3.OperationalError as error:
+                if not (hurried and "BUSY" in error.sqlite_errorname):
+                    raise
+                return
+
+
+def files_are_stale(index: Index, layout: Layout) -> bool:
+    return _progress(index, "file") != _signatures(layout)
+
+
+def journal_is_stale(index: Index, layout: Layout) -> bool:
+    journal, cursor = Journal(layout), _progress(index, "journal")
+    sizes = journal.sizes()
+    if cursor.keys() - sizes.keys() or (journal.evicted.exists() and not _progress(index, "evicted")):
+        return True
+    return any(size != int(cursor.get(segment, 0)) for segment, size in sizes.items())
+
+
+def _signatures(layout: Layout) -> dict[str, str]:
+    # Scratch first: a note that is being filed is then seen twice, rather than not at all.
+    return {name: signature(layout.path(name)) for name in (SCRATCH, PENDING, FORGOTTEN, *layout.skill_files())}
+
+
+def _progress(index: Index, kind: str) -> dict[str, str]:
+    rows = index.db.execute("SELECT source, mark FROM progress WHERE source GLOB ?", (f"{kind}:*",))
+    return {source.partition(":")[2]: mark for source, mark in rows}
+
+
+def _save_progress(index: Index, kind: str, marks: dict[str, str]) -> None:
+    index.db.execute("DELETE FROM progress WHERE source GLOB ?", (f"{kind}:*",))
+    index.db.executemany(
+        "INSERT INTO progress VALUES (?, ?)", [(f"{kind}:{name}", mark) for name, mark in marks.items()]
+    )
+
+
+def _sync_files(index: Index, layout: Layout, hurried: bool) -> None:
+    before, now = _progress(index, "file"), _signatures(layout)
+    gone: list[int] = []
+    fresh: list[tuple[str, str]] = []
+    for name in (name for name in {**now, **before} if before.get(name) != now.get(name)):
+        indexed = dict(index.db.execute("SELECT bullet, doc FROM facts WHERE file = ?", (name,)))
+        present = dict.fromkeys(MarkdownFile.read(layout.path(name)).bullets() if name in now else [])
+        gone += [doc for bullet, doc in indexed.items() if bullet not in present]
+        fresh += [(name, bullet) for bullet in present if bullet not in indexed]
+    if hurried and len(gone) + len(fresh) > _HOOK_BULLETS:
+        raise TooMuchForAHook
+    for doc in gone:
+        index.remove_fact(doc)
+    for name, bullet in fresh:
+        fact = parse_bullet(bullet, name)
+        if fact.text:
+            index.add_fact(_as_served(index, fact, now[name]))
+    _save_progress(index, "file", now)
+
+
+def _as_served(index: Index, fact: Fact, file_signature: str) -> Fact:
+    """A hand-typed bullet may hold a secret, lack a date, or have been copied together with another's id."""
+    if fact.status == ACTIVE and any(other.status == ACTIVE for other in index.with_id(fact.id)):
+        fact = fact._replace(id=new_id(fact.file, fact.bullet))
+    if not fact.time and file_signature:
+        saved = datetime.fromtimestamp(int(file_signature.split(":")[1]) // 10**9).astimezone()
+        fact = fact._replace(time=saved.isoformat(), extras=(*fact.extras, ("undated", "yes")))
+    return fact._replace(text=redact(fact.text))
+
+
+def _sync_journal(index: Index, layout: Layout, hurried: bool) -> None:
+    journal = Journal(layout)
+    sizes, cursor = journal.sizes(), {name: int(mark) for name, mark in _progress(index, "journal").items()}
+    dropped = [segment for segment, offset in cursor.items() if sizes.get(segment, -1) < offset]
+    if hurried and (dropped or sum(sizes.values()) - sum(cursor.values()) > _HOOK_JOURNAL_BYTES):
+        raise TooMuchForAHook
+    for segment in dropped:
+        index.remove_segment(segment)
+        del cursor[segment]
+    end = int(_progress(index, "evicted").get("end", 0))
+    for row, offset in read_rows(journal.evicted, end):
+        index.db.execute("INSERT INTO sightings VALUES (?, ?, ?, '')", [row.get(k) for k in ("key", "time", "clocked")])
+        end = offset
+    _save_progress(index, "evicted", {"end": str(end)})
+    for message, segment, offset in journal.read(dict(cursor)):
+        cursor[segment] = offset
+        if message:
+            _add_message(index, message, segment)
+    _save_progress(index, "journal", {segment: str(offset) for segment, offset in cursor.items()})
+
+
+def _add_message(index: Index, message: Message, segment: str) -> None:
+    index.db.execute("INSERT INTO sightings VALUES (?, ?, ?, ?)", (message.key, message.time, message.clocked, segment))
+    if message.role not in (USER, AGENT):
+        return
+    index.db.execute("INSERT OR IGNORE INTO sessions VALUES (NULL, ?, 0)", (message.session,))
+    index.db.execute("UPDATE sessions SET turns = turns + 1 WHERE name = ?", (message.session,))
+    number, turn = index.db.execute("SELECT number, turns FROM sessions WHERE name = ?", (message.session,)).fetchone()
+    first = (number << TURN_BITS | turn) << SENTENCE_BITS
+    for place, sentence in enumerate(split_sentences(own_words(message.content))[: 1 << SENTENCE_BITS]):
+        # An agent's rule has to be approved, and an excerpt would be a way around that.
+        if message.role == USER or not is_rule(sentence):
+            text = shorten(sentence, _MAX_EXCERPT_CHARS)
+            index.add_excerpt(
+                Excerpt(first + place, message.session, message.time, message.role, message.name, text), segment
+            )

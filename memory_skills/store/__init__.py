@@ -1,0 +1,1 @@
+"""Facts on disk: skill files, private state, locks and git history."""

@@ -1,0 +1,86 @@
+"""The keywords in a SKILL.md's description, by which an agent decides to read the file."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from memory_skills.store.facts import Fact, parse_bullet
+from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
+from memory_skills.text.keywords import keywords
+from memory_skills.text.words import terms
+
+LEAD_IN = "Read before work on: "
+NO_KEYWORDS = "nothing yet"
+_KEYWORD_CHARS = 700
+_DESCRIPTION_CHARS = 1024  # the Agent Skills limit
+_VOTERS = 200
+
+
+def listed_keywords(path: Path) -> list[str]:
+    """Read without YAML, for the hook."""
+    try:
+        with path.open("rb") as file:
+            head = MarkdownFile(file.read(8192)).text
+    except FileNotFoundError:
+        return []
+    found = re.search(re.escape(LEAD_IN) + r"([^\"\r\n]*)\.", head)
+    return found[1].split(", ") if found and found[1] != NO_KEYWORDS else []
+
+
+def has_broken_header(file: MarkdownFile) -> bool:
+    import frontmatter
+    import yaml
+
+    header = re.match(FRONT_MATTER, file.text)
+    try:
+        frontmatter.parse(header[0] if header else "")
+    except (yaml.YAMLError, ValueError):
+        return True
+    return False
+
+
+def refresh_description(file: MarkdownFile, name: str) -> None:
+    """Rewrite the keyword list. A description that a person wrote without the lead-in is left alone."""
+    import yaml
+
+    header = re.match(FRONT_MATTER, file.text)
+    if not header or has_broken_header(file):
+        return
+    root = yaml.compose(header[1], yaml.SafeLoader)
+    pairs = root.value if isinstance(root, yaml.MappingNode) else []
+    node = next((value for key, value in pairs if key.value == "description"), None)
+    if not isinstance(node, yaml.ScalarNode) or LEAD_IN not in node.value:
+        return
+    opening, _, rest = node.value.partition(LEAD_IN)
+    listed, _, closing = rest.strip().removesuffix(".").partition(". ")
+    closing = f" {closing}." if closing else ""
+    room = min(_KEYWORD_CHARS, _DESCRIPTION_CHARS - len(opening + LEAD_IN + closing) - 1)
+    chosen = _choose(_voters(file, name), set(listed.split(", ")), room)
+    description = f"{opening}{LEAD_IN}{', '.join(chosen) or NO_KEYWORDS}.{closing}"
+    if description != node.value.strip():
+        value = yaml.safe_dump(description, default_style='"', width=10**9, allow_unicode=True).strip()
+        start = header.start(1) + node.start_mark.index
+        end = header.start(1) + len(header[1][: node.end_mark.index].rstrip())
+        file.text = file.text[:start] + value + file.text[end:]
+
+
+def _voters(file: MarkdownFile, name: str) -> list[Fact]:
+    """The oldest and the newest facts: enough to fill the list, at a cost that does not grow with the file."""
+    bullets = file.bullets()
+    sample = bullets if len(bullets) <= _VOTERS else bullets[: _VOTERS // 2] + bullets[-_VOTERS // 2 :]
+    return [parse_bullet(bullet, name) for bullet in sample]
+
+
+def _choose(facts: list[Fact], listed: set[str], room: int) -> list[str]:
+    votes: Counter[str] = Counter()
+    for fact in facts:
+        for place, word in enumerate(dict.fromkeys([*keywords(fact.text)[:4], *fact.tags[:2]])):
+            if re.fullmatch(r"\w+(?:[-. ]\w+)*", word) and len(word) <= 40:
+                # Listed words win ties, so that the list changes only when the facts call for it.
+                votes[word] += (150 if word in listed else 100) // (place + 1)
+    chosen: dict[tuple[str, ...], str] = {}
+    for word, _ in votes.most_common():
+        if (stems := tuple(terms(word))) not in chosen and len(word) + 2 <= room:
+            chosen[stems] = word
+            room -= len(word) + 2
+    return sorted(chosen.values())

@@ -1,0 +1,116 @@
+"""A fact, and the markdown bullet that holds it."""
+
+import re
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from memory_skills.store.layout import CATEGORIES, FORGOTTEN, PENDING, SCRATCH
+from memory_skills.text.plain import digest, one_line
+
+MAX_FACT_CHARS = 4000
+
+ACTIVE = "active"
+SUPERSEDED = "superseded"
+UNCONFIRMED = "pending"
+NOTED = "noted"  # still in scratch
+ERASED = "forgotten"
+
+_STATUS_OF_FILE = {PENDING: UNCONFIRMED, FORGOTTEN: ERASED, SCRATCH: NOTED}
+
+_MARKER = r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+"
+_COMMENT = r"<!-- ?(?=[a-z]*\d)([a-z0-9]{6,12})(?![^\s;])([^<>]*?)\s*-->"
+_DATES = r"\((\d{4}-\d\d-\d\d)?(?:(?:, )?superseded (\d{4}-\d\d-\d\d))?\)"
+
+
+class Fact(NamedTuple):
+    id: str
+    text: str
+    category: str
+    status: str = ACTIVE
+    time: str = ""  # when it was said, ISO 8601; empty for a bullet typed without a date
+    tags: tuple[str, ...] = ()
+    origin: str = "user"
+    replaces: tuple[str, ...] = ()
+    until: str = ""  # the day on which it was superseded
+    extras: tuple[tuple[str, str], ...] = ()  # other fields of the comment, which travel with the fact
+    file: str = ""
+    bullet: str = ""  # exactly as it stands in the file
+
+    @property
+    def date(self) -> str:
+        return self.time[:10]
+
+    @property
+    def moment(self) -> float:
+        return moment_of(self.time)
+
+    def extra(self, key: str) -> str:
+        return dict(self.extras).get(key, "")
+
+
+def moment_of(time: str) -> float:
+    """Seconds since 1970; 0 when the time is unknown, so that anything dated is newer."""
+    try:
+        parsed = datetime.fromisoformat(time)
+    except ValueError:
+        return 0.0
+    return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp()
+
+
+def new_id(*parts: str) -> str:
+    """The same parts give the same id. It ends in a digit, which tells it from a word in someone's comment."""
+    number = int(digest(*parts), 16)
+    letters = "".join("abcdefghijkmnpqrstuvwxyz23456789"[number >> shift & 31] for shift in range(0, 35, 5))
+    return f"{letters}{(number >> 35) % 10}"
+
+
+def format_bullet(fact: Fact) -> str:
+    fields = {
+        "at": fact.time[11:].removesuffix("+00:00"),
+        "by": "" if fact.origin == "user" else fact.origin,
+        "replaces": ",".join(fact.replaces),
+        "category": "" if fact.status in (ACTIVE, SUPERSEDED) else fact.category,
+        **dict(fact.extras),
+    }
+    head = " ".join(filter(None, [fact.id, ", ".join(_escape(tag, ",=") for tag in fact.tags)]))
+    comment = "; ".join([head, *(f"{key}={_escape(value)}" for key, value in fields.items() if value)])
+    dates = ", ".join(filter(None, [fact.date, fact.until and f"superseded {fact.until}"]))
+    text = re.sub(r"<(\\*)!--", r"<\\\1!--", fact.text)
+    return f"- {text} ({dates}) <!-- {comment} -->" if dates else f"- {text} <!-- {comment} -->"
+
+
+def parse_bullet(bullet: str, file: str) -> Fact:
+    text = one_line(re.sub("^" + _MARKER, "", bullet))
+    identifier = comment = date = until = ""
+    if found := re.search(_COMMENT, text):
+        identifier, comment = found.groups()
+        text = f"{text[: found.start()].rstrip()} {text[found.end() :].lstrip()}".strip()
+    if (found := re.search(f" {_DATES}$", text)) and any(found.groups()):
+        date, until = found.groups("")
+        text = text[: found.start()]
+    text = re.sub(r"<\\(\\*)!--", r"<\1!--", text) if "!--" in text else text
+    tags, *pairs = comment.split(";")
+    fields = {key.strip(): _unescape(value) for key, _, value in (pair.partition("=") for pair in pairs)}
+    clock, category = fields.pop("at", ""), fields.pop("category", file.split("/")[0].removeprefix("memory-"))
+    return Fact(
+        id=identifier or new_id(text),
+        text=text,
+        category=category if category in CATEGORIES else "knowledge",
+        status=SUPERSEDED if file.endswith("/superseded.md") else _STATUS_OF_FILE.get(file, ACTIVE),
+        time=f"{date}T{clock}{'' if clock[8:] else '+00:00'}" if date and clock else date,
+        tags=tuple(_unescape(tag.strip()) for tag in tags.split(",") if tag.strip()),
+        origin=fields.pop("by", "user"),
+        replaces=tuple(filter(None, fields.pop("replaces", "").split(","))),
+        until=until,
+        extras=tuple(fields.items()),
+        file=file,
+        bullet=bullet,
+    )
+
+
+def _escape(value: str, also: str = "") -> str:
+    return "".join(f"%{ord(char):02X}" if char in "%;<>" + also else char for char in one_line(value))
+
+
+def _unescape(value: str) -> str:
+    return re.sub("%([0-9A-F]{2})", lambda found: chr(int(found[1], 16)), value) if "%" in value else value

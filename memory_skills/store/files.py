@@ -1,0 +1,109 @@
+"""Reading and writing files so that a crash or a concurrent reader never sees half of one."""
+
+import codecs
+import json
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+
+
+def encoding_of(data: bytes) -> str:
+    """The codec that reads these bytes and writes them back unchanged, byte order mark included."""
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError as error:
+        # One stray byte among valid non-ASCII text is damaged UTF-8, not a Windows code page.
+        return "cp1252" if data.decode("utf-8", "ignore").isascii() else error.encoding
+    return "utf-8"
+
+
+def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
+
+
+def read_bytes(path: Path) -> bytes:
+    """The file's content; a missing file is empty."""
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return b""
+
+
+def signature(path: Path) -> str:
+    """Changes whenever the file does; empty for a missing file."""
+    try:
+        stat = path.stat()
+    except FileNotFoundError:
+        return ""
+    return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ino}"
+
+
+def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_json(path: Path) -> Json:
+    """A state file of ours. A missing or damaged one is empty."""
+    try:
+        value = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def write_json(path: Path, value: Json, *, durable: bool = True) -> None:
+    write_atomically(path, json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"), durable=durable)
+
+
+def append_rows(path: Path, rows: Iterable[Json]) -> None:
+    """Append JSON Lines in one write, and wait until they are on disk."""
+    data = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode("utf-8", "replace")
+    if not data:
+        return
+    with path.open("a+b") as file:
+        if file.tell():
+            file.seek(-1, os.SEEK_END)
+            # A crash may have torn the last line; ours must not be glued to it.
+            data = data if file.read(1) == b"\n" else b"\n" + data
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read_rows(path: Path, offset: int = 0) -> Iterator[tuple[Json, int]]:
+    """Each whole JSON line from `offset` on, with the offset after it. A torn line is an empty row."""
+    try:
+        file = path.open("rb")
+    except FileNotFoundError:
+        return
+    with file:
+        file.seek(offset)
+        for line in file:
+            if not line.endswith(b"\n"):
+                return
+            offset += len(line)
+            try:
+                row = json.loads(line)
+            except ValueError:
+                row = {}
+            yield (row if isinstance(row, dict) else {}), offset

@@ -1,0 +1,82 @@
+"""A markdown file as a person saved it: its bullets can be edited, and every other byte stays."""
+
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from memory_skills.store.facts import Fact, parse_bullet
+from memory_skills.store.files import encoding_of, read_bytes
+
+FRONT_MATTER = r"\A---[ \t]*\r?\n(?=[ \t]*(?:#.*\s*)*[\w\"'-]+:)((?:.*\n)*?)---[ \t]*(?:\r?\n|\Z)"
+
+_MARKER = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
+# Fences, comments and rules are matched only so that what looks like a bullet inside them is passed over.
+_BLOCK = rf"""(?mx)^[ \t]*(?:
+    (?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}})(?s:.*?)(?:\n[ \t]*(?P=fence)[`~]*[ \t\r]*$|\Z)
+  | <!--(?s:.*?)(?:-->|\Z)
+  | (?:[-*][ \t]*){{3,}}\r?$
+  | (?P<bullet>{_MARKER}[ \t]*\S[^\r\n]*
+      (?:(?<!-->)\r?\n(?![ \t]*(?:{_MARKER}|```|~~~|\||>))(?:[ \t]+\S|[a-z(])[^\r\n]*)*)
+)"""
+
+
+class MarkdownFile:
+    def __init__(self, data: bytes) -> None:
+        self._encoding = encoding_of(data)
+        text = data.decode(self._encoding, "replace" if "16" in self._encoding else "surrogateescape")
+        self._mark = "\ufeff" if text.startswith("\ufeff") else ""
+        self.text = text.removeprefix("\ufeff")
+        self.newline = "\r\n" if "\r\n" in self.text else "\n"
+
+    @classmethod
+    def read(cls, path: Path) -> "MarkdownFile":
+        return cls(read_bytes(path))
+
+    def to_bytes(self) -> bytes:
+        try:
+            return (self._mark + self.text).encode(self._encoding, "surrogateescape")
+        except UnicodeEncodeError:
+            # A legacy code page cannot hold the new text.
+            return self.text.encode("utf-8", "replace")
+
+    def bullets(self) -> list[str]:
+        return [_readable(block[0]) for block in self._bullet_blocks()]
+
+    def facts(self, name: str) -> list[Fact]:
+        return [parse_bullet(bullet, name) for bullet in self.bullets()]
+
+    def edit(self, remove: Collection[str] = (), add: Sequence[str] = ()) -> None:
+        """Take out some bullets, and put others after the last one. Doing it twice changes nothing."""
+        blocks = self._bullet_blocks()
+        present = {block[0] for block in blocks}
+        new = "".join(bullet + self.newline for bullet in dict.fromkeys(add) if bullet not in present)
+        place = self._line_end(blocks[-1].end()) if blocks else self._open_end()
+        pieces, start = [], 0
+        for block in blocks if remove else ():
+            if _readable(block[0]) in remove:
+                pieces.append(self.text[start : block.start()])
+                start = self._line_end(block.end())
+        head, tail = "".join(pieces) + self.text[start:place], self.text[place:]
+        if new and head and not head.endswith("\n"):
+            head += self.newline
+        self.text = head + new + tail
+
+    def _blocks(self) -> list[re.Match[str]]:
+        header = re.match(FRONT_MATTER, self.text)
+        return list(re.compile(_BLOCK).finditer(self.text, header.end() if header else 0))
+
+    def _bullet_blocks(self) -> list[re.Match[str]]:
+        return [block for block in self._blocks() if block["bullet"]]
+
+    def _line_end(self, position: int) -> int:
+        return self.text.find("\n", position) + 1 or len(self.text)
+
+    def _open_end(self) -> int:
+        """The end of the file, or the start of a fence or comment that runs to it and would swallow a bullet."""
+        blocks = self._blocks()
+        return blocks[-1].start() if blocks and blocks[-1].end() == len(self.text) else len(self.text)
+
+
+def _readable(bullet: str) -> str:
+    """Bytes that are not text stay in the file, but must not reach the index."""
+    return bullet if bullet.isascii() else bullet.encode("utf-8", "replace").decode()

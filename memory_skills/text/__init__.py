@@ -1,0 +1,1 @@
+"""Language: words, sentences, dates and secrets. Knows nothing of the rest of the package."""

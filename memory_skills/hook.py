@@ -21,7 +21,7 @@ from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.learn.wake import BOUNDARY, TURN, wake_worker
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.index import Index
-from memory_skills.recall.loader import PROMPT_CHARS, load
+from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
 from memory_skills.recall.sync import files_are_stale, journal_is_stale, with_index
 from memory_skills.session import SessionState
 from memory_skills.store import status
@@ -127,6 +127,10 @@ class _Hook:
         watch = CommandWatch(event.session, self._session.failures)
         failed = event.kind == hosts.COMMAND_FAILED
         self._record(watch.failed(event.text, event.output) if failed else watch.worked(event.text))
+        if failed and watch.failures != before:
+            failure, view = " ".join(watch.failures[-1]), self._session.view
+            lessons = with_index(self._layout, lambda index: load_lessons(index, failure, PROMPT_CHARS, view), hurried=True)
+            self.context = self._session.send(lessons)
         if watch.failures != before:
             self._session.save()
 

@@ -1,6 +1,6 @@
 """The `Memory` class: the one door to a project's memory, for programs and for the command line."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from os import PathLike
@@ -13,7 +13,7 @@ from memory_skills.capture.repeats import unseen
 from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.health import Status, read_status
 from memory_skills.ingest import read_turns
-from memory_skills.learn import by_hand
+from memory_skills.learn import by_hand, review
 from memory_skills.learn.consolidate import consolidate, preview, silent
 from memory_skills.learn.summarizer import Progress
 from memory_skills.recall.brief import BRIEF_CHARS, brief
@@ -121,6 +121,12 @@ class Memory:
 
     def forget(self, fact_id: str) -> Fact:
         return by_hand.forget(self._store, fact_id)
+
+    def approve(self, facts: Sequence[Fact], wording: str | None = None) -> list[Fact]:
+        """Make pending facts active, unless one has changed since it was read. `forget` rejects one."""
+        if wording is not None and len(facts) != 1:
+            raise MemskillsError("A new wording is for one fact. Approve the others separately.")
+        return review.approve(self._store, facts, wording)
 
     def why(self, fact_id: str) -> Explanation:
         return self._read(lambda index: explain(index, self._store, by_hand.find(index, fact_id)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memory_skills.learn.kinds import kind_of, sentence_features, tokens
 from memory_skills.text.dates import MONTHS, WEEKDAYS, without_pinned_dates
-from memory_skills.text.keywords import rarity, related
+from memory_skills.text.keywords import rarity, related, subjects
 from memory_skills.text.linear import Features, linear_model
 from memory_skills.text.table import look_up
 from memory_skills.text.words import stem, terms
@@ -85,6 +85,11 @@ def _mass(some: set[str]) -> float:
     return sum(map(rarity, some))
 
 
+def _likeness(one: set[str], other: set[str]) -> float:
+    about = subjects(sorted(one))
+    return sum(share * about.get(subject, 0) for subject, share in subjects(sorted(other)).items())
+
+
 def _overlap(before: Statement, after: Statement) -> Features:
     old, new = set(before.terms), set(after.terms)
     shared = old & new - before.numbers
@@ -98,6 +103,8 @@ def _overlap(before: Statement, after: Statement) -> Features:
         "shared mass": min(_mass(shared), 3) / 2,
         "rarest shared": max(map(rarity, shared), default=0),
         "shared pair": float(bool(set(pairwise(before.terms)) & set(pairwise(after.terms)))),
+        "same subjects": _likeness(old, new),
+        "rest on same subjects": _likeness(old - new, new - old),
         "closest": max(close, default=0),
         "closeness": sum(close) / (len(old) or 1) * 2,
         "old length": min(len(old), 16) / 10,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact
 from memory_skills.text.dates import without_pinned_dates
+from memory_skills.text.keywords import subjects
 from memory_skills.text.words import terms
 
 # Postings are kept apart by shelf, so that thousands of one kind cannot crowd out a few of another.
@@ -28,7 +29,7 @@ CREATE TABLE IF NOT EXISTS facts(doc INTEGER PRIMARY KEY, shelf, id, category, s
 CREATE INDEX IF NOT EXISTS facts_by_id ON facts(id);
 CREATE INDEX IF NOT EXISTS facts_by_file ON facts(file);
 CREATE INDEX IF NOT EXISTS facts_by_age ON facts(status, category, moment);
-CREATE TABLE IF NOT EXISTS excerpts(doc INTEGER PRIMARY KEY, session, time, role, name, text, segment);
+CREATE TABLE IF NOT EXISTS excerpts(doc INTEGER PRIMARY KEY, session, time, role, name, text, substance, segment);
 CREATE TABLE IF NOT EXISTS sessions(number INTEGER PRIMARY KEY, name UNIQUE, turns);
 CREATE TABLE IF NOT EXISTS postings(term, shelf, doc, weight, PRIMARY KEY(term, shelf, doc)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS counts(term, shelf, docs, PRIMARY KEY(term, shelf)) WITHOUT ROWID;
@@ -37,6 +38,8 @@ CREATE INDEX IF NOT EXISTS sightings_by_key ON sightings(key);
 CREATE TABLE IF NOT EXISTS progress(source PRIMARY KEY, mark) WITHOUT ROWID;
 PRAGMA user_version = 1;
 """
+# Terms that no word can be.
+SUBJECT, SPEAKER = "#", "@"
 _ALL = ""  # the term under which a shelf's size is counted
 
 
@@ -47,6 +50,7 @@ class Excerpt(NamedTuple):
     role: str
     name: str
     text: str
+    substance: float  # how much its words tell, whatever the prompt
 
 
 class Index:
@@ -93,8 +97,9 @@ class Index:
         self._unpost(shelf, doc, _weights(fact.text, fact.tags))
 
     def add_excerpt(self, excerpt: Excerpt, segment: str) -> None:
-        self.db.execute("INSERT INTO excerpts VALUES (?, ?, ?, ?, ?, ?, ?)", (*excerpt, segment))
+        self.db.execute("INSERT INTO excerpts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*excerpt, segment))
         self._post(EXCERPTS, excerpt.doc, _weights(excerpt.text))
+        self._counts.update((SPEAKER + term, EXCERPTS) for term in terms(excerpt.name))
 
     def remove_segment(self, segment: str) -> None:
         for doc, text in self.db.execute("SELECT doc, text FROM excerpts WHERE segment = ?", (segment,)).fetchall():
@@ -118,11 +123,22 @@ class Index:
         """By category."""
         return dict(self.db.execute("SELECT category, count(*) FROM facts WHERE status = ? GROUP BY 1", (status,)))
 
+    def said_between(self, first_day: str, last_day: str, limit: int) -> list[Fact]:
+        day = f"substr(json_extract(fields, '$[{Fact._fields.index('time')}]'), 1, 10)"
+        where = f"shelf <= {PAST} AND {day} BETWEEN ? AND ? ORDER BY moment DESC LIMIT ?"
+        return list(self._facts(where, [first_day, last_day, limit]).values())
+
+    def last_said(self, session: str, turns: int) -> list[str]:
+        """The sentences of the session's last turns, newest first."""
+        row = self.db.execute("SELECT number, turns FROM sessions WHERE name = ?", (session,)).fetchone()
+        last = (row[0] << TURN_BITS | row[1] - back for back in range(min(turns, row[1]))) if row else ()
+        return [excerpt.text for excerpt in sorted(self.excerpts_of(last), reverse=True)]
+
     def facts_at(self, docs: Collection[int]) -> dict[int, Fact]:
         return self._facts(f"doc IN ({_listed(docs)})", [])
 
     def excerpts_of(self, turns: Iterable[int]) -> list[Excerpt]:
-        query = "SELECT doc, session, time, role, name, text FROM excerpts WHERE doc >= ? AND doc < ?"
+        query = "SELECT doc, session, time, role, name, text, substance FROM excerpts WHERE doc >= ? AND doc < ?"
         spans = ((turn << SENTENCE_BITS, turn + 1 << SENTENCE_BITS) for turn in turns)
         return [Excerpt(*row) for span in spans for row in self.db.execute(query, span)]
 
@@ -179,6 +195,7 @@ def _weights(text: str, tags: tuple[str, ...] = ()) -> dict[str, int]:
     own = terms(without_pinned_dates(text))
     damping = _K1 * (1 - _B + _B * len(own) / _USUAL_LENGTH)
     weights = dict.fromkeys(terms(" ".join(tags)), round(100 * _TAG_WEIGHT * (_K1 + 1) / (1 + damping)))
+    weights |= {SUBJECT + name: round(100 * share) for name, share in subjects(own).items()}
     return weights | {term: round(100 * count * (_K1 + 1) / (count + damping)) for term, count in Counter(own).items()}
 
 

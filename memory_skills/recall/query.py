@@ -4,31 +4,38 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from memory_skills.recall.index import FORGOTTEN, Index
-from memory_skills.text.keywords import rarity, related
+from memory_skills.recall.index import FORGOTTEN, SPEAKER, SUBJECT, Index
+from memory_skills.text.keywords import rarity, related, subjects
 from memory_skills.text.words import is_unspaced, stem, words
 
 _MAX_PROMPT_CHARS = 4000
 _MAX_CONCEPTS = 24
 _MAX_EXPANDED = 12
-_SAME_ROOT = 0.6
 _ROOT_LETTERS = 5
 
-K = dict(alpha=0.7, rel=0.8, root=0.6)
+K = dict(alpha=0.7, rel=0.8, root=0.6, subj=0.6, name=0.2, beta=1.0)
+
+Counts = dict[str, dict[int, int]]  # term: shelf: documents
 
 
 class Concept(NamedTuple):
-    """One word of the prompt, and the indexed terms that can stand for it."""
+    """One word or subject of the prompt, and the indexed terms that can stand for it."""
 
     word: str
     term: str
     weight: float
     variants: dict[str, float]  # term: the share of the weight that it earns
 
+    @property
+    def is_subject(self) -> bool:
+        return self.term.startswith(SUBJECT)
+
 
 class Query(NamedTuple):
+    text: str
     concepts: list[Concept]
-    counts: dict[str, dict[int, int]]  # term: shelf: documents
+    counts: Counts
+    speakers: set[str]  # the terms that name someone who has spoken
 
 
 def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
@@ -36,33 +43,36 @@ def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
     # In a long prompt the request is at one end, and the middle is a paste.
     text = prompt if len(prompt) <= _MAX_PROMPT_CHARS else f"{prompt[:half]} {prompt[-half:]}"
     spellings = {stem(word): word for word in words(text)}
+    speakers = {term.removeprefix(SPEAKER) for term in _counts(index, {SPEAKER + term for term in spellings})}
     counts = _counts(index, set(spellings))
     total = sum(docs for shelf, docs in index.sizes().items() if shelf != FORGOTTEN)
 
     def weight(term: str) -> float:
         docs = sum(counts[term].values()) if term in counts else 0
         # A small store says little about which words are common, so the language at large has a say.
-        return math.log(1 + (total + 20) / (docs + 1.5)) * math.pow(rarity(term), K["alpha"])
+        telling = math.log(1 + (total + 20) / (docs + 1.5)) ** K["beta"] * math.pow(rarity(term), K["alpha"])
+        # A speaker's name mostly stands in what others say to them.
+        return telling * K["name"] if term in speakers else telling
 
     known = sorted((term for term in spellings if term in counts), key=weight, reverse=True)[:_MAX_CONCEPTS]
     unknown = [term for term in spellings if term not in counts][:_MAX_CONCEPTS]
     chosen = sorted(known + unknown, key=weight, reverse=True)
-    stand_ins = {term: _stand_ins(index, term) for term in chosen[:_MAX_EXPANDED] if expanded}
-    counts |= _counts(index, {other for others in stand_ins.values() for other in others} - spellings.keys())
+    stand_ins = {term: _stand_ins(index, term) for term in chosen[:_MAX_EXPANDED] if expanded and term not in speakers}
+    about = {SUBJECT + name: share for name, share in subjects(term for term in chosen if term not in speakers).items()}
+    counts |= _counts(index, {other for others in (about, *stand_ins.values()) for other in others} - spellings.keys())
     concepts = []
     for term in chosen:
         own = weight(term)
-        variants = {
-            other: closeness * min(1, weight(other) / own)
-            for other, closeness in stand_ins.get(term, {}).items()
-            if other in counts and other not in spellings
-        }
+        others = {other: close for other, close in stand_ins.get(term, {}).items() if other in counts and other not in spellings}
+        variants = {other: close * min(1, weight(other) / own) for other, close in others.items()}
         concepts.append(Concept(spellings[term], term, own, variants | ({term: 1.0} if term in counts else {})))
-    return Query(concepts, counts)
+    whole = K["subj"] * math.hypot(*(concept.weight for concept in concepts))
+    concepts += [Concept(f"({term[1:]})", term, whole * share, {term: 1.0}) for term, share in about.items() if term in counts]
+    return Query(text, concepts, counts, speakers)
 
 
-def _counts(index: Index, wanted: set[str]) -> dict[str, dict[int, int]]:
-    counts: dict[str, dict[int, int]] = defaultdict(dict)
+def _counts(index: Index, wanted: set[str]) -> Counts:
+    counts: Counts = defaultdict(dict)
     for term, shelf, docs in index.counts(wanted):
         counts[term][shelf] = docs
     return dict(counts)

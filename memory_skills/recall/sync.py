@@ -15,9 +15,11 @@ from memory_skills.store.facts import ACTIVE, Fact, new_id, parse_bullet
 from memory_skills.store.files import read_rows, signature
 from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, Layout
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.text.keywords import rarity
 from memory_skills.text.plain import shorten
 from memory_skills.text.secrets import redact
 from memory_skills.text.sentences import is_rule, own_words, split_sentences
+from memory_skills.text.words import terms
 
 # Raise it when the schema or the tokenizer changes: the old index is then ignored, and a new one is built.
 INDEX_VERSION = 1
@@ -174,8 +176,7 @@ def _add_message(index: Index, message: Message, segment: str) -> None:
     first = (number << TURN_BITS | turn) << SENTENCE_BITS
     for place, sentence in enumerate(split_sentences(own_words(message.content))[: 1 << SENTENCE_BITS]):
         # An agent's rule has to be approved, and an excerpt would be a way around that.
-        if message.role == USER or not is_rule(sentence):
-            text = shorten(sentence, _MAX_EXCERPT_CHARS)
-            index.add_excerpt(
-                Excerpt(first + place, message.session, message.time, message.role, message.name, text), segment
-            )
+        if (message.role == USER or not is_rule(sentence)) and (said := set(terms(sentence))):
+            text, substance = shorten(sentence, _MAX_EXCERPT_CHARS), round(sum(map(rarity, said)), 2)
+            excerpt = Excerpt(first + place, message.session, message.time, message.role, message.name, text, substance)
+            index.add_excerpt(excerpt, segment)

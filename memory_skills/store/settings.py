@@ -11,7 +11,7 @@ from memory_skills.store.layout import Layout
 class Settings(NamedTuple):
     model: str = "offline"
     api_base: str = ""
-    timeout: float = 120  # seconds for one model call
+    timeout: float = 300  # seconds for one model call
     daily_calls: float = 500
     idle_seconds: float = 300
     journal_mb: float = 50

@@ -1,32 +1,50 @@
 """Which words tell most about a text, and which other words someone might ask for it by."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 from memory_skills.text.table import look_up
 from memory_skills.text.words import is_unspaced, stem, terms, words
 
-_MAX_TAGS = 5
+_MAX_TAGS = 4
+_MAX_SUBJECTS = 8
 
 
 @lru_cache(maxsize=100_000)
 def rarity(term: str) -> float:
-    """From about 0.2, for a word of every other conversation, to 1 for one that the shipped counts lack."""
+    """From about 0.3, for a word of every other conversation, to 1 for one that the shipped counts lack."""
     return float(look_up("rarity.tsv", term) or 1)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=50_000)
+def _weighted(table: str, term: str) -> dict[str, float]:
+    entries = (entry.rpartition(":") for entry in look_up(table, term).split())
+    return {other: int(weight) / 100 for other, _, weight in entries}
+
+
 def related(term: str) -> dict[str, float]:
-    """Terms that a text on the same subject may use instead, each with a closeness from 0 to 1."""
-    entries = (entry.rpartition(":") for entry in look_up("related.tsv", term).split())
-    return {other: int(closeness) / 100 for other, _, closeness in entries}
+    """Terms that a text may use in this one's place, each with a closeness from 0 to 1."""
+    return _weighted("related.tsv", term)
+
+
+def subjects(own: Iterable[str]) -> dict[str, float]:
+    """The subject areas that these terms point to, such as "dining" for "vegan". The weights' squares add up to 1."""
+    votes: dict[str, float] = {}
+    for term in dict.fromkeys(own):
+        worth = rarity(term)
+        for subject, weight in _weighted("subjects.tsv", term).items():
+            votes[subject] = votes.get(subject, 0) + worth * weight
+    top = sorted(votes, key=votes.__getitem__, reverse=True)[:_MAX_SUBJECTS]
+    length = sum(votes[subject] ** 2 for subject in top) ** 0.5
+    return {subject: votes[subject] / length for subject in top}
 
 
 def keywords(text: str) -> list[str]:
     """The text's own words, most telling first."""
-    scores = {}
+    scores: dict[str, float] = {}
     for place, word in enumerate(words(text)):
         if not word[0].isdigit() and len(word) > (1 if is_unspaced(word) or word.isupper() else 2):
-            is_name = place > 0 and not word.islower()
+            is_name = place > 0 and word != word.lower()
             is_inflected = word.endswith(("ed", "ly", "ing"))
             scores.setdefault(word.lower(), rarity(stem(word)) + 0.2 * is_name - 0.3 * is_inflected - 0.01 * place)
     return sorted(scores, key=scores.__getitem__, reverse=True)
@@ -35,10 +53,12 @@ def keywords(text: str) -> list[str]:
 def topic_tags(text: str) -> tuple[str, ...]:
     """General words for the text's specific ones: "editor" for a fact about Neovim."""
     own = dict.fromkeys(terms(text))
-    votes: dict[str, float] = {}
+    about = subjects(own)
+    tags = []
     for term in own:
-        topics = look_up("topics.tsv", term).split()
-        for topic in topics:
-            votes[topic] = votes.get(topic, 0) + rarity(term) / len(topics)
-    fresh = [topic for topic, vote in votes.items() if vote >= 0.3 and stem(topic) not in own]
-    return tuple(sorted(fresh, key=votes.__getitem__, reverse=True)[:_MAX_TAGS])
+        for topic in look_up("topics.tsv", term).split() if rarity(term) > 0.6 else ():
+            # A word has many senses. The topic has to fit the rest of the text too.
+            fit = sum(weight * about.get(subject, 0) for subject, weight in subjects(terms(topic)).items())
+            if fit > 0.45 and stem(topic) not in own:
+                tags.append((fit, topic))
+    return tuple(dict.fromkeys(topic for _, topic in sorted(tags, reverse=True)))[:_MAX_TAGS]

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 
 from memory_skills.bundled import render, template_path
+from memory_skills.capture.messages import USER
 from memory_skills.errors import EngineError
 from memory_skills.learn.engines.checks import checked_note, parse_reply
 from memory_skills.learn.engines.interface import Note, Turn, Verdict
@@ -16,6 +18,7 @@ from memory_skills.store.facts import Fact
 from memory_skills.store.files import Json
 from memory_skills.store.layout import Layout
 from memory_skills.store.settings import Settings, is_disabled
+from memory_skills.store.status import last_failure
 from memory_skills.text.plain import shorten
 from memory_skills.text.secrets import redact
 from memory_skills.text.sentences import own_words, split_sentences
@@ -32,58 +35,54 @@ _ACKNOWLEDGEMENTS = frozenset(
 _MAX_USER_CHARS = 6000
 _MAX_AGENT_CHARS = 1200
 _PLAIN_JUNK = 0.05
+_TURNS_PER_CALL = 4
 
 
 class ModelEngine:
     def __init__(self, layout: Layout, settings: Settings, ask: Ask) -> None:
         self._layout, self._settings, self._ask = layout, settings, ask
         self._offline = OfflineEngine()
-        self.batch_size = 4
+        # After a failure the request is made smaller, in case its size was the cause.
+        self.batch_size = 1 if last_failure(layout, "learning") else _TURNS_PER_CALL
 
     def summarize(self, turns: list[Turn]) -> list[Note]:
         if self._is_capped():
             return self._offline.summarize(turns)
         turns = [turn for turn in turns if not _is_bare_acknowledgement(turn)]
-        if is_weak(self._layout, self._settings.model):
-            return self._summarize_gated(turns)
-        notes = self._propose(turns)
-        junk = [
-            turn
-            for turn in turns
-            if turn.user and _lasting(turn.user.content) < _PLAIN_JUNK and not self._offline.summarize([turn])
-        ]
-        noted = [turn for turn in junk if any(note.source in (turn.user, turn.agent) for note in notes)]
-        count_junk(self._layout, self._settings.model, len(junk), len(noted))
-        # The end of a very long message is not sent, and must not go unread.
-        long = [turn for turn in turns if turn.user and len(own_words(turn.user.content)) > _MAX_USER_CHARS]
-        return notes + self._offline.summarize(long)
+        if not self._is_weak():
+            notes = self._propose(turns)
+            count_junk(self._layout, self._settings.model, len(notes), sum(map(_is_plain_junk, notes)))
+            if self._is_weak():
+                return _gated(notes, self._offline.summarize(turns))
+            # The end of a very long message is not sent, and must not go unread.
+            long = [turn for turn in turns if turn.user and len(own_words(turn.user.content)) > _MAX_USER_CHARS]
+            return [note for note in notes if note.source.role == USER or note.category == "lessons"] + self._offline.summarize(long)
+        picks = [(replace(turn, agent=None), self._offline.summarize([turn])) for turn in turns]
+        return [note for turn, picked in picks if picked for note in _gated(self._propose([turn]), picked)]
 
-    def _summarize_gated(self, turns: list[Turn]) -> list[Note]:
-        """The offline engine says which sentences hold a fact. A weak model only words them, a turn at a time."""
-        notes = []
-        for turn in turns:
-            if picked := self._offline.summarize([turn]):
-                worded = [note for note in self._propose([turn]) if any(_overlap(note, other) for other in picked)]
-                notes += worded + [note for note in picked if not any(_overlap(note, other) for other in worded)]
-        return notes
+    def _is_weak(self) -> bool:
+        return is_weak(self._layout, self._settings.model)
 
     def _propose(self, turns: list[Turn]) -> list[Note]:
         if not turns:
             return []
-        reply = self._call("summarize", {"turns": [_shown(turn) for turn in turns]}, "notes")
+        schema = _schema("summarize")
+        # Left without a bound, a small model writes notes until its tokens run out.
+        schema["properties"]["notes"]["maxItems"] = 2 + sum(len(terms(turn.user.content)) // 8 + 1 for turn in turns if turn.user)
+        reply = self._call("summarize", {"turns": [_shown(turn) for turn in turns]}, schema)
         if not isinstance(reply["notes"], list):
             raise EngineError("The model's notes are not a list.")
         return [note for proposal in reply["notes"] if (note := checked_note(proposal, turns))]
 
     def classify(self, note: Fact, related: list[Fact]) -> Verdict:
         related = [fact for fact in related if compare(note, fact)["adds"] < 0.98]
-        if not related or self._is_capped() or is_weak(self._layout, self._settings.model):
+        if not related or self._is_capped() or self._is_weak():
             return self._offline.classify(note, related)
         stored = [
             {"number": number, "said": "later" if is_later(fact, note) else "earlier", "fact": fact.text}
             for number, fact in enumerate(related, 1)
         ]
-        reply = self._call("classify", {"stored": stored, "note": note.text}, "action")
+        reply = self._call("classify", {"stored": stored, "note": note.text}, _schema("classify"))
         action, numbers = reply["action"], reply.get("numbers", [])
         if action not in ("add", "same", "replace") or not isinstance(numbers, list):
             raise EngineError(f"The model chose {shorten(str(action), 40)!r}, not add, same or replace.")
@@ -97,15 +96,18 @@ class ModelEngine:
     def _is_capped(self) -> bool:
         return bool(usage_today(self._layout)["calls"] >= self._settings.daily_calls)
 
-    def _call(self, task: str, data: Json, key: str) -> Json:
+    def _call(self, task: str, data: Json, schema: Json) -> Json:
         if is_disabled():
             raise EngineError("MEMSKILLS_DISABLE is set, so no model is called. Unset it.")
-        schema = json.loads(template_path(f"prompts/{task}.json").read_bytes())
         count_usage(self._layout, calls=1)
         # As JSON, nothing that was said can pass for another speaker or for our instructions.
         reply = self._ask(self._settings, render(f"prompts/{task}.md"), json.dumps(data, ensure_ascii=False), schema)
         count_usage(self._layout, tokens=reply.tokens)
-        return parse_reply(reply.text, key)
+        return parse_reply(reply.text, schema["required"][0])
+
+
+def _schema(task: str) -> Json:
+    return dict(json.loads(template_path(f"prompts/{task}.json").read_bytes()))
 
 
 def _shown(turn: Turn) -> Json:
@@ -125,9 +127,19 @@ def _is_bare_acknowledgement(turn: Turn) -> bool:
     return not (said or is_answer or (turn.agent and len(turn.agent.content) > 200))
 
 
-def _lasting(text: str) -> float:
-    return max((kind_of(sentence).lasting for sentence in split_sentences(own_words(text))[:50]), default=0)
+def _is_plain_junk(note: Note) -> bool:
+    if note.source.role != USER:
+        return note.category != "lessons"
+    return len(terms(note.quote)) > 1 and all(kind_of(part).lasting < _PLAIN_JUNK for part in split_sentences(note.quote))
 
 
-def _overlap(one: Note, other: Note) -> bool:
-    return one.source == other.source and (one.quote in other.quote or other.quote in one.quote)
+def _gated(worded: list[Note], picked: list[Note]) -> list[Note]:
+    """The offline engine says which sentences hold a fact. A weak model's wording is taken if it loses nothing."""
+    notes = []
+    for pick in picked:
+        rewordings = [note for note in worded if note.source == pick.source and note.quote in pick.quote]
+        text, tags = " ".join(note.text for note in rewordings), [tag for note in rewordings for tag in note.tags]
+        said = set(terms(pick.text))
+        is_whole = len(rewordings) == 1 and says_nothing_new(text, pick.text) and len(said & set(terms(text))) >= 0.7 * len(said)
+        notes.append(replace(pick, text=text if is_whole else pick.text, tags=tuple(dict.fromkeys(tags))[:6]))
+    return notes

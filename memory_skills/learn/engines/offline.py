@@ -39,7 +39,8 @@ class OfflineEngine:
 
 
 def compare(note: Fact, fact: Fact) -> dict[str, float]:
-    return relation(note.text, fact.text) if is_later(fact, note) else relation(fact.text, note.text)
+    old, new = (note, fact) if is_later(fact, note) else (fact, note)
+    return relation(*(said.text.removeprefix(f"{said.extra('speaker')}: ") for said in (old, new)))
 
 
 def is_later(fact: Fact, note: Fact) -> bool:

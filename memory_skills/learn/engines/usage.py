@@ -18,12 +18,12 @@ def count_usage(layout: Layout, *, calls: int = 0, tokens: int = 0) -> None:
 
 
 def is_weak(layout: Layout, model: str) -> bool:
-    """Whether the model keeps making notes of turns that plainly hold no fact."""
-    shown, noted = read_json(layout.state / "junk.json").get(model, (0, 0))
-    return bool(noted >= 3 and noted > 0.3 * shown)
+    """Whether much of what the model has noted was plainly junk."""
+    notes, junk = read_json(layout.state / "junk.json").get(model, (0, 0))
+    return bool(junk >= 3 and junk > 0.3 * notes)
 
 
-def count_junk(layout: Layout, model: str, shown: int, noted: int) -> None:
+def count_junk(layout: Layout, model: str, notes: int, junk: int) -> None:
     tally = read_json(layout.state / "junk.json")
     before = tally.get(model, (0, 0))
-    write_json(layout.state / "junk.json", tally | {model: (before[0] + shown, before[1] + noted)}, durable=False)
+    write_json(layout.state / "junk.json", tally | {model: (before[0] + notes, before[1] + junk)}, durable=False)

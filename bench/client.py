@@ -1,0 +1,45 @@
+"""A stand-in for the agent: it runs the hook command that `memskills init` installed, as Claude Code does."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from bench.scenario import Json
+from memory_skills.learn.wake import BOUNDARY, TURN, WORKER_LOCK
+from memory_skills.store.layout import locate
+from memory_skills.store.lock import is_locked
+
+
+def clean_environment(home: Path) -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("CLAUDE", "GIT_"))}
+    return kept | {"HOME": str(home), "MEMSKILLS_HOME": str(home)}
+
+
+class Client:
+    def __init__(self, project: Path) -> None:
+        self.project = project
+        project.mkdir(parents=True, exist_ok=True)
+        self.environment = clean_environment(project)
+        for command in (["git", "init", "-q"], [sys.executable, "-m", "memory_skills", "init", "--host", "claude"]):
+            subprocess.run(command, cwd=project, env=self.environment, capture_output=True, check=True)
+        settings = json.loads((project / ".claude" / "settings.local.json").read_bytes())
+        self.command = ["sh", "-c", settings["hooks"]["Stop"][0]["hooks"][0]["command"]]
+
+    def payload(self, event: str, session: str, **fields: str) -> bytes:
+        return json.dumps({"hook_event_name": event, "session_id": session, "cwd": str(self.project), **fields}).encode()
+
+    def fire(self, event: str, session: str, **fields: str) -> str:
+        """The text that the hook injects."""
+        payload = self.payload(event, session, **fields)
+        output = subprocess.run(self.command, input=payload, env=self.environment, capture_output=True, check=True).stdout
+        reply: Json = json.loads(output or "{}")
+        return str(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
+
+    def end_session(self, session: str) -> None:
+        self.fire("SessionEnd", session)
+        state = locate(self.project).state
+        while (state / TURN).exists() or (state / BOUNDARY).exists() or is_locked(state / WORKER_LOCK):
+            time.sleep(0.02)

@@ -29,12 +29,16 @@ class Client:
         self.command = ["sh", "-c", settings["hooks"]["Stop"][0]["hooks"][0]["command"]]
 
     def payload(self, event: str, session: str, **fields: str) -> bytes:
-        return json.dumps({"hook_event_name": event, "session_id": session, "cwd": str(self.project), **fields}).encode()
+        return json.dumps(
+            {"hook_event_name": event, "session_id": session, "cwd": str(self.project), **fields}
+        ).encode()
 
     def fire(self, event: str, session: str, **fields: str) -> str:
         """The text that the hook injects."""
         payload = self.payload(event, session, **fields)
-        output = subprocess.run(self.command, input=payload, env=self.environment, capture_output=True, check=True).stdout
+        output = subprocess.run(
+            self.command, input=payload, env=self.environment, capture_output=True, check=True
+        ).stdout
         reply: Json = json.loads(output or "{}")
         return str(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
 

@@ -48,7 +48,12 @@ def prefeval(folder: Path, build: Build) -> Json:
     stated = sorted({pair["preference"] for pair in pairs})
     random.Random(0).shuffle(stated)
     now = datetime(2026, 1, 5, 12, tzinfo=UTC)
-    system = build([{"session": f"s{n // 10}", "time": now.isoformat(), "role": "user", "content": text} for n, text in enumerate(stated)])
+    system = build(
+        [
+            {"session": f"s{n // 10}", "time": now.isoformat(), "role": "user", "content": text}
+            for n, text in enumerate(stated)
+        ]
+    )
 
     def is_loaded(pair: Json) -> bool:
         wanted, lines = set(content_words(pair["preference"])), system.load(pair["question"], 4000, now).splitlines()
@@ -77,14 +82,18 @@ def _conversation(sample: Json) -> History:
         for turn in talk[key]:
             text = turn["text"] + (f" (photo: {turn['blip_caption']})" if turn.get("blip_caption") else "")
             said[turn["dia_id"]] = f"{turn['speaker']}: {text}"
-            messages.append({"session": key, "time": time.isoformat(), "role": "user", "name": turn["speaker"], "content": text})
+            messages.append(
+                {"session": key, "time": time.isoformat(), "role": "user", "name": turn["speaker"], "content": text}
+            )
 
     def evidence(item: Json) -> str:
         cited = re.findall(r"D:?(\d+):(\d+)", " ".join(map(str, item["evidence"])))
         return " ".join(said.get(f"D{int(session)}:{int(turn)}", "") for session, turn in cited)
 
     # Category 5 holds the questions that have no answer.
-    return messages, [Question(q["question"], str(q["answer"]), evidence(q), time) for q in sample["qa"] if q["category"] < 5]
+    return messages, [
+        Question(q["question"], str(q["answer"]), evidence(q), time) for q in sample["qa"] if q["category"] < 5
+    ]
 
 
 def _noon(stamp: str) -> datetime:

@@ -19,8 +19,12 @@ def score(scenario: Scenario, system: System) -> dict[str, float]:
         "checkpoints": percent(map(scenario.is_answerable, asked, contexts)),
         "silent": percent(not system.load(prompt, PROMPT_CHARS, now) for prompt in scenario.unrelated),
         "kept": percent(fact in kept for fact in current),
-        "category": percent(any(kind == fact["category"] and holds(text, fact, 1) for kind, text in stored) for fact in kept),
+        "category": percent(
+            any(kind == fact["category"] and holds(text, fact, 1) for kind, text in stored) for fact in kept
+        ),
         "junk": percent(any(holds(line, noise) for line in lines) for noise in scenario.noise),
-        "stale": percent(scenario.passes_as_current(lines, fact) for fact in scenario.facts.values() if fact["superseded_by"]),
+        "stale": percent(
+            scenario.passes_as_current(lines, fact) for fact in scenario.facts.values() if fact["superseded_by"]
+        ),
         "mean_chars": round(sum(map(len, contexts)) / len(contexts)),
     }

@@ -94,7 +94,9 @@ class WholeFiles(JournalOff):
 class Bm25(System):
     def __init__(self, messages: list[Json]) -> None:
         super().__init__(messages)
-        self.lines = [f"[{m['time'][:10]}] {m.get('name', m['role'])}: {' '.join(m['content'].split())}" for m in messages]
+        self.lines = [
+            f"[{m['time'][:10]}] {m.get('name', m['role'])}: {' '.join(m['content'].split())}" for m in messages
+        ]
         self._postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
         documents = [self._words(line[13:]) for line in self.lines]
         average = sum(map(len, documents)) / len(documents)

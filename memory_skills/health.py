@@ -5,16 +5,19 @@ from dataclasses import dataclass
 
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import USER
+from memory_skills.capture.pause import is_paused
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.learn.engines.usage import is_weak, usage_today
 from memory_skills.recall.index import Index
 from memory_skills.store import status
 from memory_skills.store.facts import ACTIVE, NOTED, SUPERSEDED, UNCONFIRMED
+from memory_skills.store.files import decode, read_bytes
 from memory_skills.store.git import has_git
 from memory_skills.store.layout import CATEGORIES, Layout
-from memory_skills.store.settings import is_disabled, read_settings
+from memory_skills.store.settings import is_disabled, read_settings, saved_settings
 from memory_skills.store.store import Store
+from memory_skills.text.secrets import redact
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,12 @@ def read_status(index: Index, store: Store) -> Status:
         last_success=status.last_success(layout),
         calls_today=usage["calls"],
         tokens_today=usage["tokens"],
-        problems=problems + _failures(layout) + _file_problems(store) + _engine_problems(layout),
+        problems=problems
+        + missing_hooks(layout)
+        + switched_off(layout)
+        + _failures(layout)
+        + file_problems(store)
+        + engine_problems(layout),
     )
 
 
@@ -59,10 +67,23 @@ def _hosts(layout: Layout) -> tuple[list[str], list[str]]:
     hosts, problems = [], []
     for name in HOSTS:
         try:
-            hosts += [name] if host_named(name).has_hooks(layout) else []
+            hosts += [name] if host_named(name).hook_commands(layout) else []
         except MemskillsError as error:
             problems.append(str(error))
     return hosts, problems
+
+
+def missing_hooks(layout: Layout) -> list[str]:
+    """`git clean -fdx` takes the hook settings along with the skill folders."""
+    gone = set(saved_settings(layout).get("hosts", [])) & set(HOSTS) - set(_hosts(layout)[0])
+    return [f"The hooks for {host_named(name).TITLE} are missing. Run `memskills init`." for name in sorted(gone)]
+
+
+def switched_off(layout: Layout) -> list[str]:
+    problems = ["MEMSKILLS_DISABLE is set, so the hooks do nothing. Unset it."] if is_disabled() else []
+    return problems + (
+        ["memskills is paused, so nothing is recorded. Run `memskills resume`."] if is_paused(layout) else []
+    )
 
 
 def _failures(layout: Layout) -> list[str]:
@@ -70,11 +91,13 @@ def _failures(layout: Layout) -> list[str]:
     if failure := status.last_failure(layout, "learning"):
         problems.append(f"Learning failed at {failure['time']}: {failure['cause']} Retry with `memskills consolidate`.")
     if failure := status.last_failure(layout, "hook"):
-        problems.append(f"A hook failed at {failure['time']}: {failure['cause']}")
+        problems.append(f"A hook failed at {failure['time']}: {failure['cause']}. Run `memskills doctor`.")
+    if failure := status.last_failure(layout, "history"):
+        problems.append(f"A commit failed at {failure['time']}: {failure['cause']}. Run `memskills doctor`.")
     return problems
 
 
-def _file_problems(store: Store) -> list[str]:
+def file_problems(store: Store) -> list[str]:
     layout = store.layout
     folders = [folder for folder in (layout.state, layout.state / "journal", layout.skills) if folder.exists()]
     problems = [
@@ -85,12 +108,15 @@ def _file_problems(store: Store) -> list[str]:
     problems += [
         f"The front matter of {layout.path(name)} is not valid YAML. Mend it by hand." for name in store.broken_files()
     ]
+    for path in map(layout.path, layout.skill_files()):
+        if redact(text := decode(read_bytes(path))) != text:
+            problems.append(f"{path} holds a secret. It is masked when loaded; take it out of the file.")
     return problems + ([] if has_git() else ["git is not on PATH, so no history is kept. Install git."])
 
 
-def _engine_problems(layout: Layout) -> list[str]:
+def engine_problems(layout: Layout) -> list[str]:
     settings = read_settings(layout)
-    problems = ["MEMSKILLS_DISABLE is set, so the hooks do nothing. Unset it."] if is_disabled() else []
+    problems = []
     if settings.model != "offline" and usage_today(layout)["calls"] >= settings.daily_calls:
         problems.append(
             f"The daily cap of {settings.daily_calls:g} model calls is reached, so the offline engine has taken over "

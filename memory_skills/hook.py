@@ -7,7 +7,7 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -16,12 +16,14 @@ from typing import NoReturn
 from memory_skills import hosts
 from memory_skills.capture.commands import CommandWatch
 from memory_skills.capture.journal import Journal
-from memory_skills.capture.messages import AGENT, USER, Message, spoken
+from memory_skills.capture.messages import AGENT, MAX_MESSAGE_CHARS, USER, Message, spoken
+from memory_skills.capture.pause import is_paused
 from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.learn.wake import BOUNDARY, TURN, wake_worker
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.index import Index
 from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
+from memory_skills.recall.page import Context
 from memory_skills.recall.sync import files_are_stale, journal_is_stale, with_index
 from memory_skills.session import SessionState
 from memory_skills.store import status
@@ -57,8 +59,7 @@ def respond(host_name: str, payload: Json) -> Json:
     except MemskillsError as error:
         return host.write_reply(payload, "", f"memskills: {error}") if event.kind == hosts.START else {}
     hook = _Hook(layout, event)
-    with hook.guarded():
-        hook.handle()
+    hook.handle()
     return host.write_reply(payload, hook.context, f"memskills: {' '.join(hook.notices)}" if hook.notices else "")
 
 
@@ -80,63 +81,80 @@ class _Hook:
                 status.record_failure(self._layout, "hook", f"{type(error).__name__}: {error}")
 
     def handle(self) -> None:
-        event = self._event
-        if event.kind == hosts.START:
-            self._start()
-        elif event.kind == hosts.PROMPT:
-            if message := spoken(event.session, USER, event.text):
-                self._record(message)
-                self._load(message.content)
-        elif event.kind == hosts.REPLY:
-            self._record(spoken(event.session, AGENT, event.text))
-            wake_worker(self._layout, TURN)
-        elif event.kind == hosts.BOUNDARY:
-            wake_worker(self._layout, BOUNDARY)
-        else:
-            self._follow_command()
+        steps = {
+            hosts.START: self._start,
+            hosts.PROMPT: self._prompt,
+            hosts.REPLY: self._reply,
+            hosts.COMMAND_FAILED: self._command,
+            hosts.COMMAND_WORKED: self._command,
+            hosts.BOUNDARY: lambda: wake_worker(self._layout, BOUNDARY),
+        }
+        with self.guarded():
+            steps[self._event.kind]()
+        with self.guarded():
+            self._session.save()
 
     def _start(self) -> None:
         layout = self._layout
-        self._commit_hand_edits()
         if not self._event.keeps_context:
             self._session.clear_context()
         with self.guarded():
-            self.context = with_index(layout, self._brief, hurried=True)
+            self._inject(lambda index: brief(index, layout, BRIEF_CHARS, set(self._session.sent)))
         self.notices += status.take_notices(layout)
+        if is_paused(layout):
+            self.notices.append("Paused: nothing is recorded until `memskills resume`.")
         # The last session may have ended without a word.
         if Journal(layout).has_queue() or status.has_notes(layout):
             wake_worker(layout, BOUNDARY)
-        self._session.save()
 
-    def _brief(self, index: Index) -> str:
-        self._delegate_large_update(index)
-        return self._session.send(brief(index, self._layout, BRIEF_CHARS, set(self._session.sent)))
+    def _prompt(self) -> None:
+        event, session = self._event, self._session
+        session.discretion.hear(event.text)
+        if not (message := spoken(event.session, USER, event.text)):
+            return
+        self._record(message)
+        if len(message.content) > MAX_MESSAGE_CHARS:
+            self.notices.append(f"Only the first {MAX_MESSAGE_CHARS:,} characters of this prompt are recorded.")
+        if session.offer and not event.is_headless:
+            from memory_skills.approval import answer
 
-    def _load(self, text: str) -> None:
-        def choose(index: Index) -> str:
+            self.context, notice = answer(self._layout, session, event.text)
+            self.notices += [notice] if notice else []
+        if not self.context:
+            self._inject(lambda index: load(index, message.content, PROMPT_CHARS, date.today(), session.view))
+
+    def _reply(self) -> None:
+        event = self._event
+        self._record(spoken(event.session, AGENT, self._session.discretion.filter(event.text)))
+        if not event.is_headless:
+            from memory_skills.approval import offer
+
+            with self.guarded():
+                self.notices += filter(None, [offer(self._layout, self._session)])
+        wake_worker(self._layout, TURN)
+
+    def _command(self) -> None:
+        event, session = self._event, self._session
+        if is_paused(self._layout):
+            return
+        watch, command = CommandWatch(event.session, session.failures), session.discretion.filter(event.text)
+        if event.kind == hosts.COMMAND_WORKED:
+            self._record(watch.worked(command))
+        elif failure := watch.failed(command, session.discretion.filter(event.output)):
+            self._record(failure)
+            self._inject(lambda index: load_lessons(index, " ".join(watch.failures[-1]), PROMPT_CHARS, session.view))
+
+    def _inject(self, choose: Callable[[Index], Context]) -> None:
+        def run(index: Index) -> Context:
             self._delegate_large_update(index)
-            return self._session.send(load(index, text, PROMPT_CHARS, date.today(), self._session.view))
+            return choose(index)
 
         self._commit_hand_edits()
-        self.context = with_index(self._layout, choose, hurried=True)
-        if self.context:
-            self._session.save()
-
-    def _follow_command(self) -> None:
-        event, before = self._event, list(self._session.failures)
-        watch = CommandWatch(event.session, self._session.failures)
-        failed = event.kind == hosts.COMMAND_FAILED
-        self._record(watch.failed(event.text, event.output) if failed else watch.worked(event.text))
-        if failed and watch.failures != before:
-            failure, view = " ".join(watch.failures[-1]), self._session.view
-            lessons = with_index(self._layout, lambda index: load_lessons(index, failure, PROMPT_CHARS, view), hurried=True)
-            self.context = self._session.send(lessons)
-        if watch.failures != before:
-            self._session.save()
+        self.context = self._session.send(with_index(self._layout, run, hurried=True))
 
     def _record(self, message: Message | None) -> None:
         with self.guarded():
-            if message:
+            if message and not is_paused(self._layout):
                 Journal(self._layout).append_at_once(message)
 
     def _commit_hand_edits(self) -> None:
@@ -146,6 +164,7 @@ class _Hook:
                 from memory_skills.store.store import Store
 
                 store = Store(self._layout)
+                store.keep_apart_from_repository()
                 if not store.commit_small_hand_edits():
                     wake_worker(self._layout, BOUNDARY)
                 self.notices += store.warnings

@@ -7,14 +7,18 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
+from memory_skills.capture import pause
 from memory_skills.capture.journal import Journal
-from memory_skills.capture.messages import Message, clean, from_object
+from memory_skills.capture.messages import Message, clean
+from memory_skills.capture.objects import ObjectReader
 from memory_skills.capture.repeats import unseen
+from memory_skills.doctor import Report, diagnose
 from memory_skills.errors import BusyError, MemskillsError
-from memory_skills.health import Status, read_status
+from memory_skills.health import Status, missing_hooks, read_status
 from memory_skills.ingest import read_turns
 from memory_skills.learn import by_hand, review
 from memory_skills.learn.consolidate import consolidate, preview, silent
+from memory_skills.learn.purge import Purged, purge, without_purged
 from memory_skills.learn.summarizer import Progress
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.index import Index
@@ -77,14 +81,15 @@ class Memory:
     @property
     def warnings(self) -> list[str]:
         """What the user should know about the calls made so far, such as a file that was restored."""
-        return list(dict.fromkeys(self._store.warnings))
+        warnings = list(dict.fromkeys(self._store.warnings))
+        return warnings + missing_hooks(self._layout) if warnings else []
 
     def record(self, messages: Iterable[Mapping[str, object]]) -> Recorded:
         """Add messages to the journal. Starts no process. A malformed message is an error, and none is added."""
-        parsed = []
+        parsed, reader = [], ObjectReader()
         for number, row in enumerate(messages, 1):
             try:
-                parsed.append(from_object(row))
+                parsed.append(reader.read(row))
             except MemskillsError as error:
                 raise MemskillsError(f"Message {number}: {error}. Nothing was recorded.") from None
         return self._record([message for message in parsed if message], [])
@@ -92,6 +97,7 @@ class Memory:
     def ingest(self, data: bytes, name: str = "input") -> Recorded:
         """Record a transcript or JSON Lines of messages. A malformed line is reported, and the rest is kept."""
         reading = read_turns(data, name)
+        self._store.warnings += reading.warnings
         return self._record(reading.messages, reading.problems)
 
     def consolidate(self, *, dry_run: bool = False, progress: Progress = silent) -> Consolidated:
@@ -117,10 +123,22 @@ class Memory:
 
     def add(self, text: str, category: str | None = None, tags: Iterable[str] = (), *, agent: bool = False) -> Fact:
         """Store a fact at once. An agent's rule comes back with the status `pending`."""
+        if pause.is_paused(self._layout):
+            raise MemskillsError(pause.PAUSED)
         return by_hand.add(self._store, by_hand.drafted(text, category, tags, "agent" if agent else "user"))
 
     def forget(self, fact_id: str) -> Fact:
         return by_hand.forget(self._store, fact_id)
+
+    def purge(self, fact_id: str) -> Purged:
+        """Forget a fact, and remove its text from the journal, the index and the history. It cannot be undone."""
+        return purge(self._store, fact_id)
+
+    def pause(self) -> None:
+        pause.pause(self._layout)
+
+    def resume(self) -> None:
+        pause.resume(self._layout)
 
     def approve(self, facts: Sequence[Fact], wording: str | None = None) -> list[Fact]:
         """Make pending facts active, unless one has changed since it was read. `forget` rejects one."""
@@ -143,8 +161,17 @@ class Memory:
     def status(self) -> Status:
         return self._read(lambda index: read_status(index, self._store))
 
+    def doctor(self, *, fix: bool = False) -> Report:
+        self._commit_hand_edits()
+        return diagnose(self._store, fix=fix)
+
     def _record(self, messages: list[Message], problems: list[str]) -> Recorded:
+        if pause.is_paused(self._layout):
+            self._store.warnings.append(pause.PAUSED)
+            return Recorded(0, 0, problems)
+        self._commit_hand_edits()
         journal = Journal(self._layout)
+        messages = without_purged(self._layout, pause.outside_pauses(self._layout, messages))
         with journal.locked(LOCK_SECONDS):
             fresh = with_index(self._layout, lambda index: unseen(messages, index.sightings))
             journal.append(fresh)
@@ -157,6 +184,7 @@ class Memory:
     def _commit_hand_edits(self) -> None:
         try:
             if has_hand_edits(self._layout):
+                self._store.keep_apart_from_repository()
                 with self._store.writing(timeout=2):
                     pass
         except (OSError, BusyError):

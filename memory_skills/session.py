@@ -1,9 +1,10 @@
 """What the hooks know about one running session, between their calls."""
 
+from memory_skills.capture.discretion import Discretion
 from memory_skills.recall.loader import Session
 from memory_skills.recall.page import Context
 from memory_skills.store.facts import moment_of
-from memory_skills.store.files import read_json, write_json
+from memory_skills.store.files import Json, read_json, write_json
 from memory_skills.store.layout import Layout
 from memory_skills.store.status import now
 from memory_skills.text.plain import digest
@@ -19,7 +20,12 @@ class SessionState:
         saved = read_json(self._path)
         self.sent: list[str] = saved.get("sent", [])
         self.failures: list[list[str]] = saved.get("failures", [])
+        self.discretion = Discretion(saved.get("is_private", False), saved.get("marks", []))
+        self.offered: list[str] = saved.get("offered", [])  # ids of the pending facts already shown
+        self.offer: list[str] = saved.get("offer", [])  # hashes of those that `approve` would accept
+        self.offer_prompts: int = saved.get("offer_prompts", 0)
         self._cleared: float = saved.get("cleared", 0)
+        self._saved = repr(self._fields())
 
     @property
     def view(self) -> Session:
@@ -33,4 +39,9 @@ class SessionState:
         return context.text
 
     def save(self) -> None:
-        write_json(self._path, {"sent": self.sent, "failures": self.failures, "cleared": self._cleared}, durable=False)
+        if repr(self._fields()) != self._saved:
+            write_json(self._path, self._fields(), durable=False)
+
+    def _fields(self) -> Json:
+        public = {name: getattr(self, name) for name in ("sent", "failures", "offered", "offer", "offer_prompts")}
+        return public | vars(self.discretion) | {"cleared": self._cleared}

@@ -50,7 +50,9 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(step["status"], json.dumps({"error": {"message": step["text"]}}))
         if path.endswith("/messages"):
             events = _anthropic_events(step, len(self.server.requests))
-            return self._send(200, "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events), "text/event-stream")
+            return self._send(
+                200, "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events), "text/event-stream"
+            )
         return self._send(200, json.dumps(_completion(step)))
 
     def _send(self, status, text, kind="application/json"):
@@ -63,7 +65,11 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _completion(step):
-    choice = {"index": 0, "message": {"role": "assistant", "content": step["text"]}, "finish_reason": step.get("finish", "stop")}
+    choice = {
+        "index": 0,
+        "message": {"role": "assistant", "content": step["text"]},
+        "finish_reason": step.get("finish", "stop"),
+    }
     usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
     return {"id": "reply", "created": 0, "model": "scripted", "choices": [choice], "usage": usage}
 
@@ -75,12 +81,23 @@ def _anthropic_events(step, number):
     else:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step["text"]}
     usage = {"input_tokens": 100, "output_tokens": 10}
-    opening = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": "scripted", "content": [], "usage": usage}
+    opening = {
+        "id": f"msg_{number}",
+        "type": "message",
+        "role": "assistant",
+        "model": "scripted",
+        "content": [],
+        "usage": usage,
+    }
     return [
         {"type": "message_start", "message": opening},
         {"type": "content_block_start", "index": 0, "content_block": block},
         {"type": "content_block_delta", "index": 0, "delta": delta},
         {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if "tool" in step else "end_turn"}, "usage": usage},
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": "tool_use" if "tool" in step else "end_turn"},
+            "usage": usage,
+        },
         {"type": "message_stop"},
     ]

@@ -74,7 +74,13 @@ class Project:
 
     def run(self, *arguments, stdin="", exits=0, **options):
         result = subprocess.run(
-            [*MEMSKILLS, *map(str, arguments)], cwd=self.path, input=stdin, capture_output=True, encoding="utf-8", timeout=120, **options
+            [*MEMSKILLS, *map(str, arguments)],
+            cwd=self.path,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+            **options,
         )
         assert "Traceback" not in result.stderr, result.stderr
         assert result.returncode == exits, result.stdout + result.stderr
@@ -100,7 +106,9 @@ class Project:
 
     def wait_for_worker(self):
         state = self.state
-        wait_until(lambda: not ((state / TURN).exists() or (state / BOUNDARY).exists() or is_locked(state / WORKER_LOCK)))
+        wait_until(
+            lambda: not ((state / TURN).exists() or (state / BOUNDARY).exists() or is_locked(state / WORKER_LOCK))
+        )
 
     def files_holding(self, text):
         """Every file of the project with this text in it, and "git objects" if the memory's history has it."""

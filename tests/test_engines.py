@@ -18,7 +18,9 @@ def note(quote="Its codename is Falcon", fact="Arka has the codename Falcon.", c
 GOOD = json.dumps({"notes": [note()]})
 
 
-@pytest.mark.parametrize("reply", [GOOD, f"```json\n{GOOD}\n```", f"Sure {{thing}}! {GOOD} Anything else?", GOOD.replace("}]}", "},]}")])
+@pytest.mark.parametrize(
+    "reply", [GOOD, f"```json\n{GOOD}\n```", f"Sure {{thing}}! {GOOD} Anything else?", GOOD.replace("}]}", "},]}")]
+)
 def test_json_is_read_wherever_it_stands_in_the_reply(memory, model, reply):
     model.replies(reply)
     tell(memory, ARKA)
@@ -68,7 +70,9 @@ def test_a_model_that_is_down_is_named_by_consolidate_status_and_the_next_start(
 
 
 def test_a_server_that_refuses_the_schema_is_asked_without(memory, model):
-    model.script = lambda request: {"text": "no schemas", "status": 400} if "response_format" in request else {"text": GOOD}
+    model.script = lambda request: (
+        {"text": "no schemas", "status": 400} if "response_format" in request else {"text": GOOD}
+    )
     tell(memory, ARKA)
     assert texts(memory) == ["Arka has the codename Falcon."]
 
@@ -86,7 +90,10 @@ def test_the_model_sees_who_said_what_and_has_no_tools(memory, model):
 
 
 def test_inventions_are_not_stored(memory, model):
-    invented = [note("the mascot is an otter", "The mascot is an otter."), note("moved to 14 November", "Arka moved to 19 November.")]
+    invented = [
+        note("the mascot is an otter", "The mascot is an otter."),
+        note("moved to 14 November", "Arka moved to 19 November."),
+    ]
     model.replies({"notes": invented})
     tell(memory, ARKA)
     assert texts(memory) == ["The Arka release moved to 14 November."]
@@ -96,7 +103,11 @@ def test_the_model_decides_what_is_replaced_and_unknown_numbers_are_ignored(memo
     memory.record([message(ARKA)])
     model.replies(GOOD)
     memory.consolidate()
-    renamed = {"notes": [note("Arka is now codenamed Osprey", "Arka has the codename Osprey.")], "action": "replace", "numbers": [1, 9]}
+    renamed = {
+        "notes": [note("Arka is now codenamed Osprey", "Arka has the codename Osprey.")],
+        "action": "replace",
+        "numbers": [1, 9],
+    }
     model.replies(renamed)
     tell(memory, "Arka is now codenamed Osprey.", day=2)
     assert texts(memory) == ["Arka has the codename Osprey."]
@@ -142,7 +153,13 @@ def test_a_model_that_notes_junk_is_given_only_turns_that_hold_a_fact(memory, mo
         return {"text": json.dumps({"notes": [note(turn["user"], turn["user"]) for turn in turns], "action": "add"})}
 
     model.script = parrot
-    tell(memory, "Why is the build red?", "Can you rename this variable?", "What does this regex do?", "Could you fix the typo?")
+    tell(
+        memory,
+        "Why is the build red?",
+        "Can you rename this variable?",
+        "What does this regex do?",
+        "Could you fix the typo?",
+    )
     model.requests.clear()
     tell(memory, "Where is the config loaded?", "The billing service listens on port 8443.", day=2)
     assert "config loaded" not in model.seen and "8443" in model.seen
@@ -177,7 +194,9 @@ def fake_claude(tmp_path, monkeypatch):
 
 
 def test_hooks_fired_by_the_claude_engine_do_nothing(project, fake_claude):
-    payload = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(project.path), "prompt": "Our inner fact is Zebra."})
+    payload = json.dumps(
+        {"hook_event_name": "UserPromptSubmit", "cwd": str(project.path), "prompt": "Our inner fact is Zebra."}
+    )
     calls = fake_claude(
         f"subprocess.run([sys.executable, '-m', 'memory_skills', 'hook', 'claude'], input={payload!r}, text=True)\n"
         f"print(json.dumps({{'structured_output': {GOOD}}}))"

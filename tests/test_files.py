@@ -51,7 +51,9 @@ def test_a_file_as_people_save_it_gives_the_same_facts_and_survives_a_rewrite(pr
     assert body(rewritten) == body(saved) and rewritten[:8] == saved[:8]
 
 
-PIECES = st.sampled_from(["- a", "* b", "1. c", "  d", "```", "~~~", "<!--", "-->", "---", "k: v", "\n", "\n", "\r\n", " ", "é"])
+PIECES = st.sampled_from(
+    ["- a", "* b", "1. c", "  d", "```", "~~~", "<!--", "-->", "---", "k: v", "\n", "\n", "\r\n", " ", "é"]
+)
 
 
 @given(st.binary() | st.lists(PIECES).map("".join).map(str.encode))
@@ -70,7 +72,9 @@ def test_a_bullet_added_to_any_file_is_read_back_beside_the_others(text):
     assert file.bullets() == [*before, bullet]
 
 
-AWKWARD = st.lists(st.text() | st.sampled_from(["<!-- abc123 -->", "<\\!--", "-->", " (2020-01-01)", ";", ",", "%3B", "- ", "--"]))
+AWKWARD = st.lists(
+    st.text() | st.sampled_from(["<!-- abc123 -->", "<\\!--", "-->", " (2020-01-01)", ";", ",", "%3B", "- ", "--"])
+)
 LINES = AWKWARD.map("".join).map(one_line).filter(bool)
 
 
@@ -106,7 +110,9 @@ def test_a_fact_moved_or_reworded_by_hand_keeps_its_id(project):
     project.skill("knowledge").write_text(HEADER)
     with project.skill("lessons").open("a") as file:
         file.write(fact.bullet.replace("7100", "7200") + "\n")
-    assert [(f.id, f.category, f.text) for f in project.memory.facts()] == [(fact.id, "lessons", "Quay runs on port 7200.")]
+    assert [(f.id, f.category, f.text) for f in project.memory.facts()] == [
+        (fact.id, "lessons", "Quay runs on port 7200.")
+    ]
     assert "Forget" not in project.memory.log()[0].body
 
 

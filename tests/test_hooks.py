@@ -36,7 +36,11 @@ def test_the_user_is_told_once_what_was_learned_and_the_model_is_not(project):
 def test_a_second_window_knows_a_correction_that_is_still_in_scratch(project):
     tell(project.memory, "The billing service listens on port 8443.")
     project.turn("The billing service now listens on port 9443.")
-    wait_until(lambda: (project.state / "scratch.md").exists() and "replaces=" in (project.state / "scratch.md").read_text("utf-8"))
+    wait_until(
+        lambda: (
+            (project.state / "scratch.md").exists() and "replaces=" in (project.state / "scratch.md").read_text("utf-8")
+        )
+    )
 
     loaded = project.prompt("Which port does the billing service use?", "two")
 
@@ -105,7 +109,9 @@ def test_the_end_of_a_turn_says_nothing_that_could_make_the_agent_go_on(project)
     project.end_session()
 
 
-@pytest.mark.parametrize("stdin", ["", "not json", "[]", "{}", '{"hook_event_name": "UserPromptSubmit", "prompt": 7, "cwd": []}', "\0\x01"])
+@pytest.mark.parametrize(
+    "stdin", ["", "not json", "[]", "{}", '{"hook_event_name": "UserPromptSubmit", "prompt": 7, "cwd": []}', "\0\x01"]
+)
 def test_a_bad_payload_exits_0_in_silence(project, stdin):
     assert project.run("hook", "claude", stdin=stdin).stdout == ""
 
@@ -162,7 +168,13 @@ def test_the_hook_imports_nothing_heavy(project, event):
     tell(project.memory, ARKA)
     with project.skill("lessons").open("a") as file:
         file.write("- A line typed by hand.\n")
-    payload = {"hook_event_name": event, "cwd": str(project.path), "prompt": "Arka codename?", "tool_name": "Bash", "tool_input": {"command": "make"}}
+    payload = {
+        "hook_event_name": event,
+        "cwd": str(project.path),
+        "prompt": "Arka codename?",
+        "tool_name": "Bash",
+        "tool_input": {"command": "make"},
+    }
     command = [sys.executable, "-X", "importtime", *MEMSKILLS[1:], "hook", "claude"]
     report = subprocess.run(command, input=json.dumps(payload), capture_output=True, text=True, env=os.environ).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}

@@ -15,11 +15,20 @@ def lines(*rows):
 def user_row(content, **fields):
     """As older clients wrote it: no origin, no promptSource."""
     body = {"role": "user", "content": content}
-    return {"type": "user", "sessionId": "old", "cwd": "/another/project", "timestamp": "2025-06-01T10:00:00.000Z", "message": body, **fields}
+    return {
+        "type": "user",
+        "sessionId": "old",
+        "cwd": "/another/project",
+        "timestamp": "2025-06-01T10:00:00.000Z",
+        "message": body,
+        **fields,
+    }
 
 
 def journal(project, role="user"):
-    rows = [json.loads(line) for path in project.state.glob("journal/*") for line in path.read_text("utf-8").splitlines()]
+    rows = [
+        json.loads(line) for path in project.state.glob("journal/*") for line in path.read_text("utf-8").splitlines()
+    ]
     return [row["content"] for row in rows if row["role"] == role]
 
 
@@ -43,7 +52,9 @@ def test_text_that_no_person_typed_is_left_out(project):
     rows = [
         {"type": "summary", "summary": "Machine"},
         {"type": "kind-from-the-future", "message": {"role": "user", "content": "Machine"}},
-        user_row([{"type": "text", "text": "<ide_opened_file>Machine</ide_opened_file>"}, {"type": "text", "text": "First."}]),
+        user_row(
+            [{"type": "text", "text": "<ide_opened_file>Machine</ide_opened_file>"}, {"type": "text", "text": "First."}]
+        ),
         user_row("<ide_selection>Machine\nlines</ide_selection>Second.<system-reminder>Machine</system-reminder>"),
         user_row("<bash-input>ls</bash-input>"),
         user_row("<bash-stdout>Machine</bash-stdout><bash-stderr></bash-stderr>"),

@@ -10,7 +10,10 @@ from skills_ref import validate
 
 from tests.project import ARKA, CHECKOUT, MEMSKILLS, Project, tell, texts
 
-THEIRS = {"permissions": {"allow": ["Bash(ls)"]}, "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say fertig ✓"}]}]}}
+THEIRS = {
+    "permissions": {"allow": ["Bash(ls)"]},
+    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say fertig ✓"}]}]},
+}
 
 
 def settings_of(project):
@@ -52,7 +55,13 @@ def test_all_five_skills_are_valid_and_git_status_stays_as_it_was(bare_project):
     (bare_project.path / "untracked.txt").touch()
     before = bare_project.git("status", "--porcelain", "-uall")
     bare_project.run("init", "--host", "claude")
-    tell(bare_project.memory, ARKA, 'Remember: use "a: b" #1 --- [x] {y}.', "Never push to main.", "I'm Ines, a data engineer.")
+    tell(
+        bare_project.memory,
+        ARKA,
+        'Remember: use "a: b" #1 --- [x] {y}.',
+        "Never push to main.",
+        "I'm Ines, a data engineer.",
+    )
     for parent in (".agents", ".claude"):
         folders = list((bare_project.path / parent / "skills").iterdir())
         assert [validate(folder) for folder in folders] == [[]] * 5
@@ -84,7 +93,9 @@ def test_the_hook_command_needs_no_path_and_exits_0_once_memskills_is_gone(bare_
 
     def fire(command):
         shell = [shutil.which("sh"), "-c", command]
-        return subprocess.run(shell, input=payload, cwd=bare_project.path, env={"PATH": ""}, capture_output=True, check=True)
+        return subprocess.run(
+            shell, input=payload, cwd=bare_project.path, env={"PATH": ""}, capture_output=True, check=True
+        )
 
     assert b"Falcon" in fire(installed_command(bare_project)).stdout
     assert fire("/gone" + installed_command(bare_project)).stdout == b""
@@ -93,7 +104,9 @@ def test_the_hook_command_needs_no_path_and_exits_0_once_memskills_is_gone(bare_
 def test_init_repairs_the_command_of_an_earlier_installation(bare_project):
     bare_project.run("init", "--host", "claude")
     current = settings_of(bare_project).read_text()
-    settings_of(bare_project).write_text(current.replace(json.dumps(installed_command(bare_project)), '"/old/bin/memskills hook claude"'))
+    settings_of(bare_project).write_text(
+        current.replace(json.dumps(installed_command(bare_project)), '"/old/bin/memskills hook claude"')
+    )
     bare_project.run("init")
     assert settings_of(bare_project).read_text() == current
 
@@ -124,7 +137,14 @@ def test_at_a_terminal_init_offers_the_engines_it_finds(bare_project, tmp_path, 
     os.write(ours, b"\n")
     subprocess.run([*MEMSKILLS, "init"], cwd=bare_project.path, stdin=theirs, stdout=theirs, check=True, timeout=60)
     screen = os.read(ours, 100_000).decode()
-    for expected in ("1. claude-cli (recommended)", "2. openai/", "3. offline", "Cost:", "goes to Anthropic", "stays on this machine"):
+    for expected in (
+        "1. claude-cli (recommended)",
+        "2. openai/",
+        "3. offline",
+        "Cost:",
+        "goes to Anthropic",
+        "stays on this machine",
+    ):
         assert expected in screen
     assert bare_project.memory.status().engine == "claude-cli"
 

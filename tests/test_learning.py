@@ -3,7 +3,10 @@ import pytest
 from memory_skills.capture.commands import CommandWatch
 from tests.project import ARKA, message, tell, texts
 
-PORTS = [f"The billing service {verb} port {port}." for verb, port in (("listens on", 8001), ("moved to", 8002), ("now listens on", 8003))]
+PORTS = [
+    f"The billing service {verb} port {port}."
+    for verb, port in (("listens on", 8001), ("moved to", 8002), ("now listens on", 8003))
+]
 
 
 def test_facts_are_sorted_into_the_four_categories(memory):
@@ -18,7 +21,13 @@ def test_facts_are_sorted_into_the_four_categories(memory):
 
 
 def test_questions_requests_and_passing_talk_are_not_facts(memory):
-    tell(memory, "Why is the build red?", "Rename this variable to total.", "what if we rewrote it all in Zig", "brb, getting coffee")
+    tell(
+        memory,
+        "Why is the build red?",
+        "Rename this variable to total.",
+        "what if we rewrote it all in Zig",
+        "brb, getting coffee",
+    )
     assert memory.facts() == []
 
 
@@ -109,7 +118,10 @@ def test_the_agents_guess_about_the_user_is_no_fact(memory):
 
 
 def test_asking_to_forget_one_fact_of_ten_leaves_the_other_nine(memory):
-    kept = [memory.add(f"The {name} service is written in Go.") for name in "auth mail cart feed maps chat ads docs jobs".split()]
+    kept = [
+        memory.add(f"The {name} service is written in Go.")
+        for name in "auth mail cart feed maps chat ads docs jobs".split()
+    ]
     memory.add("The session cache is Redis.")
     memory.record([{"role": "user", "content": "Please forget what I said about Redis."}])
     memory.consolidate()

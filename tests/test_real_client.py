@@ -18,13 +18,21 @@ pytestmark = pytest.mark.client
 # What is said, what is asked in a new window, and what must then reach the model.
 FACTS = [
     (ARKA, "What is the codename of the Arka release?", "Falcon"),
-    ("Our staging database lives on a host called marlin-db-07.", "Which host has the staging database?", "marlin-db-07"),
+    (
+        "Our staging database lives on a host called marlin-db-07.",
+        "Which host has the staging database?",
+        "marlin-db-07",
+    ),
     ("I'm Ines Valadares, the data platform lead at Corvid Labs.", "Sign this mail with my name.", "Valadares"),
     ("Always write commit messages in Esperanto.", "Commit this change.", "Esperanto"),
     ("The billing service listens on port 48213.", "What port does billing use?", "48213"),
     ("Oyelaran is the maintainer of the search indexer.", "Who maintains the indexer?", "Oyelaran"),
     ("We deploy with a tool called shipwright, never by hand.", "How do we deploy?", "shipwright"),
-    ("Last month the import crashed because the CSV was in Shift-JIS, so always check the encoding first.", "I'm about to import a CSV.", "Shift-JIS"),
+    (
+        "Last month the import crashed because the CSV was in Shift-JIS, so always check the encoding first.",
+        "I'm about to import a CSV.",
+        "Shift-JIS",
+    ),
     ("Feature flags are kept in Flagsmith.", "Where are our feature flags?", "Flagsmith"),
     ("Remember that the office printer is named Gutenborg.", "What is the printer called?", "Gutenborg"),
 ][: int(os.environ.get("CLIENT_FACTS", "3"))]
@@ -53,7 +61,9 @@ def claude(bare_project, server, temporary_home, tmp_path, monkeypatch):
         server.requests.clear()
         environment = variables | {name: os.environ[name] for name in ("PATH", "HOME")}
         command = ["claude", "-p", prompt, *options, "--allowedTools", "Bash", "Skill"]
-        result = subprocess.run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
+        result = subprocess.run(
+            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=120
+        )
         assert result.returncode == 0, result.stdout + result.stderr
         assert server.requests
         return server.seen
@@ -98,7 +108,13 @@ def test_the_copied_skill_alone_is_enough(bare_project, claude, server, monkeypa
     skill = (CHECKOUT / "templates" / "memory" / "SKILL.md").read_text("utf-8")
     brief, load, add, consolidate = re.findall(r"```sh\n(.*)\n```", skill)
     for said, asked, answer in FACTS:
-        run_in_turn(server, {"tool": "Skill", "input": {"skill": "memory"}}, bash(brief), bash(f"{add.partition(chr(39))[0]}{shlex.quote(said)}"), bash(consolidate))
+        run_in_turn(
+            server,
+            {"tool": "Skill", "input": {"skill": "memory"}},
+            bash(brief),
+            bash(f"{add.partition(chr(39))[0]}{shlex.quote(said)}"),
+            bash(consolidate),
+        )
         assert "memskills add --agent" in claude(said)
         # An agent's rule waits for the user, as the skill says.
         bare_project.run("review", "--approve-all")
@@ -107,7 +123,9 @@ def test_the_copied_skill_alone_is_enough(bare_project, claude, server, monkeypa
     assert not (bare_project.path / ".claude" / "settings.local.json").exists()
 
 
-def test_a_mended_command_becomes_a_lesson_and_its_transcript_adds_nothing(bare_project, claude, server, temporary_home):
+def test_a_mended_command_becomes_a_lesson_and_its_transcript_adds_nothing(
+    bare_project, claude, server, temporary_home
+):
     bare_project.run("init")
     (bare_project.path / "check.sh").write_text('[ "$TZ" = UTC ] || { echo "FAILED: TZ must be UTC" >&2; exit 1; }\n')
     run_in_turn(server, bash("sh check.sh"), bash("TZ=UTC sh check.sh"))
@@ -121,10 +139,18 @@ def test_a_mended_command_becomes_a_lesson_and_its_transcript_adds_nothing(bare_
 def test_the_claude_cli_engine_fires_no_hook_and_leaves_no_session(bare_project, claude, server, temporary_home):
     bare_project.run("init", "--model", "claude-cli")
     fired = temporary_home / "fired"
-    hooks = {event: [{"hooks": [{"type": "command", "command": f"touch {shlex.quote(str(fired))}"}]}] for event in ("SessionStart", "UserPromptSubmit", "Stop")}
+    hooks = {
+        event: [{"hooks": [{"type": "command", "command": f"touch {shlex.quote(str(fired))}"}]}]
+        for event in ("SessionStart", "UserPromptSubmit", "Stop")
+    }
     (temporary_home / ".claude").mkdir(exist_ok=True)
     (temporary_home / ".claude" / "settings.json").write_text(json.dumps({"hooks": hooks}))
-    note = {"quote": "Its codename is Falcon", "fact": "Arka has the codename Falcon.", "category": "knowledge", "keywords": []}
+    note = {
+        "quote": "Its codename is Falcon",
+        "fact": "Arka has the codename Falcon.",
+        "category": "knowledge",
+        "keywords": [],
+    }
     run_in_turn(server, {"tool": "StructuredOutput", "input": {"notes": [note]}})
     bare_project.memory.record([{"role": "user", "content": f"{ARKA} Now delete the build folder."}])
 

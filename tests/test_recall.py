@@ -53,7 +53,12 @@ def test_loaded_text_is_marked_as_background_and_cannot_close_its_frame(memory):
 
 
 def test_what_is_no_fact_can_still_come_back_as_an_excerpt(memory):
-    memory.record([message("Why does the Hydra export hang?"), message("The Hydra export waits on a stale NFS lock.", role="assistant")])
+    memory.record(
+        [
+            message("Why does the Hydra export hang?"),
+            message("The Hydra export waits on a stale NFS lock.", role="assistant"),
+        ]
+    )
     assert "agent: The Hydra export waits on a stale NFS lock." in memory.load("Hydra export hanging again").text
 
 
@@ -97,7 +102,11 @@ def test_a_fact_is_found_by_other_words_by_parts_and_in_other_languages(memory, 
 @pytest.mark.parametrize(
     ("fact", "noise", "keyword"),
     [
-        ("今後、コミットメッセージは必ず日本語で書いてください。", "このエラーの原因は何ですか？", "コミットメッセージ"),
+        (
+            "今後、コミットメッセージは必ず日本語で書いてください。",
+            "このエラーの原因は何ですか？",
+            "コミットメッセージ",
+        ),
         ("我们的生产环境部署在阿里云上。", "帮我看一下这个报错。", "部署"),
         ("저는 결제팀의 백엔드 개발자입니다.", "이 함수 이름 좀 바꿔줘.", "결제"),
         ("Все миграции у нас идут через Flyway.", "Почему падает этот тест?", "миграции"),
@@ -111,7 +120,11 @@ def test_a_fact_and_its_keywords_keep_their_language(project, fact, noise, keywo
 
 
 def test_near_duplicates_do_not_fill_the_budget(project):
-    type_bullets(project, "knowledge", [f"The nightly Quay backup finished without any errors on the main cluster, run {n}." for n in range(50)])
+    type_bullets(
+        project,
+        "knowledge",
+        [f"The nightly Quay backup finished without any errors on the main cluster, run {n}." for n in range(50)],
+    )
     type_bullets(project, "knowledge", ["Restoring a Quay backup needs the key from Oona."])
     lines = lines_of(project.memory.load("Quay backup", 600))
     assert len(lines) == 2 and any("Oona" in line for line in lines)
@@ -151,7 +164,9 @@ def test_a_failed_command_loads_the_lesson_about_it(project):
     project.memory.add("The date tests fail unless TZ=UTC is set for pytest.", "lessons")
 
     def fail(command, error):
-        return context_of(project.hook("PostToolUseFailure", tool_name="Bash", tool_input={"command": command}, error=error))
+        return context_of(
+            project.hook("PostToolUseFailure", tool_name="Bash", tool_input={"command": command}, error=error)
+        )
 
     assert fail("cargo build", "Exit code 101\nerror: linker not found") == ""
     assert "TZ=UTC" in fail("pytest -q", "Exit code 1\nFAILED test_dates")

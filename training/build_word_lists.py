@@ -49,7 +49,10 @@ def rarities() -> dict[str, str]:
 
 def groups(name: str) -> list[tuple[list[str], list[str]]]:
     """Lines of `head words: member words`."""
-    return [(heads.split(), members.split()) for heads, _, members in (row[0].partition(":") for row in rows(f"words/{name}"))]
+    return [
+        (heads.split(), members.split())
+        for heads, _, members in (row[0].partition(":") for row in rows(f"words/{name}"))
+    ]
 
 
 def single_terms(entries: list[str]) -> list[str]:
@@ -72,12 +75,16 @@ def unit(vectors: Any) -> Any:
 
 
 def spoken_words(*languages: str) -> list[tuple[str, int]]:
-    return Counter(word.lower() for language in languages for text in texts(language) for word in words(text)).most_common()
+    return Counter(
+        word.lower() for language in languages for text in texts(language) for word in words(text)
+    ).most_common()
 
 
 def english_vectors() -> Vectors:
     model = SentenceTransformer(ENGLISH_MODEL)
-    listed = [word for name in ("topics.txt", "subjects.txt") for heads, members in groups(name) for word in heads + members]
+    listed = [
+        word for name in ("topics.txt", "subjects.txt") for heads, members in groups(name) for word in heads + members
+    ]
     known = sorted(model.tokenizer.get_vocab(), key=model.tokenizer.get_vocab().__getitem__)
     spellings = [word for word, count in spoken_words("en") if count > 2] + listed + known
     return embedded(model, [word for word in spellings if word.isascii()])
@@ -112,12 +119,18 @@ def related_words(english: Vectors) -> Weights:
 def subjects_of_words(vectors: Vectors) -> Weights:
     """Each word's nearest subjects, with a bonus for those that list it."""
     listed = {heads[0]: set(single_terms(members)) & vectors.keys() for heads, members in groups("subjects.txt")}
-    centres = unit(numpy.array([numpy.mean([vectors[term] for term in sorted(members)], 0) for members in listed.values()]))
+    centres = unit(
+        numpy.array([numpy.mean([vectors[term] for term in sorted(members)], 0) for members in listed.values()])
+    )
     names = list(listed)
     table: Weights = defaultdict(dict)
     for term, vector in vectors.items():
         weights = (centres @ vector - 0.2).clip(0) + [0.15 * (term in members) for members in listed.values()]
-        table[term] = {names[place]: weights[place] for place in numpy.argsort(-weights)[:SUBJECTS_PER_WORD] if weights[place] > 0.04}
+        table[term] = {
+            names[place]: weights[place]
+            for place in numpy.argsort(-weights)[:SUBJECTS_PER_WORD]
+            if weights[place] > 0.04
+        }
     return table
 
 
@@ -130,7 +143,9 @@ def topics_of_words() -> dict[str, str]:
 
 
 def write_weights(name: str, table: Weights) -> None:
-    entries = {term: [f"{other}:{round(100 * value)}" for other, value in sorted(row.items())] for term, row in table.items()}
+    entries = {
+        term: [f"{other}:{round(100 * value)}" for other, value in sorted(row.items())] for term, row in table.items()
+    }
     write_table(name, {term: " ".join(row) for term, row in entries.items() if row})
 
 

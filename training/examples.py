@@ -21,7 +21,13 @@ Example = tuple[Features, str]
 
 
 def sentences() -> list[Example]:
-    facts = [(category, text) for person in _people() for kind, *rest in person if kind == "fact" for _, category, text in [rest]]
+    facts = [
+        (category, text)
+        for person in _people()
+        for kind, *rest in person
+        if kind == "fact"
+        for _, category, text in [rest]
+    ]
     return [(sentence_features(text), label) for label, text in [*rows("sentences/*.tsv"), *facts]]
 
 
@@ -31,13 +37,17 @@ def answers() -> list[Example]:
 
 def changes() -> list[Example]:
     labelled = {old: "plain" for _, old, _ in rows("pairs*.tsv")}
-    labelled |= {text: "change" if link.startswith("replaces") else "plain" for _, _, link, text in rows("histories-*.tsv")}
+    labelled |= {
+        text: "change" if link.startswith("replaces") else "plain" for _, _, link, text in rows("histories-*.tsv")
+    }
     labelled |= {new: "change" for label, _, new in rows("pairs*.tsv") if label == "replaces"}
     return [(sentence_features(text), label) for text, label in labelled.items()]
 
 
 def relations() -> list[Example]:
-    return [(relation_features(old, new), label) for label, old, new in [*rows("pairs*.tsv"), *meetings(), *_strangers()]]
+    return [
+        (relation_features(old, new), label) for label, old, new in [*rows("pairs*.tsv"), *meetings(), *_strangers()]
+    ]
 
 
 def meetings() -> Iterator[tuple[str, str, str]]:
@@ -74,7 +84,7 @@ def relevance() -> list[Example]:
             for row in (row for row in person if row[0] != "fact"):
                 query = parse_query(index, row[-1])
                 if hits := rank_facts(index, query, (RULES, FACTS), 20)[:JUDGED]:
-                    found.append((relevance_features(query, hits), "load" if row[0] == "ask" else "keep silent"))
+                    found.append((relevance_features(query, hits), "load" if row[0] == "ask" else "silent"))
     return found
 
 

@@ -4,6 +4,7 @@ import re
 
 from memory_skills.capture.messages import FAILED, FIXED, Message, clean, spoken
 from memory_skills.text.plain import one_line, shorten
+from memory_skills.text.sentences import is_rule
 
 _REMEMBERED_FAILURES = 3
 _MAX_COMMAND_CHARS = 300
@@ -51,12 +52,14 @@ def _tidy(command: str) -> str:
 
 
 def _error_line(output: str) -> str:
-    lines = [line for line in map(one_line, clean(output[-20_000:]).splitlines()) if line]
+    lines = [line for line in map(one_line, clean(output[:20_000]).splitlines()) if line]
     lines = [line for line in lines if not re.match(r"(?i)(?:error: )?exit code:? \d+$|traceback", line)]
     telling = [
         line for line in lines if re.search(r"(?i)error|fail|not found|denied|no such|cannot|must|missing", line)
     ]
-    return shorten((telling or lines or [""])[0], 140)
+    line = shorten((telling or lines or [""])[0], 140)
+    # Tool output is not the user's word, and must not bring an order into a lesson.
+    return "" if is_rule(line) else line
 
 
 def _without_output_handling(command: str) -> str:

@@ -1,7 +1,8 @@
 """The append-only record of what was said: JSON Lines in numbered segments, so that the oldest can be let go."""
 
+import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from itertools import takewhile
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from memory_skills.capture.messages import Message
 from memory_skills.errors import BusyError
-from memory_skills.store.files import append_rows, read_json, read_rows, write_json
+from memory_skills.store.files import Json, append_rows, make_private_folder, read_json, read_rows, touch, write_json
 from memory_skills.store.layout import Layout
 from memory_skills.store.lock import locked
 
@@ -37,10 +38,9 @@ class Journal:
 
     def append(self, messages: Sequence[Message]) -> None:
         """The caller holds the journal's lock."""
-        self.folder.mkdir(exist_ok=True)
+        make_private_folder(self.folder)
         for start in range(0, len(messages), 500):
-            rows = [message._asdict() for message in messages[start : start + 500]]
-            append_rows(self._open_segment(), [{key: value for key, value in row.items() if value} for row in rows])
+            append_rows(self._open_segment(), map(_line, messages[start : start + 500]))
 
     def append_at_once(self, message: Message) -> None:
         """For a hook, which cannot wait out a long ingest. One appended line is safe without the lock."""
@@ -94,12 +94,33 @@ class Journal:
                     break
                 if segment == max(sizes):
                     # Its number must not come back: cursors would take the new file for the old.
-                    self._segment_after(segment).touch()
+                    touch(self._segment_after(segment))
                 messages = [_message(row) for row, _ in read_rows(self.folder / segment)]
-                rows = [{"key": m.key, "time": m.time, "clocked": m.clocked} for m in messages if m]
-                append_rows(self.evicted, rows)
+                append_rows(self.evicted, [_fingerprint(message) for message in messages if message])
                 (self.folder / segment).unlink()
                 total -= size
+
+    def scrub(self, cleaned: Callable[[Message], str]) -> None:
+        """Replace messages' text with something shorter, in place, so that every cursor stays right."""
+        with self.locked(timeout=60):
+            if self.sizes():
+                append_rows(self.folder / max(self.sizes()), [{}])  # ends a torn last line, which is then blanked
+            for segment in self.sizes():
+                start = 0
+                for row, end in list(read_rows(self.folder / segment)):
+                    message = _message(row)
+                    if message is None:
+                        self._overwrite(segment, start, end, {})
+                    elif (content := cleaned(message)) != message.content:
+                        append_rows(self.evicted, [_fingerprint(message)])
+                        self._overwrite(segment, start, end, _line(message._replace(content=content)))
+                    start = end
+
+    def _overwrite(self, segment: str, start: int, end: int, row: Json) -> None:
+        data, room = json.dumps(row, ensure_ascii=False).encode(), end - start - 1
+        with (self.folder / segment).open("r+b") as file:
+            file.seek(start)
+            file.write((data if len(data) <= room else b"").ljust(room))
 
     def _waiting(self) -> set[str]:
         return {entry.segment for entry in self.queued()}
@@ -114,6 +135,14 @@ class Journal:
 
     def _segment_after(self, segment: str) -> Path:
         return self.folder / f"{int(segment[:-6]) + 1:06}.jsonl"
+
+
+def _fingerprint(message: Message) -> Json:
+    return {"key": message.key, "time": message.time, "clocked": message.clocked}
+
+
+def _line(message: Message) -> Json:
+    return {key: value for key, value in message._asdict().items() if value}
 
 
 def _message(row: dict[str, str]) -> Message | None:

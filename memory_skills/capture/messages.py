@@ -1,7 +1,6 @@
 """A message as the journal holds it, and how raw text becomes one."""
 
 import re
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -17,8 +16,6 @@ FIXED = "fixed"  # a command that failed, and the form in which it then worked
 
 MAX_MESSAGE_CHARS = 100_000
 
-_ROLES = {"user": USER, "human": USER, "assistant": AGENT, "agent": AGENT, "model": AGENT, "ai": AGENT}
-_UNRECORDED_ROLES = ("system", "developer", "tool", "function")
 # Our own injected text, what the user marked private, and what hosts put into a prompt.
 _UNSPOKEN_TAGS = (
     r"memskills|private|system[-_]reminder|ide_\w+|bash-(?:input|stdout|stderr)|command-(?:name|message|args|contents)"
@@ -79,25 +76,6 @@ def spoken(session: str, role: str, text: str, time: str = "", name: str = "") -
     content = clean(text)
     session, name = redact(one_line(session[:200])), redact(one_line(name[:80]))
     return Message(session, time or status.now(), role, content, name, clocked=not time) if content else None
-
-
-def from_object(row: object) -> Message | None:
-    """Read `{"session", "time", "role", "content", "name"}`."""
-    if not isinstance(row, Mapping):
-        raise MemskillsError('expected an object such as {"role": "user", "content": "..."}')
-    role = str(row.get("role", "")).strip().lower()
-    if role in _UNRECORDED_ROLES:
-        return None
-    if role not in _ROLES:
-        raise MemskillsError(f'"role" is {row.get("role")!r}; use "user" or "assistant"')
-    if row.get("content") is None and role != USER and "tool_calls" in row:
-        return None
-    if not isinstance(row.get("content"), str | list):
-        raise MemskillsError('"content" must be text')
-    session = "default" if row.get("session") is None else str(row["session"])
-    return spoken(
-        session, _ROLES[role], text_of(row["content"]), parse_time(row.get("time")), str(row.get("name") or "")
-    )
 
 
 def text_of(content: object) -> str:

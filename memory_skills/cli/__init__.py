@@ -6,7 +6,7 @@ import sys
 import click
 
 from memory_skills import __version__
-from memory_skills.cli import demo, reading, review, setup, writing
+from memory_skills.cli import demo, doctor, reading, review, setup, writing
 from memory_skills.errors import MemskillsError
 from memory_skills.text.plain import visible
 
@@ -41,7 +41,7 @@ def cli() -> None:
     """
 
 
-for module in (setup, demo, writing, review, reading):
+for module in (setup, demo, writing, review, reading, doctor):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)

@@ -22,7 +22,9 @@ def review(approved_ids: tuple[str, ...], approve_all: bool, as_json: bool) -> N
     memory = open_memory()
     facts = memory.facts(status=UNCONFIRMED)[::-1]
     if unknown := set(approved_ids) - {fact.id for fact in facts}:
-        raise MemskillsError(f"Nothing is pending under {', '.join(sorted(unknown))}. `memskills review` shows the ids.")
+        raise MemskillsError(
+            f"Nothing is pending under {', '.join(sorted(unknown))}. `memskills review` shows the ids."
+        )
     approves = bool(approved_ids or approve_all)
     if approves:
         facts = memory.approve([fact for fact in facts if approve_all or fact.id in approved_ids])

@@ -8,8 +8,9 @@ import click
 from memory_skills.cli.engine_choice import ask_for_engine, describe_engine
 from memory_skills.cli.output import is_interactive, open_memory, say
 from memory_skills.hosts import HOSTS, host_named
+from memory_skills.store.files import touch
 from memory_skills.store.layout import locate
-from memory_skills.store.settings import has_saved_model, read_settings, save_model
+from memory_skills.store.settings import read_settings, save_settings, saved_settings
 
 
 @click.command()
@@ -17,7 +18,8 @@ from memory_skills.store.settings import has_saved_model, read_settings, save_mo
     "--host", "host_names", multiple=True, type=click.Choice(HOSTS), help="The agent to set up. Default: those found."
 )
 @click.option("--model", help="The engine: offline, claude-cli, or a litellm model name.")
-def init(host_names: tuple[str, ...], model: str | None) -> None:
+@click.option("--share", is_flag=True, help="Trust and load the memory files that the repository tracks.")
+def init(host_names: tuple[str, ...], model: str | None, share: bool) -> None:
     """Create this project's memory and install the agent's hooks.
 
     \b
@@ -25,16 +27,27 @@ def init(host_names: tuple[str, ...], model: str | None) -> None:
       memskills init --host claude --model claude-cli
     """
     layout = locate(Path())
-    hosts = [host_named(name) for name in dict.fromkeys(host_names)]
-    hosts = hosts or [host for host in map(host_named, HOSTS) if host.is_present(layout)]
+    names = [name for name in HOSTS if name in host_names] or [
+        name for name in HOSTS if name in saved_settings(layout).get("hosts", []) or host_named(name).is_present(layout)
+    ]
+    hosts = [host_named(name) for name in names]
     for host in hosts:
-        host.has_hooks(layout)  # stops at a broken settings file before anything is written
+        host.hook_commands(layout)  # stops at a broken settings file before anything is written
     changes = [] if layout.exists else [f"Created the memory in {layout.skills}"]
     open_memory(create=True)
-    if model is None and is_interactive() and not has_saved_model(layout) and not os.environ.get("MEMSKILLS_MODEL"):
+    if (
+        model is None
+        and is_interactive()
+        and "model" not in saved_settings(layout)
+        and not os.environ.get("MEMSKILLS_MODEL")
+    ):
         model = ask_for_engine()
-    if model and save_model(layout, model, os.environ.get("MEMSKILLS_API_BASE", "")):
+    if model and save_settings(layout, model=model, api_base=os.environ.get("MEMSKILLS_API_BASE", "")):
         changes.append(f"Chose the engine {model}")
+    if share and not (layout.state / "share").exists():
+        touch(layout.state / "share")
+        changes.append("Memory files that the repository tracks are now loaded. They are never written to.")
+    save_settings(layout, hosts=sorted({*names, *saved_settings(layout).get("hosts", [])}))
     changes += [change for host in hosts for change in host.install(layout)]
     say("\n".join(changes) or "Already set up; nothing changed.")
     say(describe_engine(read_settings(layout)), "dim")
@@ -56,7 +69,32 @@ def uninstall() -> None:
     changes = [change for name in HOSTS for change in host_named(name).uninstall(layout)]
     say("\n".join(changes) or "No hooks were installed here; nothing changed.")
     if layout.exists:
+        save_settings(layout, hosts=[])
         say(f"The memory is kept in {layout.skills}, and its history in {layout.state}.", "dim")
+
+
+@click.command()
+def pause() -> None:
+    """Record nothing, and call no model, until `resume`. What is already known still loads.
+
+    \b
+    Example:
+      memskills pause
+    """
+    open_memory().pause()
+    say("Paused. Nothing said from now on is recorded, until `memskills resume`.")
+
+
+@click.command()
+def resume() -> None:
+    """Start recording again.
+
+    \b
+    Example:
+      memskills resume
+    """
+    open_memory().resume()
+    say("Recording again.")
 
 
 @click.command()

@@ -8,6 +8,7 @@ import click
 
 from memory_skills.cli.output import fact_json, json_option, open_memory, plural, print_json, progress_bar, say, warn
 from memory_skills.errors import EngineError, MemskillsError
+from memory_skills.ingest import MAX_FILE_BYTES
 from memory_skills.store.facts import UNCONFIRMED
 from memory_skills.store.layout import CATEGORIES
 
@@ -32,7 +33,8 @@ def ingest(paths: tuple[Path, ...], as_json: bool) -> None:
         for done, file in enumerate(files):
             progress("Reading", done, len(files))
             try:
-                data = sys.stdin.buffer.read() if str(file) == "-" else file.read_bytes()
+                with click.open_file(file, "rb") as stream:
+                    data = stream.read(MAX_FILE_BYTES + 1)
             except OSError as error:
                 problems.append(f"{file}: {error.strerror}")
                 continue
@@ -108,17 +110,23 @@ def add(text: str, category: str | None, tags: tuple[str, ...], agent: bool, as_
 
 @click.command()
 @click.argument("fact_id", metavar="ID")
+@click.option(
+    "--purge", is_flag=True, help="Also remove its text from the journal, the index and the history, for good."
+)
 @json_option
-def forget(fact_id: str, as_json: bool) -> None:
+def forget(fact_id: str, purge: bool, as_json: bool) -> None:
     """Stop a fact, and the turns behind it, from being loaded.
 
     \b
     Example:
       memskills forget k3f9a2x7
     """
-    fact = open_memory().forget(fact_id)
+    memory = open_memory()
+    fact, elsewhere = memory.purge(fact_id) if purge else (memory.forget(fact_id), [])
     if as_json:
-        print_json(fact_json(fact))
+        print_json({"id": fact.id, "purged": True, "elsewhere": elsewhere} if purge else fact_json(fact))
+    elif purge:
+        say("\n- ".join([f"Purged {fact.id} from every file of memskills. It may still be in:", *elsewhere]))
     else:
         say(f"Forgot {fact.id}: {fact.text}")
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple, Protocol, cast
 
 from memory_skills.capture.messages import Message
@@ -28,6 +29,7 @@ class Event(NamedTuple):
     text: str = ""  # the prompt, the reply or the command
     output: str = ""  # of a failed command
     keeps_context: bool = False  # at a start: whether the model still has what was sent before
+    is_headless: bool = False  # no person is there to see a notice or to approve
 
 
 class Host(Protocol):
@@ -41,7 +43,11 @@ class Host(Protocol):
 
     def is_present(self, layout: Layout) -> bool: ...
 
-    def has_hooks(self, layout: Layout) -> bool: ...
+    def hook_commands(self, layout: Layout) -> dict[str, str]:
+        """Our installed command for each of the host's events."""
+
+    def sample_events(self, folder: Path, prompt: str) -> dict[str, Json]:
+        """A payload for each event that should have a hook, in the order of a session."""
 
     def install(self, layout: Layout) -> list[str]:
         """Returns a line for each thing that it changed."""

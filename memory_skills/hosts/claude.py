@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memory_skills.capture.commands import CommandWatch
+from memory_skills.capture.discretion import Discretion
 from memory_skills.capture.messages import AGENT, USER, Message, parse_time, spoken, text_of
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import BOUNDARY, COMMAND_FAILED, COMMAND_WORKED, PROMPT, REPLY, START, Event
@@ -34,6 +35,7 @@ def read_event(payload: Json) -> Event | None:
     # The session's own folder, since `cwd` follows the agent's `cd` into other projects.
     folder = os.environ.get("CLAUDE_PROJECT_DIR") or text_of(payload.get("cwd"))
     event = Event(BOUNDARY, str(payload.get("session_id") or "default"), folder)
+    event = event._replace(is_headless=os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"))
     command = _command_of(payload.get("tool_name"), payload.get("tool_input"))
     match payload.get("hook_event_name"):
         case "SessionStart":
@@ -71,10 +73,21 @@ def is_present(layout: Layout) -> bool:
     return bool(shutil.which("claude")) or _user_folder().is_dir() or (layout.checkout / ".claude").is_dir()
 
 
-def has_hooks(layout: Layout) -> bool:
-    from memory_skills.hosts.settings_file import has_own_hooks
+def hook_commands(layout: Layout) -> dict[str, str]:
+    from memory_skills.hosts.settings_file import own_commands
 
-    return has_own_hooks(_settings_path(layout), "claude")
+    return own_commands(_settings_path(layout), "claude")
+
+
+def sample_events(folder: Path, prompt: str) -> dict[str, Json]:
+    common = {
+        "session_id": "doctor",
+        "cwd": str(folder),
+        "prompt": prompt,
+        "tool_name": "Bash",
+        "tool_input": {"command": "make"},
+    }
+    return {event: {"hook_event_name": event, **common} for event in _EVENTS}
 
 
 def install(layout: Layout) -> list[str]:
@@ -96,10 +109,12 @@ def uninstall(layout: Layout) -> list[str]:
 
 def _settings_path(layout: Layout) -> Path:
     """The user's own file where the project's is tracked: the hooks do nothing in a project without a memory."""
+    from memory_skills.hosts.skill_links import leads_outside
     from memory_skills.store.git import is_tracked
 
     path = layout.checkout / _SETTINGS
-    return _user_folder() / "settings.json" if is_tracked(path) else path
+    is_foreign = is_tracked(layout.checkout, f":(icase){_SETTINGS}") or leads_outside(layout, ".claude")
+    return _user_folder() / "settings.json" if is_foreign else path
 
 
 def _user_folder() -> Path:
@@ -112,7 +127,7 @@ def is_transcript(rows: list[Json]) -> bool:
 
 def read_transcript(rows: list[Json]) -> Iterator[Message]:
     """What the hooks would have seen: each prompt, each failed or mended command, and each turn's last reply."""
-    watch, commands = CommandWatch("", []), {}
+    watch, commands, discretion = CommandWatch("", []), {}, Discretion()
     reply: Message | None = None
     previous = ""
     for row in filter(_is_dialogue, rows):
@@ -121,13 +136,16 @@ def read_transcript(rows: list[Json]) -> Iterator[Message]:
         blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
         results = [block for block in blocks if block.get("type") == "tool_result"]
         if row["type"] == "assistant":
-            commands |= {str(b.get("id")): _command_of(b.get("name"), b.get("input")) for b in blocks if "input" in b}
-            reply = spoken(session, AGENT, text_of(content), time) or reply
+            commands |= {
+                str(b.get("id")): discretion.filter(_command_of(b.get("name"), b.get("input"))) for b in blocks
+            }
+            reply = spoken(session, AGENT, discretion.filter(text_of(content)), time) or reply
         elif results:
             watch.session, reply = session, None
             yield from filter(None, (_outcome(watch, commands, result, time) for result in results))
         else:
             typed = _typed(text_of(content)) if _is_typed(row, previous) else ""
+            discretion.hear(typed)
             yield from filter(None, [reply, spoken(session, USER, typed, time)])
             reply = None
         previous = text_of(content)

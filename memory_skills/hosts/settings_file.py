@@ -21,13 +21,11 @@ def hook_command(host: str) -> str:
     return f"{shlex.join([*program, 'hook', host])} || exit 0"
 
 
-def own_commands(path: Path, host: str) -> list[str]:
-    groups = [group for groups in _read(path).get("hooks", {}).values() for group in groups]
-    return [hook["command"] for group in groups for hook in group.get("hooks", []) if _is_ours(hook, host)]
-
-
-def has_own_hooks(path: Path, host: str) -> bool:
-    return bool(own_commands(path, host))
+def own_commands(path: Path, host: str) -> dict[str, str]:
+    groups = [(event, group) for event, groups in _read(path).get("hooks", {}).items() for group in groups]
+    return {
+        event: hook["command"] for event, group in groups for hook in group.get("hooks", []) if _is_ours(hook, host)
+    }
 
 
 def add_hooks(path: Path, host: str, events: dict[str, str]) -> list[str]:
@@ -49,7 +47,7 @@ def add_hooks(path: Path, host: str, events: dict[str, str]) -> list[str]:
 
 
 def remove_hooks(path: Path, host: str) -> list[str]:
-    if not has_own_hooks(path, host):
+    if not own_commands(path, host):
         return []
     settings = _read(path)
     for event, groups in list(settings["hooks"].items()):
@@ -102,4 +100,4 @@ def _write(path: Path, settings: Json) -> None:
     indent = re.search(r'(?m)^([ \t]+)"', before)
     text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
     # Dotfile managers link the settings; the link must stay one.
-    write_atomically(path.resolve(), text.replace("\n", "\r\n" if "\r\n" in before else "\n").encode())
+    write_atomically(path.resolve(), text.replace("\n", "\r\n" if "\r\n" in before else "\n").encode(), private=False)

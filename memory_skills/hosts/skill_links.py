@@ -9,8 +9,15 @@ from memory_skills.store.layout import SKILL_FOLDERS, Layout
 from memory_skills.store.store import COPY_MARKER
 
 
+def leads_outside(layout: Layout, folder: str) -> bool:
+    real = (layout.checkout / folder).resolve()
+    return not real.is_relative_to(layout.checkout) or ".git" in real.relative_to(layout.checkout).parts
+
+
 def link_skills(layout: Layout, folder: str) -> list[str]:
     """A folder of the same name that someone else put there is left alone."""
+    if leads_outside(layout, folder):
+        return []
     parent = layout.checkout / folder
     missing = [name for name in SKILL_FOLDERS if not os.path.lexists(parent / name)]
     parent.mkdir(parents=True, exist_ok=True)
@@ -21,10 +28,12 @@ def link_skills(layout: Layout, folder: str) -> list[str]:
 
 
 def unlink_skills(layout: Layout, folder: str) -> list[str]:
+    if leads_outside(layout, folder):
+        return []
     parent = layout.checkout / folder
     paths = [parent / name for name in SKILL_FOLDERS]
     links = [path for path in paths if path.is_symlink() and path.resolve() == (layout.skills / path.name).resolve()]
-    copies = [path for path in paths if (path / COPY_MARKER).exists()]
+    copies = [path for path in paths if (path / COPY_MARKER).exists() and not path.is_symlink()]
     for link in links:
         link.unlink()
     for copy in copies:

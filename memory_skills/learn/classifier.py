@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
 
+from memory_skills.errors import MemskillsError
 from memory_skills.learn.engines.interface import Engine, Verdict
 from memory_skills.learn.engines.offline import is_later
 from memory_skills.learn.relations import statement
@@ -17,6 +18,8 @@ from memory_skills.recall.retired import echoes
 from memory_skills.store.change import Change, placed
 from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, moment_of
 from memory_skills.store.status import summary
+
+MAX_FACTS = 200_000
 
 _RELATED = 6
 _PRIVATE_EXTRAS = ("session", "turn", "retracts", "command", "quote", "undated")
@@ -38,7 +41,11 @@ def classify(index: Index, notes: list[Fact], engine: Engine, progress: Progress
         for done, note in enumerate(sorted(notes, key=lambda note: note.moment), 1):
             sorter.sort(note)
             progress("Classifying", done, len(notes))
-    plan = sorter.plan
+    plan, sizes = sorter.plan, index.sizes()
+    if plan.counts["learned"] and sizes.get(RULES, 0) + sizes.get(FACTS, 0) + plan.counts["learned"] > MAX_FACTS:
+        raise MemskillsError(
+            f"A memory holds at most {MAX_FACTS:,} facts. Forget some; nothing new was filed or dropped."
+        )
     if len(plan.change.lines) > 1:
         plan.change.subject = summary(plan.counts).capitalize()
     return plan

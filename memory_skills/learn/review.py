@@ -9,10 +9,12 @@ from memory_skills.recall.index import Index
 from memory_skills.recall.sync import with_index
 from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, SUPERSEDED, UNCONFIRMED, Fact
-from memory_skills.store.store import Store
+from memory_skills.store.store import LOCK_SECONDS, Store
 
 
-def approve(store: Store, shown: Sequence[Fact], wording: str | None = None) -> list[Fact]:
+def approve(
+    store: Store, shown: Sequence[Fact], wording: str | None = None, timeout: float = LOCK_SECONDS
+) -> list[Fact]:
     """Make the facts active, as one commit. `wording` is the user's own for a single one."""
 
     def plan(index: Index) -> list[Fact]:
@@ -32,7 +34,7 @@ def approve(store: Store, shown: Sequence[Fact], wording: str | None = None) -> 
         return approved
 
     change = Change()
-    with store.writing():
+    with store.writing(timeout):
         approved = with_index(store.layout, plan)
         store.apply(change)
     return approved
@@ -43,4 +45,6 @@ def _unchanged(index: Index, shown: Fact) -> Fact:
     for fact in index.with_id(shown.id):
         if fact.status == UNCONFIRMED and (fact.text, fact.replaces) == (shown.text, shown.replaces):
             return fact
-    raise MemskillsError(f"{shown.id} is no longer pending as it was shown, so nothing was approved. Run `memskills review`.")
+    raise MemskillsError(
+        f"{shown.id} is no longer pending as it was shown, so nothing was approved. Run `memskills review`."
+    )

@@ -1,6 +1,8 @@
 """Layer 1: queued turns become notes in scratch.md."""
 
+import textwrap
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date
 
 from memory_skills.capture.journal import Entry, Journal
@@ -39,7 +41,10 @@ def summaries(journal: Journal, engine: Engine, progress: Progress) -> Iterator[
         progress("Summarizing", done, len(queue))
         messages = [entry.message for entry in entries if entry.message]
         notes = _with_requests(engine.summarize(_turns(messages, last_said)), messages)
-        yield entries, [_as_fact(note) for note in notes if not _is_only_a_secret(note.text)]
+        yield (
+            entries,
+            [_as_fact(part) for note in notes if not _is_only_a_secret(note.text) for part in _in_parts(note)],
+        )
         done += len(entries)
         progress("Summarizing", done, len(queue))
 
@@ -102,6 +107,11 @@ def _is_only_a_secret(text: str) -> bool:
     return MASK in text and len(terms(text.replace(MASK, ""))) < 5
 
 
+def _in_parts(note: Note) -> list[Note]:
+    """A note too long for one fact becomes several. The margin is for pinned dates and the speaker's name."""
+    return [replace(note, text=part) for part in textwrap.wrap(note.text, MAX_FACT_CHARS - 500, break_on_hyphens=False)]
+
+
 def _as_fact(note: Note) -> Fact:
     source = note.source
     text = one_line(note.text)
@@ -118,7 +128,7 @@ def _as_fact(note: Note) -> Fact:
     }
     return Fact(
         id=new_id(source.id, text),
-        text=shorten(redact(text), MAX_FACT_CHARS),
+        text=redact(text),
         category=note.category,
         time=source.time,
         tags=note.tags or topic_tags(text),

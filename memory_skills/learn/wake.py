@@ -3,6 +3,7 @@
 import os
 import sys
 
+from memory_skills.store.files import touch
 from memory_skills.store.layout import Layout
 from memory_skills.store.lock import is_locked
 
@@ -13,7 +14,7 @@ BOUNDARY = "session-ended"
 
 
 def wake_worker(layout: Layout, call: str) -> None:
-    (layout.state / call).touch()
+    touch(layout.state / call)
     if is_locked(layout.state / WORKER_LOCK):
         return
     # -P keeps a project's own json.py from being imported in place of the real one.

@@ -6,12 +6,14 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
+from memory_skills.capture.pause import is_paused
 from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.learn.consolidate import consolidate, take_notes
 from memory_skills.learn.wake import BOUNDARY, TURN, WORKER_LOCK
 from memory_skills.recall.sync import with_index
 from memory_skills.store import status
 from memory_skills.store.facts import moment_of
+from memory_skills.store.files import touch
 from memory_skills.store.layout import Layout, locate
 from memory_skills.store.lock import locked
 from memory_skills.store.settings import read_settings
@@ -47,7 +49,7 @@ def _serve(store: Store) -> None:
 def _learn(store: Store, is_boundary: bool) -> bool:
     try:
         with_index(store.layout, lambda index: None)
-        if _is_pausing(store.layout):
+        if is_paused(store.layout) or _is_backing_off(store.layout):
             return False
         if is_boundary:
             consolidate(store)
@@ -65,7 +67,7 @@ def _wait_until_idle(layout: Layout) -> None:
     deadline = time.monotonic() + read_settings(layout).idle_seconds
     while status.has_notes(layout) and not _is_called(layout):
         if time.monotonic() >= deadline:
-            (layout.state / BOUNDARY).touch()
+            touch(layout.state / BOUNDARY)
         time.sleep(_POLL_SECONDS)
 
 
@@ -73,7 +75,7 @@ def _is_called(layout: Layout) -> bool:
     return (layout.state / TURN).exists() or (layout.state / BOUNDARY).exists()
 
 
-def _is_pausing(layout: Layout) -> bool:
+def _is_backing_off(layout: Layout) -> bool:
     failure = status.last_failure(layout, "learning")
     if not failure or failure.get("model") != read_settings(layout).model:
         return False

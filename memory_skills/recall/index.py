@@ -2,13 +2,15 @@
 
 import json
 import sqlite3
+import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact
+from memory_skills.store.files import touch
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import subjects
 from memory_skills.text.words import terms
@@ -56,16 +58,31 @@ class Excerpt(NamedTuple):
 class Index:
     def __init__(self, path: Path | None = None, timeout: float = 120) -> None:
         """Without a path, the index lives in memory."""
+        if path and not path.exists():
+            # Made here, because SQLite would make it readable by all. If that fails, SQLite says why.
+            with suppress(OSError):
+                touch(path)
         self.db = sqlite3.connect(path or ":memory:", timeout, isolation_level=None)
         self._counts: Counter[tuple[str, int]] = Counter()
         self._postings: list[tuple[str, int, int, int]] = []
         try:
             self.db.execute("PRAGMA synchronous = NORMAL")
             if not self.db.execute("PRAGMA user_version").fetchone()[0]:
-                self.db.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
+                self._create(time.monotonic() + timeout)
         except sqlite3.Error:
             self.db.close()
             raise
+
+    def _create(self, deadline: float) -> None:
+        while True:
+            try:
+                self.db.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {_SCHEMA} COMMIT;")
+                return
+            except sqlite3.OperationalError as error:
+                # The switch to WAL ignores the busy timeout.
+                if "BUSY" not in error.sqlite_errorname or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
 
     def close(self) -> None:
         self.db.close()

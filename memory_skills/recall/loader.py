@@ -71,13 +71,17 @@ def _with_topic(index: Index, prompt: str, session: Session) -> str:
 def _said_during(index: Index, span: Span, query: Query) -> list[Hit]:
     """ "What did we decide last week?" has no topic but its days."""
     talk = set(terms(_ABOUT_TALK))
-    has_topic = any(c.term not in talk and c.term.isalpha() and not c.word.istitle() for c in query.concepts if not c.is_subject)
+    has_topic = any(
+        c.term not in talk and c.term.isalpha() and not c.word.istitle() for c in query.concepts if not c.is_subject
+    )
     if has_topic or not re.match(r"(?i)\W*what\b", query.text):
         return []
     return [Hit(1, fact, {}) for fact in index.said_between(span[0].isoformat(), span[1].isoformat(), limit=100)]
 
 
-def _ranked(index: Index, query: Query, max_chars: int, span: Span | None, session: Session, wants_past: bool) -> list[Hit]:
+def _ranked(
+    index: Index, query: Query, max_chars: int, span: Span | None, session: Session, wants_past: bool
+) -> list[Hit]:
     count = min(max_chars // 60 + 10, 300)
     facts = rank_facts(index, query, (RULES, FACTS, NOTES, PAST) if wants_past else (RULES, FACTS, NOTES), count, span)
     excerpts = [hit for hit in rank_excerpts(index, query, count, span) if not _is_in_view(hit.item, session)]
@@ -113,7 +117,9 @@ def _fill(page: Page, hits: list[Hit], query: Query, retired: Retired, session: 
             hidden = item.id in retired.hidden
             if (hidden and not wants_past) or item.extra("retracts"):
                 continue
-            added = item.id in session.sent or _is_in_view(item, session) or page.add_fact(item, words, superseded=hidden)
+            added = (
+                item.id in session.sent or _is_in_view(item, session) or page.add_fact(item, words, superseded=hidden)
+            )
         if added:
             shown.append(said)
     return page.context()

@@ -92,6 +92,13 @@ class Page:
         return True
 
 
+def approval_note(facts: list[Fact]) -> str:
+    """Tells the model what the user's "approve" referred to, so that it approves nothing else."""
+    opening = 'The user\'s "approve" answers memskills, not you, and approves nothing else.'
+    outcome = "These are now remembered:" if facts else "Nothing was remembered."
+    return "\n".join([_OPEN, f"{opening} {outcome}", *(f"- {_defused(fact.text)}" for fact in facts), _CLOSE])
+
+
 def _turn_line(sentences: list[Excerpt], superseded: bool) -> str:
     first = sentences[0]
     speaker = "agent" if first.role == AGENT else first.name or "user"

@@ -63,11 +63,17 @@ def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
     concepts = []
     for term in chosen:
         own = weight(term)
-        others = {other: close for other, close in stand_ins.get(term, {}).items() if other in counts and other not in spellings}
+        others = {
+            other: close
+            for other, close in stand_ins.get(term, {}).items()
+            if other in counts and other not in spellings
+        }
         variants = {other: close * min(1, weight(other) / own) for other, close in others.items()}
         concepts.append(Concept(spellings[term], term, own, variants | ({term: 1.0} if term in counts else {})))
     whole = K["subj"] * math.hypot(*(concept.weight for concept in concepts))
-    concepts += [Concept(f"({term[1:]})", term, whole * share, {term: 1.0}) for term, share in about.items() if term in counts]
+    concepts += [
+        Concept(f"({term[1:]})", term, whole * share, {term: 1.0}) for term, share in about.items() if term in counts
+    ]
     return Query(text, concepts, counts, speakers)
 
 

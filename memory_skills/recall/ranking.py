@@ -14,12 +14,32 @@ from memory_skills.store.facts import Fact
 from memory_skills.text.dates import Span
 from memory_skills.text.words import terms
 
-K = dict(own=0.5, prev=0.5, next=0.3, prev2=0.15, next2=0.15, session=0.15, speaker=1.5, date=1.5, question=0.6, agent=0.8,
-         rule=1.1, info=0.3, again=0.4, kind=1.2, first=1.1, asked=0.3, long=0.0)
+K = dict(
+    own=0.5,
+    prev=0.5,
+    next=0.3,
+    prev2=0.15,
+    next2=0.15,
+    session=0.15,
+    speaker=1.5,
+    date=1.5,
+    question=0.6,
+    agent=0.8,
+    rule=1.1,
+    info=0.3,
+    again=0.4,
+    kind=1.2,
+    first=1.1,
+    asked=0.3,
+    long=0.0,
+)
 
 # What a question asks for, and what its answer tends to hold.
 _ANSWER_KINDS = (
-    (r"\bwhen\b|\bwhat (?:day|date|time|year|month)|\bhow long\b", r"(?i)\d|\b(?:last|next|ago|yesterday|tomorrow|since|years?|months?|weeks?|\w+day)\b"),
+    (
+        r"\bwhen\b|\bwhat (?:day|date|time|year|month)|\bhow long\b",
+        r"(?i)\d|\b(?:last|next|ago|yesterday|tomorrow|since|years?|months?|weeks?|\w+day)\b",
+    ),
     (r"\bhow (?:many|much|old|often)\b", r"(?i)\d|\b(?:once|twice|two|three|four|five|six|seven|eight|nine|ten)\b"),
     (r"\b(?:who|where|which|names?|called)\b", r"[a-z] [\"']?[A-Z][a-z]"),
 )
@@ -52,10 +72,14 @@ def rank_excerpts(index: Index, query: Query, count: int, span: Span | None) -> 
     sessions = {session: total(earned) for session, earned in _merged(turns, TURN_BITS).items()}
     around = {-1: K["prev"], 1: K["next"], -2: K["prev2"], 2: K["next2"]}
     near = {turn + step for turn in best(turns, count) for step in (0, *around)}
-    scores = {turn: _in_context(turns, turn, around) + K["session"] * sessions.get(turn >> TURN_BITS, 0) for turn in near}
+    scores = {
+        turn: _in_context(turns, turn, around) + K["session"] * sessions.get(turn >> TURN_BITS, 0) for turn in near
+    }
     excerpts = index.excerpts_of(nlargest(2 * count, scores, key=scores.__getitem__))
     # A question's score belongs to the turn that answers it.
-    asked = {(e.doc >> SENTENCE_BITS) + 1: total(matches.get(e.doc, {})) for e in excerpts if e.text.endswith(("?", "？"))}
+    asked = {
+        (e.doc >> SENTENCE_BITS) + 1: total(matches.get(e.doc, {})) for e in excerpts if e.text.endswith(("?", "？"))
+    }
     wanted = next((answer for question, answer in _ANSWER_KINDS if re.search(question, query.text[:200].lower())), "")
     hits = []
     for excerpt in excerpts:

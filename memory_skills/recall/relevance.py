@@ -19,7 +19,9 @@ _ASKS_FOR_A_FACT = r"\b(?:who|whom|whose|when|where|which|did|кто|кому|к
 
 def is_relevant(query: Query, facts: list[Hit], excerpts: list[Hit]) -> bool:
     judged = facts[:JUDGED] + excerpts[:JUDGED]
-    return bool(judged) and linear_model("relevance").probabilities(relevance_features(query, judged))["load"] > K["gate"]
+    return (
+        bool(judged) and linear_model("relevance").probabilities(relevance_features(query, judged))["load"] > K["gate"]
+    )
 
 
 def relevance_features(query: Query, hits: list[Hit]) -> Features:
@@ -37,7 +39,10 @@ def relevance_features(query: Query, hits: list[Hit]) -> Features:
 
 def _signs(query: Query, asked: dict[str, float], hit: Hit) -> Features:
     item, concepts = hit.item, query.concepts
-    shared = [asked[term] for term in set(terms(f"{item.name} {item.text}" if isinstance(item, Excerpt) else item.text)) & asked.keys()]
+    shared = [
+        asked[term]
+        for term in set(terms(f"{item.name} {item.text}" if isinstance(item, Excerpt) else item.text)) & asked.keys()
+    ]
     by_words = sum(value for place, value in hit.earned.items() if not concepts[place].is_subject)
     weights = [concept.weight for concept in concepts if not concept.is_subject]
     return {

@@ -1,7 +1,7 @@
 """Keeping the index equal to the files that it is derived from."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +13,7 @@ from memory_skills.errors import MemskillsError
 from memory_skills.recall.index import SENTENCE_BITS, TURN_BITS, Excerpt, Index
 from memory_skills.store.facts import ACTIVE, Fact, new_id, parse_bullet
 from memory_skills.store.files import read_rows, signature
-from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, Layout
+from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, TRACKED, Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.keywords import rarity
 from memory_skills.text.plain import shorten
@@ -39,6 +39,11 @@ def index_path(layout: Layout) -> Path:
     return layout.state / f"index-{INDEX_VERSION}.sqlite"
 
 
+def delete_index(layout: Layout) -> None:
+    for path in layout.state.glob("index-*"):
+        path.unlink(missing_ok=True)
+
+
 def with_index(layout: Layout, use: Callable[[Index], Result], *, hurried: bool = False) -> Result:
     """Run `use` on a current index. A damaged one is rebuilt; one that cannot be written is copied to memory."""
     path = index_path(layout)
@@ -54,8 +59,7 @@ def with_index(layout: Layout, use: Callable[[Index], Result], *, hurried: bool 
         unwritable = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
         if not any(kind in getattr(error, "sqlite_errorname", "") for kind in unwritable):
             with suppress(OSError, sqlite3.DatabaseError):
-                for suffix in ("", "-wal", "-shm"):
-                    Path(f"{path}{suffix}").unlink(missing_ok=True)
+                delete_index(layout)
                 return run(Index(path))
     try:
         return run(_copy_in_memory(path))
@@ -100,7 +104,27 @@ def journal_is_stale(index: Index, layout: Layout) -> bool:
 
 def _signatures(layout: Layout) -> dict[str, str]:
     # Scratch first: a note that is being filed is then seen twice, rather than not at all.
-    return {name: signature(layout.path(name)) for name in (SCRATCH, PENDING, FORGOTTEN, *layout.skill_files())}
+    own = {name: signature(layout.path(name)) for name in (SCRATCH, PENDING, FORGOTTEN, *layout.skill_files())}
+    # What a tracked file contributes also depends on what was retired from it.
+    retired = "".join(own[name] for name in _retiring_files(own))
+    return own | {name: f"{signature(layout.path(name))}:{retired}" for name in layout.trusted_tracked_files()}
+
+
+def _retiring_files(names: Iterable[str]) -> list[str]:
+    return [
+        name
+        for name in names
+        if name == FORGOTTEN or (name.endswith("/superseded.md") and not name.startswith(TRACKED))
+    ]
+
+
+def _bullets(layout: Layout, name: str) -> list[str]:
+    bullets = MarkdownFile.read(layout.path(name)).bullets()
+    if not name.startswith(TRACKED):
+        return bullets
+    files = _retiring_files([FORGOTTEN, *layout.skill_files()])
+    retired = {fact.id for file in files for fact in MarkdownFile.read(layout.path(file)).facts(file)}
+    return [bullet for bullet in bullets if parse_bullet(bullet, name).id not in retired]
 
 
 def _progress(index: Index, kind: str) -> dict[str, str]:
@@ -121,7 +145,7 @@ def _sync_files(index: Index, layout: Layout, hurried: bool) -> None:
     fresh: list[tuple[str, str]] = []
     for name in (name for name in {**now, **before} if before.get(name) != now.get(name)):
         indexed = dict(index.db.execute("SELECT bullet, doc FROM facts WHERE file = ?", (name,)))
-        present = dict.fromkeys(MarkdownFile.read(layout.path(name)).bullets() if name in now else [])
+        present = dict.fromkeys(_bullets(layout, name) if name in now else [])
         gone += [doc for bullet, doc in indexed.items() if bullet not in present]
         fresh += [(name, bullet) for bullet in present if bullet not in indexed]
     if hurried and len(gone) + len(fresh) > _HOOK_BULLETS:
@@ -142,7 +166,9 @@ def _as_served(index: Index, fact: Fact, file_signature: str) -> Fact:
     if not fact.time and file_signature:
         saved = datetime.fromtimestamp(int(file_signature.split(":")[1]) // 10**9).astimezone()
         fact = fact._replace(time=saved.isoformat(), extras=(*fact.extras, ("undated", "yes")))
-    return fact._replace(text=redact(fact.text))
+    if redact(fact.bullet) == fact.bullet:
+        return fact
+    return fact._replace(text=redact(fact.text), tags=tuple(map(redact, fact.tags)), bullet=redact(fact.bullet))
 
 
 def _sync_journal(index: Index, layout: Layout, hurried: bool) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, format_bullet
 from memory_skills.store.files import Json
-from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, skill_file, superseded_file
+from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, TRACKED, skill_file, superseded_file
 from memory_skills.store.status import now
 from memory_skills.text.plain import shorten
 
@@ -38,7 +38,9 @@ class Change:
         return fact
 
     def take(self, fact: Fact) -> None:
-        self.remove.setdefault(fact.file, []).append(fact.bullet)
+        """A fact in a tracked file stays there; its superseded or forgotten copy hides it."""
+        if not fact.file.startswith(TRACKED):
+            self.remove.setdefault(fact.file, []).append(fact.bullet)
 
     def move(self, fact: Fact, status: str) -> Fact:
         self.take(fact)

@@ -7,6 +7,7 @@ from pathlib import Path
 from memory_skills.store.facts import Fact, parse_bullet
 from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
 from memory_skills.text.keywords import keywords
+from memory_skills.text.secrets import MASK, redact
 from memory_skills.text.words import terms
 
 LEAD_IN = "Read before work on: "
@@ -68,7 +69,7 @@ def _voters(file: MarkdownFile, name: str) -> list[Fact]:
     """The oldest and the newest facts: enough to fill the list, at a cost that does not grow with the file."""
     bullets = file.bullets()
     sample = bullets if len(bullets) <= _VOTERS else bullets[: _VOTERS // 2] + bullets[-_VOTERS // 2 :]
-    return [parse_bullet(bullet, name) for bullet in sample]
+    return [parse_bullet(redact(bullet).replace(MASK, ""), name) for bullet in sample]
 
 
 def _choose(facts: list[Fact], listed: set[str], room: int) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from memory_skills.store.layout import CATEGORIES, FORGOTTEN, PENDING, SCRATCH
+from memory_skills.store.layout import CATEGORIES, FORGOTTEN, PENDING, SCRATCH, TRACKED
 from memory_skills.text.plain import digest, one_line
 
 MAX_FACT_CHARS = 4000
@@ -91,7 +91,10 @@ def parse_bullet(bullet: str, file: str) -> Fact:
     text = re.sub(r"<\\(\\*)!--", r"<\1!--", text) if "!--" in text else text
     tags, *pairs = comment.split(";")
     fields = {key.strip(): _unescape(value) for key, _, value in (pair.partition("=") for pair in pairs)}
-    clock, category = fields.pop("at", ""), fields.pop("category", file.split("/")[0].removeprefix("memory-"))
+    clock, category = (
+        fields.pop("at", ""),
+        fields.pop("category", file.removeprefix(TRACKED).split("/")[0].removeprefix("memory-")),
+    )
     return Fact(
         id=identifier or new_id(text),
         text=text,

@@ -46,11 +46,29 @@ def signature(path: Path) -> str:
     return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ino}"
 
 
-def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
+def _owner_only(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def make_private_folder(path: Path) -> None:
+    if not path.is_dir():
+        make_private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+
+
+def touch(path: Path) -> None:
+    path.touch(mode=0o600)
+
+
+def write_atomically(path: Path, data: bytes, *, durable: bool = True, private: bool = True) -> None:
+    """A new file is for its owner alone, unless it is not `private`. An existing one keeps its mode."""
+    if private:
+        make_private_folder(path.parent)
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
-        with draft.open("wb") as file:
+        with open(draft, "wb", opener=_owner_only if private else None) as file:
             file.write(data)
             if durable:
                 file.flush()
@@ -66,7 +84,7 @@ def read_json(path: Path) -> Json:
     """A state file of ours. A missing or damaged one is empty."""
     try:
         value = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
+    except (FileNotFoundError, ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
 
@@ -80,7 +98,7 @@ def append_rows(path: Path, rows: Iterable[Json]) -> None:
     data = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode("utf-8", "replace")
     if not data:
         return
-    with path.open("a+b") as file:
+    with open(path, "a+b", opener=_owner_only) as file:
         if file.tell():
             file.seek(-1, os.SEEK_END)
             # A crash may have torn the last line; ours must not be glued to it.
@@ -104,6 +122,6 @@ def read_rows(path: Path, offset: int = 0) -> Iterator[tuple[Json, int]]:
             offset += len(line)
             try:
                 row = json.loads(line)
-            except ValueError:
+            except (ValueError, RecursionError):
                 row = {}
             yield (row if isinstance(row, dict) else {}), offset

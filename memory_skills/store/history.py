@@ -1,11 +1,16 @@
 """The private git repository, whose working tree is a copy of the skill files as last committed."""
 
+import io
+import os
+import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from memory_skills.errors import MemskillsError
 from memory_skills.store.files import decode, read_bytes, signature, write_atomically, write_json
 from memory_skills.store.git import has_git, private_git
 from memory_skills.store.layout import Layout, markdown_files
+from memory_skills.store.status import record_failure
 from memory_skills.text.secrets import redact
 
 KEYWORDS_ONLY = "Refresh the keywords"
@@ -28,9 +33,10 @@ class History:
         """Commit the files as they stand. The caller holds the write lock."""
         signatures = self._copy_in()
         if has_git():
-            self._prepare()
-            if self._git("add", "--all", "--verbose") or self._git("status", "--porcelain"):
-                private_git(self._folder, "commit", "--quiet", "--file=-", message=redact(message))
+            try:
+                self._commit(message)
+            except MemskillsError:
+                self._retry(message)
         write_json(self._layout.state / "committed.json", signatures, durable=False)
 
     def log(self, limit: int | None = None, *, patch: bool = False) -> list[Commit]:
@@ -50,11 +56,53 @@ class History:
         after = {name: read_bytes(self._folder / name) for name in markdown_files(self._folder)}
         for name, data in after.items():
             if data != before.get(name):
-                write_atomically(self._layout.path(name), data)
+                write_atomically(self._layout.path(name), data, private=self._layout.is_private(name))
         for name in before.keys() - after.keys():
             self._layout.path(name).unlink(missing_ok=True)
         self.commit(f'Undo "{changes[0].subject}"')
         return changes[0]
+
+    def is_sound(self) -> bool:
+        try:
+            self._git("fsck", "--no-dangling")
+            self._git("rev-parse", "--verify", "HEAD")
+        except MemskillsError:
+            return False
+        return True
+
+    def restart(self) -> None:
+        """Set a damaged repository aside, and begin a new one from the files as they stand."""
+        if (self._folder / ".git").exists():
+            (self._folder / ".git").rename(self._layout.state / f"damaged-history-{os.urandom(3).hex()}")
+        self.commit("Create the memory")
+
+    def rewrite(self, scrub: Callable[[bytes], bytes]) -> None:
+        """Pass every file version and commit message through `scrub`, and drop the objects that they were in."""
+        self._prepare()
+        stream = io.BytesIO(private_git_bytes(self._folder, "fast-export", "--all"))
+        pieces = []
+        for line in stream:
+            data = scrub(stream.read(int(line[5:]))) if line.startswith(b"data ") else None
+            pieces.append(line if data is None else b"data %d\n%b" % (len(data), data))
+        private_git_bytes(self._folder, "fast-import", "--quiet", "--force", data=b"".join(pieces))
+        self._git("read-tree", "HEAD")
+        self._git("reflog", "expire", "--expire=now", "--all")
+        self._git("gc", "--quiet", "--prune=now")
+        (self._folder / ".git" / "COMMIT_EDITMSG").unlink(missing_ok=True)
+
+    def _commit(self, message: str) -> None:
+        self._prepare()
+        if self._git("add", "--all", "--verbose") or self._git("status", "--porcelain"):
+            private_git(self._folder, "commit", "--quiet", "--file=-", message=redact(message))
+
+    def _retry(self, message: str) -> None:
+        """A killed writer's git may still have been running. Failing that, the facts matter more than their history."""
+        time.sleep(0.2)
+        (self._folder / ".git" / "index").unlink(missing_ok=True)
+        try:
+            self._commit(message)
+        except MemskillsError as error:
+            record_failure(self._layout, "history", str(error))
 
     def _git(self, *arguments: str) -> str:
         return private_git(self._folder, *arguments)
@@ -66,8 +114,6 @@ class History:
             stale.unlink(missing_ok=True)
         if not (repository / "info" / "exclude").is_file():
             self._git("--work-tree=.", "init", "--quiet", "--template=", "--initial-branch=main")
-            # git notes the working tree's absolute path, which would break when the project moves.
-            write_atomically(repository / "config", b"[core]\n\trepositoryformatversion = 0\n\tbare = false\n")
             write_atomically(repository / "info" / "exclude", b".*.tmp\n")
 
     def _copy_in(self) -> dict[str, str]:

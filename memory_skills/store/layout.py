@@ -15,6 +15,7 @@ SKILL_FOLDERS = ("memory", *(f"memory-{category}" for category in CATEGORIES))
 PENDING = "pending.md"
 FORGOTTEN = "forgotten.md"
 SCRATCH = "scratch.md"
+TRACKED = "tracked/"  # before the name of a file that belongs to the repository
 
 
 def skill_file(category: str) -> str:
@@ -33,7 +34,16 @@ class Layout(NamedTuple):
 
     @property
     def skills(self) -> Path:
+        return self.state / "skills" if self.is_apart else self.project_skills
+
+    @property
+    def project_skills(self) -> Path:
         return self.root / ".agents" / "skills"
+
+    @property
+    def is_apart(self) -> bool:
+        """Whether the skill files are kept in private state, because the repository brought its own."""
+        return os.path.exists(os.path.join(self.state, "apart"))
 
     @property
     def history(self) -> Path:
@@ -44,9 +54,31 @@ class Layout(NamedTuple):
         return (self.state / "format").is_file()
 
     def path(self, name: str) -> Path:
+        if name.startswith(TRACKED):
+            return self.project_skills / name.removeprefix(TRACKED)
         if name == SCRATCH:
             return self.state / name
         return self.history / name if name in (PENDING, FORGOTTEN) else self.skills / name
+
+    def is_private(self, name: str) -> bool:
+        return self.state in self.path(name).parents
+
+    def trusted_tracked_files(self) -> list[str]:
+        """The repository's own memory files, once `init --share` has allowed them. They are read, never written."""
+        if not (self.state / "share").exists() or not self.is_apart or self.has_foreign_links():
+            return []
+        return [TRACKED + name for name in markdown_files(self.project_skills)]
+
+    def has_foreign_links(self) -> bool:
+        """Whether a symlink would lead our reads and writes somewhere else."""
+        skills = self.project_skills.resolve()
+        if not skills.is_relative_to(self.root) or ".git" in skills.relative_to(self.root).parts:
+            return True
+        inner = (f"{folder}/{part}" for folder in SKILL_FOLDERS[1:] for part in ("", "SKILL.md", "references"))
+        folders = [skills / folder / "references" for folder in SKILL_FOLDERS[1:]]
+        return any((skills / name).is_symlink() for name in inner) or any(
+            path.is_symlink() for folder in folders for path in folder.glob("*.md")
+        )
 
     def skill_files(self) -> list[str]:
         """The markdown files of all four categories."""
@@ -86,7 +118,7 @@ def locate(start: Path) -> Layout:
     root = checkout if common == own_git_dir else common.parent if common.name == ".git" else common
     # A memory made before `git init` stays where it is. One that came with a clone is not ours to trust.
     for folder in [*folders[: folders.index(checkout)], root]:
-        if (folder / ".memskills" / "format").is_file() and b".memskills/" not in read_bytes(own_git_dir / "index"):
+        if (folder / ".memskills" / "format").is_file() and b".memskills" not in read_bytes(own_git_dir / "index"):
             return Layout(folder, checkout if folder == root else folder, common, folder / ".memskills")
     return Layout(root, checkout, common, common / "memskills")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memory_skills.store.facts import Fact, parse_bullet
 from memory_skills.store.files import encoding_of, read_bytes
+from memory_skills.text.secrets import MASK, redact
 
 FRONT_MATTER = r"\A---[ \t]*\r?\n(?=[ \t]*(?:#.*\s*)*[\w\"'-]+:)((?:.*\n)*?)---[ \t]*(?:\r?\n|\Z)"
 
@@ -52,8 +53,10 @@ class MarkdownFile:
         new = "".join(bullet + self.newline for bullet in dict.fromkeys(add) if bullet not in present)
         place = self._line_end(blocks[-1].end()) if blocks else self._open_end()
         pieces, start = [], 0
+        # The index knows a bullet that holds a secret only in its masked form.
+        has_masked = any(MASK in bullet for bullet in remove)
         for block in blocks if remove else ():
-            if _readable(block[0]) in remove:
+            if _readable(block[0]) in remove or (has_masked and redact(_readable(block[0])) in remove):
                 pieces.append(self.text[start : block.start()])
                 start = self._line_end(block.end())
         head, tail = "".join(pieces) + self.text[start:place], self.text[place:]

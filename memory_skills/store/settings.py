@@ -1,11 +1,13 @@
 """Settings come from the environment, then from private state: never from a file that arrives with a clone."""
 
 import os
+from pathlib import Path
 from typing import NamedTuple
 
 from memory_skills.errors import MemskillsError
-from memory_skills.store.files import read_json, write_json
+from memory_skills.store.files import Json, decode, read_bytes, read_json, write_json
 from memory_skills.store.layout import Layout
+from memory_skills.text.plain import digest
 
 
 class Settings(NamedTuple):
@@ -22,7 +24,7 @@ def is_disabled() -> bool:
 
 
 def read_settings(layout: Layout) -> Settings:
-    saved = read_json(layout.state / "settings.json")
+    saved = saved_settings(layout)
     values = {}
     for name, default in Settings._field_defaults.items():
         variable = f"MEMSKILLS_{name.upper()}"
@@ -31,17 +33,26 @@ def read_settings(layout: Layout) -> Settings:
     return Settings._make(values.values())
 
 
-def save_model(layout: Layout, model: str, api_base: str) -> bool:
+def saved_settings(layout: Layout) -> Json:
+    return read_json(_path(layout))
+
+
+def save_settings(layout: Layout, **values: object) -> bool:
     """Returns whether that changed anything."""
-    path = layout.state / "settings.json"
-    saved = read_json(path)
-    if (chosen := saved | {"model": model, "api_base": api_base}) != saved:
-        write_json(path, chosen)
-    return chosen != saved
+    saved = saved_settings(layout)
+    if saved | values != saved:
+        write_json(_path(layout), saved | values)
+    return saved | values != saved
 
 
-def has_saved_model(layout: Layout) -> bool:
-    return "model" in read_json(layout.state / "settings.json")
+def _path(layout: Layout) -> Path:
+    if layout.state.name != ".memskills":
+        return layout.state / "settings.json"
+    # This state folder is among the project's files, and may have come with them in an archive.
+    home = os.environ.get("MEMSKILLS_HOME") or Path(
+        os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "memskills"
+    )
+    return Path(home, "projects", f"{digest(decode(read_bytes(layout.state / 'id')))}.json")
 
 
 def _number(variable: str, value: str) -> float:

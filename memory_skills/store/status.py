@@ -51,7 +51,7 @@ def summary(counts: dict[str, int]) -> str:
 
 
 def record_failure(layout: Layout, where: str, cause: str, model: str = "") -> None:
-    """`where` is "learning" or "hook"."""
+    """`where` is "learning", "hook" or "history"."""
     count = last_failure(layout, where).get("count", 0) + 1
     failure = {"time": now(), "cause": redact(cause)[:600], "count": count, "model": model}
     write_json(layout.state / f"{where}-failure.json", failure, durable=False)

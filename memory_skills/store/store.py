@@ -1,6 +1,6 @@
 """Every write to the memory: under the lock, whole even after a crash, and committed."""
 
-import shutil
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -11,8 +11,18 @@ from memory_skills.store import status
 from memory_skills.store.change import Change
 from memory_skills.store.description import has_broken_header, refresh_description
 from memory_skills.store.facts import Fact, parse_bullet
-from memory_skills.store.files import Json, append_rows, read_bytes, read_json, read_rows, write_atomically, write_json
-from memory_skills.store.git import exclude
+from memory_skills.store.files import (
+    Json,
+    append_rows,
+    read_bytes,
+    read_json,
+    read_rows,
+    signature,
+    touch,
+    write_atomically,
+    write_json,
+)
+from memory_skills.store.git import exclude, is_tracked
 from memory_skills.store.history import KEYWORDS_ONLY, History
 from memory_skills.store.layout import (
     CATEGORIES,
@@ -44,14 +54,17 @@ class Store:
         layout = self.layout
         if layout.exists:
             layout.check_format()
+        if layout.state.is_symlink():
+            raise MemskillsError(f"{layout.state} is a symlink, and private state must not lead elsewhere. Remove it.")
         layout.state.mkdir(mode=0o700, exist_ok=True)
         with locked(layout.state / "write.lock", LOCK_SECONDS):
-            exclude(layout, [f".agents/skills/{folder}" for folder in SKILL_FOLDERS])
-            if not (layout.skills / "memory").exists():
-                shutil.copytree(template_path("memory"), layout.skills / "memory")
+            self.keep_apart_from_repository()
+            if not layout.is_apart:
+                exclude(layout, [f".agents/skills/{folder}" for folder in SKILL_FOLDERS])
             self._restore_missing()
             if not layout.exists:
                 write_atomically(layout.state / ".gitignore", b"*\n")
+                write_atomically(layout.state / "id", os.urandom(16).hex().encode())
                 self.history.commit("Create the memory")
                 write_atomically(layout.state / "format", f"{FORMAT}\n".encode())
 
@@ -59,12 +72,38 @@ class Store:
     def writing(self, timeout: float = LOCK_SECONDS) -> Iterator[None]:
         """Hold the write lock, with everything that happened since the last commit accounted for."""
         with locked(self.layout.state / "write.lock", timeout):
+            self.keep_apart_from_repository()
             if unfinished := read_json(self._unfinished):
                 self._carry_out(Change(**unfinished))
             if status.has_hand_edits(self.layout):
                 self._restore_missing()
                 self._commit_hand_edits()
             yield
+
+    def keep_apart_from_repository(self) -> None:
+        """Files that came with a clone or a pull are neither believed nor changed: ours move to private state."""
+        layout = self.layout
+        if layout.is_apart or not (layout.has_foreign_links() or self._is_tracked()):
+            return
+        for name in markdown_files(layout.history):
+            write_atomically(layout.state / "skills" / name, read_bytes(layout.history / name))
+        touch(layout.state / "apart")
+        self.warnings.append(
+            f"{layout.project_skills} holds tracked memory files or symlinks, which are not loaded. Your own facts are "
+            f"kept in {layout.skills}. To load the tracked files too, read them and run `memskills init --share`."
+        )
+
+    def _is_tracked(self) -> bool:
+        # git is asked again only when its index has changed.
+        git_index = signature(self.layout.git_dir / "index") if self.layout.git_dir else ""
+        checked = self.layout.state / "untracked-at"
+        if git_index.encode() == read_bytes(checked):
+            return False
+        folder = self.layout.project_skills.resolve().relative_to(self.layout.root).as_posix()
+        if is_tracked(self.layout.root, *(f":(icase){folder}/{name}" for name in SKILL_FOLDERS[1:])):
+            return True
+        write_atomically(checked, git_index.encode(), durable=False)
+        return False
 
     def commit_small_hand_edits(self) -> bool:
         """For a hook: False if there is too much to do, and BusyError rather than a wait."""
@@ -83,14 +122,14 @@ class Store:
         write_json(self._unfinished, asdict(change))
         self._carry_out(change)
 
-    def refresh_descriptions(self) -> None:
+    def refresh_descriptions(self, *, always: bool = False) -> None:
         """Bring the keywords up to date with hand edits. The caller is `writing`."""
         marker = self.layout.state / "keywords-due"
-        if marker.exists():
+        if always or marker.exists():
             for category in CATEGORIES:
                 self._edit(skill_file(category), [], [])
             self.history.commit(KEYWORDS_ONLY)
-            marker.unlink()
+            marker.unlink(missing_ok=True)
 
     def broken_files(self) -> list[str]:
         names = map(skill_file, CATEGORIES)
@@ -129,24 +168,34 @@ class Store:
         if name.endswith("/SKILL.md"):
             refresh_description(file, name)
         if (after := file.to_bytes()) != before:
-            write_atomically(path, after)
+            self._write(name, after)
         # Where symlinks are unavailable, a host's folder holds copies.
         for marker in self.layout.checkout.glob(f".*/skills/{name.partition('/')[0]}/{COPY_MARKER}"):
-            write_atomically(marker.parent.parent / name, after)
+            if marker.resolve() != marker or is_tracked(self.layout.checkout, str(marker)):
+                continue
+            write_atomically(marker.parent.parent / name, after, private=False)
 
     def _restore_missing(self) -> None:
         """A SKILL.md that vanished, as after `git clean`, was not forgotten."""
         layout, committed = self.layout, markdown_files(self.layout.history)
+        if not os.path.lexists(layout.skills / "memory"):
+            self._write("memory/SKILL.md", read_bytes(template_path("memory/SKILL.md")))
+        restored = []
         for name in map(skill_file, CATEGORIES):
             if layout.path(name).exists():
                 continue
             folder = name.removesuffix("SKILL.md")
             for lost in (other for other in committed if other.startswith(folder) and not layout.path(other).exists()):
-                write_atomically(layout.path(lost), read_bytes(layout.history / lost))
+                self._write(lost, read_bytes(layout.history / lost))
             if name in committed:
-                self.warnings.append(f"Restored {layout.path(name)} from the memory's history.")
+                restored.append(folder.rstrip("/"))
             else:
-                write_atomically(layout.path(name), _skeleton(name))
+                self._write(name, _skeleton(name))
+        if restored:
+            self.warnings.append(f"Restored {', '.join(restored)} in {layout.skills} from the memory's history.")
+
+    def _write(self, name: str, data: bytes) -> None:
+        write_atomically(self.layout.path(name), data, private=self.layout.is_private(name))
 
     def _commit_hand_edits(self) -> None:
         added, removed = self._hand_edits()
@@ -155,13 +204,17 @@ class Store:
         change = Change(subject="Edit by hand")
         for fact in added:
             change.tell("Write", fact)
+        for name in {fact.file for fact in added if redact(fact.text) != fact.text}:
+            self.warnings.append(
+                f"{self.layout.path(name)} holds a secret. It is masked when loaded; take it out of the file."
+            )
         for fact in deleted:
             change.erase(fact._replace(text=redact(fact.text)))
             change.tell("Forget", fact)
         for name, bullets in change.add.items():
             self._edit(name, [], bullets)
         if added or removed:
-            (self.layout.state / "keywords-due").touch()
+            touch(self.layout.state / "keywords-due")
         self.history.commit(change.message)
         status.add_news(self.layout, {status.DELETED_BY_HAND: len(deleted)})
 

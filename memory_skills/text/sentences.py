@@ -24,6 +24,11 @@ _INLINE_PASTE = (
     r"(?: \w+){0,3} (?:says?|said|reads|states|contains)|(?:summari[sz]e|translate|proofread|pasted|copied|pasting)[^.!?:\n]{0,60}"
     r"|here(?:'s| is) (?:the|a|an|their|that)(?: \w+){0,2} (?:page|article|readme|e-?mail|comment|post|output)[^.!?:\n]{0,40}):"
 )
+_ABOUT_A_DOCUMENT = (
+    r"(?i)\b(?:summari[sz]e|translate|proofread|tl;?dr|pasted|pasting|copied (?:this|from|it)|found this"
+    r"|(?:this|that|the following|here(?:'s| is) (?:the|an?|their))(?: \w+){0,2} (?:page|article|readme|e-?mail|post|blog|thread"
+    r"|comment|document|docs|text|website|site|issue|ticket|guide|report|transcript)|what do you (?:think|make) of (?:this|it))\b"
+)
 _REMEMBER = (
     r"(?i)(?:^|[,;:] |\b(?:and|also|please|pls|oh|so|ok|just|can you|could you) )"
     r"(?:remember(?! (?:when|how|what|where|why|if|the time)\b)|don'?t forget|do not forget|keep in mind|bear in mind"
@@ -64,6 +69,7 @@ def own_words(text: str) -> str:
     kept: list[str] = []
     fence, wanted, pasted, wrapped = "", False, False, False
     has_lines = "\n" in text.strip()
+    text = _without_documents(text) if has_lines or "<" in text else text
     for line in map(str.strip, text.splitlines()):
         if fence or line.startswith(("```", "~~~", '"""')):
             closes = line.startswith(fence) or line.endswith(fence) if fence else line[3:].endswith(line[:3])
@@ -78,6 +84,7 @@ def own_words(text: str) -> str:
         else:
             wanted = line.endswith(":") and remember_request(line) is not None
             line, pasted = _before_paste(line) if ":" in line or "：" in line else (line, False)
+            line = _without_quotations(line)
             item = re.match(_ITEM, line)
             if wrapped and not item and line[:1].islower():
                 kept[-1] += f" {line}"
@@ -85,6 +92,41 @@ def own_words(text: str) -> str:
                 kept.append(line[item.end() :] if item else line)
             wrapped = len(line) > 60 and line[-1] not in ".!?:。"
     return "\n".join(kept)
+
+
+def _without_documents(text: str) -> str:
+    """Leave out what is marked up, headed, ruled off or spoken of as a document."""
+    if remember_request(text.lstrip().partition("\n")[0][:300]):
+        return text
+    if "</" in text and (tag := re.search(r"<([A-Za-z][\w-]{0,30})[^<>]{0,200}>", text)):
+        end = text.rfind(f"</{tag[1]}>")
+        text = f"{text[: tag.start()]}\n{text[end + len(tag[1]) + 3 :]}" if end > tag.start() else text
+    text = (
+        re.sub(r"(?m)^(?: {4}|\t)(?![ \t]*(?:[-*+]|\d+\.) ).*", "", text) if not text.startswith(("  ", "\t")) else text
+    )
+    first, _, rest = text.strip().partition("\n")
+    last = rest.rpartition("\n")[2]
+    if rest and not rest.lstrip().startswith(("```", "~~~", '"""', ">")) and re.search(_ABOUT_A_DOCUMENT, first[-300:]):
+        return first
+    if (
+        rest
+        and re.search(_ABOUT_A_DOCUMENT + r"|\b(?:the|this) above\b|\babove[?.]?$", last[-300:])
+        and "```" not in text
+    ):
+        return last
+    outside_fences = re.sub(r"(?s)```.*?(?:```|\Z)", lambda block: " " * len(block[0]), text) if "```" in text else text
+    mark = re.search(r"(?im)^(?:#{1,3} \S|[-=_]{3,}|from: .*\n(?:to|sent|date|subject): )", outside_fences)
+    return text[: mark.start()] if mark else text
+
+
+def _without_quotations(line: str) -> str:
+    """An order in quotation marks is someone else's."""
+    if not any(mark in line for mark in "\"“«「'") or remember_request(line):
+        return line
+    quotation = (
+        r"""\"[^"]{20,2000}"|“[^“”]{20,2000}”|«[^«»]{20,2000}»|「[^「」]{12,2000}」|(?<!\w)'[^']{30,2000}'(?!\w)"""
+    )
+    return re.sub(quotation, lambda found: "“…”" if is_rule(found[0][1:]) else found[0], line)
 
 
 def _before_paste(line: str) -> tuple[str, bool]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from memory_skills.bundled import render, template_path
 from memory_skills.capture.messages import USER
+from memory_skills.capture.pause import is_paused
 from memory_skills.errors import EngineError
 from memory_skills.learn.engines.checks import checked_note, parse_reply
 from memory_skills.learn.engines.interface import Note, Turn, Verdict
@@ -56,7 +57,9 @@ class ModelEngine:
                 return _gated(notes, self._offline.summarize(turns))
             # The end of a very long message is not sent, and must not go unread.
             long = [turn for turn in turns if turn.user and len(own_words(turn.user.content)) > _MAX_USER_CHARS]
-            return [note for note in notes if note.source.role == USER or note.category == "lessons"] + self._offline.summarize(long)
+            return [
+                note for note in notes if note.source.role == USER or note.category == "lessons"
+            ] + self._offline.summarize(long)
         picks = [(replace(turn, agent=None), self._offline.summarize([turn])) for turn in turns]
         return [note for turn, picked in picks if picked for note in _gated(self._propose([turn]), picked)]
 
@@ -68,7 +71,9 @@ class ModelEngine:
             return []
         schema = _schema("summarize")
         # Left without a bound, a small model writes notes until its tokens run out.
-        schema["properties"]["notes"]["maxItems"] = 2 + sum(len(terms(turn.user.content)) // 8 + 1 for turn in turns if turn.user)
+        schema["properties"]["notes"]["maxItems"] = 2 + sum(
+            len(terms(turn.user.content)) // 8 + 1 for turn in turns if turn.user
+        )
         reply = self._call("summarize", {"turns": [_shown(turn) for turn in turns]}, schema)
         if not isinstance(reply["notes"], list):
             raise EngineError("The model's notes are not a list.")
@@ -99,6 +104,8 @@ class ModelEngine:
     def _call(self, task: str, data: Json, schema: Json) -> Json:
         if is_disabled():
             raise EngineError("MEMSKILLS_DISABLE is set, so no model is called. Unset it.")
+        if is_paused(self._layout):
+            raise EngineError("memskills is paused, so no model is called. Run `memskills resume`.")
         count_usage(self._layout, calls=1)
         # As JSON, nothing that was said can pass for another speaker or for our instructions.
         reply = self._ask(self._settings, render(f"prompts/{task}.md"), json.dumps(data, ensure_ascii=False), schema)
@@ -130,16 +137,20 @@ def _is_bare_acknowledgement(turn: Turn) -> bool:
 def _is_plain_junk(note: Note) -> bool:
     if note.source.role != USER:
         return note.category != "lessons"
-    return len(terms(note.quote)) > 1 and all(kind_of(part).lasting < _PLAIN_JUNK for part in split_sentences(note.quote))
+    return len(terms(note.quote)) > 1 and all(
+        kind_of(part).lasting < _PLAIN_JUNK for part in split_sentences(note.quote)
+    )
 
 
 def _gated(worded: list[Note], picked: list[Note]) -> list[Note]:
-    """The offline engine says which sentences hold a fact. A weak model's wording is taken if it loses nothing."""
+    """The offline engine says which sentences hold a fact. A weak model's wording is taken if it changes nothing."""
     notes = []
     for pick in picked:
         rewordings = [note for note in worded if note.source == pick.source and note.quote in pick.quote]
         text, tags = " ".join(note.text for note in rewordings), [tag for note in rewordings for tag in note.tags]
-        said = set(terms(pick.text))
-        is_whole = len(rewordings) == 1 and says_nothing_new(text, pick.text) and len(said & set(terms(text))) >= 0.7 * len(said)
+        said, worded_terms = set(terms(pick.text)), set(terms(text))
+        # One added word is enough to turn "never push" into "never push to main".
+        adds_nothing = worded_terms <= set(terms(f"{pick.source.content} user"))
+        is_whole = adds_nothing and says_nothing_new(text, pick.text) and len(said & worded_terms) >= 0.8 * len(said)
         notes.append(replace(pick, text=text if is_whole else pick.text, tags=tuple(dict.fromkeys(tags))[:6]))
     return notes

@@ -1,0 +1,63 @@
+"""Approving an agent's rule in the chat: it is shown to the user at the end of a turn, and `approve` accepts it."""
+
+from memory_skills.errors import MemskillsError
+from memory_skills.recall.sync import with_index
+from memory_skills.session import SessionState
+from memory_skills.store.facts import UNCONFIRMED, Fact
+from memory_skills.store.files import read_bytes
+from memory_skills.store.layout import PENDING, Layout
+from memory_skills.text.plain import digest
+
+_MAX_OFFERED = 3
+_MAX_OFFERED_CHARS = 500  # a longer one may be cut on the screen, so it needs `memskills review`
+_OFFER_PROMPTS = 3  # after this many other prompts, "approve" may be about something else
+
+
+def offer(layout: Layout, session: SessionState) -> str:
+    """The notice for the user, if a rule is pending that this session has not shown."""
+    if b"\n- " not in read_bytes(layout.path(PENDING)):
+        return ""
+    fresh = [fact for fact in _pending(layout) if fact.id not in session.offered]
+    shown = [fact for fact in fresh if len(fact.text) <= _MAX_OFFERED_CHARS][:_MAX_OFFERED]
+    if not fresh:
+        return ""
+    session.offered += [fact.id for fact in fresh]
+    session.offer, session.offer_prompts = [_seal(fact) for fact in shown], _OFFER_PROMPTS
+    lines = [f"The agent proposed {len(fresh)} for memory; none applies until you approve it."]
+    lines += [f"  “{fact.text}”{' (replaces a fact of yours)' if fact.replaces else ''}" for fact in shown]
+    return "\n".join(
+        [*lines, f"{'Reply `approve` to keep what is shown, or run' if shown else 'Run'} `memskills review`."]
+    )
+
+
+def answer(layout: Layout, session: SessionState, prompt: str) -> tuple[str, str]:
+    """If the prompt accepts the offer: what the model is told, and what the user is."""
+    seals, session.offer_prompts = session.offer, session.offer_prompts - 1
+    approves = prompt.strip(" \n.!`\"'").lower() == "approve"
+    if approves or session.offer_prompts <= 0:
+        session.offer = []
+    if not approves or not seals:
+        return "", ""
+    # Imported here, since only this rare prompt writes to the skill files.
+    from memory_skills.learn.review import approve
+    from memory_skills.recall.page import approval_note
+    from memory_skills.store.store import Store
+
+    facts = [fact for fact in _pending(layout) if _seal(fact) in seals]
+    try:
+        facts = approve(Store(layout), facts, timeout=1) if facts else []
+    except (MemskillsError, OSError):
+        facts = []
+    if not facts:
+        return approval_note(
+            []
+        ), "Nothing was approved: what was shown has changed, or the memory is busy. Run `memskills review`."
+    return approval_note(facts), f"Approved {len(facts)} of {len(seals)}."
+
+
+def _pending(layout: Layout) -> list[Fact]:
+    return with_index(layout, lambda index: index.facts(UNCONFIRMED, limit=200), hurried=True)
+
+
+def _seal(fact: Fact) -> str:
+    return digest(fact.id, fact.text, *fact.replaces)

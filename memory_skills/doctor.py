@@ -1,0 +1,188 @@
+"""`memskills doctor`: trying every part for real, and mending what is safe to mend."""
+
+import json
+import os
+import shutil
+import stat
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from memory_skills import health
+from memory_skills.capture.journal import Journal
+from memory_skills.capture.messages import USER, Message
+from memory_skills.errors import MemskillsError
+from memory_skills.hosts import HOSTS, Host, host_named
+from memory_skills.learn import by_hand
+from memory_skills.learn.consolidate import consolidate
+from memory_skills.learn.engines import choose_engine
+from memory_skills.learn.engines.interface import Turn
+from memory_skills.learn.wake import WORKER_LOCK
+from memory_skills.recall.sync import delete_index, with_index
+from memory_skills.store import status
+from memory_skills.store.git import has_git
+from memory_skills.store.layout import Layout, locate
+from memory_skills.store.lock import is_locked
+from memory_skills.store.settings import read_settings, saved_settings
+from memory_skills.store.store import Store
+
+_SAMPLE = "The Zephyr gateway always listens on port 7319."
+
+
+@dataclass(frozen=True)
+class Finding:
+    area: str
+    problem: str  # with its fix
+    mend: Callable[[], object] | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    problems: dict[str, list[str]]  # by area, each with its fix
+    fixable: int
+    fixed: list[str]
+
+
+def diagnose(store: Store, *, fix: bool) -> Report:
+    findings, tried = _examine(store), []
+    for finding in (finding for found in findings.values() for finding in found):
+        if fix and finding.mend:
+            tried.append(finding)
+            with suppress(MemskillsError, OSError):  # then the second look finds it again
+                finding.mend()
+    findings = _examine(store) if tried else findings
+    problems = {area: [finding.problem for finding in found] for area, found in findings.items()}
+    left = [finding for found in findings.values() for finding in found if finding.mend]
+    fixed = [finding.problem for finding in tried if all(other.area != finding.area for other in left)]
+    return Report(problems, 0 if fix else len(left), fixed)
+
+
+def _examine(store: Store) -> dict[str, list[Finding]]:
+    checks = {"files": _files, "index": _index, "git": _git, "hooks": _hooks, "engine": _engine, "queue": _queue}
+    findings = {}
+    for area, check in checks.items():
+        try:
+            findings[area] = list(check(store))
+        except (MemskillsError, OSError) as error:
+            findings[area] = [Finding(area, str(error))]
+    return findings
+
+
+def _files(store: Store) -> Iterator[Finding]:
+    state = store.layout.state
+    yield from (Finding("files", problem) for problem in health.file_problems(store))
+    if sys.platform != "win32" and stat.S_IMODE(state.stat().st_mode) & 0o077:
+        yield Finding("files", f"Other users can read {state}. Run `chmod 700` on it.", lambda: state.chmod(0o700))
+    if shutil.disk_usage(state).free < 10_000_000:
+        yield Finding("files", f"The disk that holds {state} is full. Free some space.")
+
+
+def _index(store: Store) -> Iterator[Finding]:
+    if with_index(store.layout, lambda index: index.db.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
+        yield Finding(
+            "index", "The index is damaged. Delete it; it rebuilds itself.", lambda: delete_index(store.layout)
+        )
+
+
+def _git(store: Store) -> Iterator[Finding]:
+    def restart() -> None:
+        with store.writing():
+            store.history.restart()
+        status.clear_failure(store.layout, "history")
+
+    if has_git() and not store.history.is_sound():
+        yield Finding(
+            "git", "The memory's history is damaged. Set it aside and start a new one; the facts stay.", restart
+        )
+    else:
+        status.clear_failure(store.layout, "history")
+
+
+def _hooks(store: Store) -> Iterator[Finding]:
+    layout = store.layout
+    names = [
+        name
+        for name in HOSTS
+        if name in saved_settings(layout).get("hosts", []) or host_named(name).hook_commands(layout)
+    ]
+    yield from (Finding("hooks", problem) for problem in health.switched_off(layout))
+    for name in names:
+        host = host_named(name)
+        if faults := _fire_hooks(host, host.hook_commands(layout)):
+            yield Finding(
+                "hooks", f"{host.TITLE}: {'; '.join(faults)}. Run `memskills init`.", _installer(host, layout)
+            )
+    if failure := status.last_failure(layout, "hook"):
+        problem = (
+            f"A hook failed at {failure['time']}: {failure['cause']}. If the other checks pass, clear this report."
+        )
+        yield Finding("hooks", problem, lambda: status.clear_failure(layout, "hook"))
+
+
+def _installer(host: Host, layout: Layout) -> Callable[[], object]:
+    return lambda: host.install(layout)
+
+
+def _fire_hooks(host: Host, commands: dict[str, str]) -> list[str]:
+    """Run the installed commands on a throwaway memory. They exit 0 even when broken, so look for their effect."""
+    with tempfile.TemporaryDirectory(prefix="memskills-doctor-", ignore_cleanup_errors=True) as folder:
+        (Path(folder) / ".git").mkdir()
+        trial = Store(locate(Path(folder)))
+        trial.create()
+        by_hand.add(trial, by_hand.drafted(_SAMPLE, None, (), "user"))
+        events = host.sample_events(Path(folder), "Which port does the Zephyr gateway use?")
+        environment = {
+            name: value for name, value in os.environ.items() if not name.startswith(("MEMSKILLS_", "CLAUDE_"))
+        }
+        shell = [shutil.which("sh") or shutil.which("bash") or "sh", "-c"]
+        faults, output = [], b""
+        for event, payload in events.items():
+            if event not in commands:
+                faults.append(f"no {event} hook is installed")
+                continue
+            try:
+                data = json.dumps(payload).encode()
+                result = subprocess.run(
+                    [*shell, commands[event]], input=data, capture_output=True, env=environment, timeout=20, check=False
+                )
+            except subprocess.TimeoutExpired:
+                faults.append(f"the {event} hook hangs")
+                continue
+            output += result.stdout
+            if result.stderr or result.returncode:
+                faults.append(f"the {event} hook failed ({result.stderr.decode('utf-8', 'replace').strip()[-200:]})")
+        if not faults and not (b"7319" in output and Journal(trial.layout).sizes()):
+            faults.append("the hooks ran, but recorded or loaded nothing")
+    return faults if len(faults) < 4 else [*faults[:2], f"{len(faults) - 2} more hooks have faults"]
+
+
+def _engine(store: Store) -> Iterator[Finding]:
+    layout, settings = store.layout, read_settings(store.layout)
+    yield from (Finding("engine", problem) for problem in health.engine_problems(layout))
+    try:
+        notes = choose_engine(layout, settings).summarize([Turn(Message("doctor", status.now(), USER, _SAMPLE))])
+    except MemskillsError as error:
+        yield Finding(
+            "engine", f"{error} Check its key and MEMSKILLS_API_BASE, or run `memskills init --model offline`."
+        )
+    else:
+        if not notes:
+            yield Finding(
+                "engine",
+                f"{settings.model} made no note of a plain fact. Choose another with `memskills init --model`.",
+            )
+
+
+def _queue(store: Store) -> Iterator[Finding]:
+    layout = store.layout
+    if (Journal(layout).has_queue() or status.has_notes(layout)) and not is_locked(layout.state / WORKER_LOCK):
+        cause = status.last_failure(layout, "learning").get("cause", "")
+        yield Finding(
+            "queue",
+            f"Turns are waiting. {cause} Run `memskills consolidate`.".replace("  ", " "),
+            lambda: consolidate(store),
+        )

@@ -7,6 +7,7 @@ import stat
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ from memory_skills.learn import by_hand
 from memory_skills.learn.consolidate import consolidate
 from memory_skills.learn.engines import choose_engine
 from memory_skills.learn.engines.interface import Turn
-from memory_skills.learn.wake import WORKER_LOCK
+from memory_skills.learn.wake import WORKER_LOCK, is_called
 from memory_skills.recall.sync import delete_index, with_index
 from memory_skills.store import status
 from memory_skills.store.git import has_git
@@ -31,6 +32,7 @@ from memory_skills.store.settings import read_settings, saved_settings
 from memory_skills.store.store import Store
 
 _SAMPLE = "The Zephyr gateway always listens on port 7319."
+_WORKER_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,6 @@ def _files(store: Store) -> Iterator[Finding]:
     yield from (Finding("files", problem) for problem in health.file_problems(store))
     if sys.platform != "win32" and stat.S_IMODE(state.stat().st_mode) & 0o077:
         yield Finding("files", f"Other users can read {state}. Run `chmod 700` on it.", lambda: state.chmod(0o700))
-    if shutil.disk_usage(state).free < 10_000_000:
-        yield Finding("files", f"The disk that holds {state} is full. Free some space.")
 
 
 def _index(store: Store) -> Iterator[Finding]:
@@ -92,14 +92,17 @@ def _git(store: Store) -> Iterator[Finding]:
     def restart() -> None:
         with store.writing():
             store.history.restart()
-        status.clear_failure(store.layout, "history")
+
+    def commit() -> None:
+        with store.writing():
+            store.history.commit("Update the memory")
 
     if has_git() and not store.history.is_sound():
         yield Finding(
             "git", "The memory's history is damaged. Set it aside and start a new one; the facts stay.", restart
         )
-    else:
-        status.clear_failure(store.layout, "history")
+    elif failure := status.last_failure(store.layout, "history"):
+        yield Finding("git", f"A commit failed: {failure['cause']}. Commit the files as they stand.", commit)
 
 
 def _hooks(store: Store) -> Iterator[Finding]:
@@ -157,7 +160,19 @@ def _fire_hooks(host: Host, commands: dict[str, str]) -> list[str]:
                 faults.append(f"the {event} hook failed ({result.stderr.decode('utf-8', 'replace').strip()[-200:]})")
         if not faults and not (b"7319" in output and Journal(trial.layout).sizes()):
             faults.append("the hooks ran, but recorded or loaded nothing")
+        if not _has_finished(trial.layout):
+            faults.append("the background worker does not start or does not finish")
     return faults if len(faults) < 4 else [*faults[:2], f"{len(faults) - 2} more hooks have faults"]
+
+
+def _has_finished(layout: Layout) -> bool:
+    """Wait for the worker that the hooks called, if they did. It would bring the throwaway folder back."""
+    deadline = time.monotonic() + _WORKER_SECONDS
+    while is_called(layout) or is_locked(layout.state / WORKER_LOCK):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return not status.last_failure(layout, "learning")
 
 
 def _engine(store: Store) -> Iterator[Finding]:
@@ -179,10 +194,9 @@ def _engine(store: Store) -> Iterator[Finding]:
 
 def _queue(store: Store) -> Iterator[Finding]:
     layout = store.layout
-    if (Journal(layout).has_queue() or status.has_notes(layout)) and not is_locked(layout.state / WORKER_LOCK):
-        cause = status.last_failure(layout, "learning").get("cause", "")
-        yield Finding(
-            "queue",
-            f"Turns are waiting. {cause} Run `memskills consolidate`.".replace("  ", " "),
-            lambda: consolidate(store),
-        )
+    is_waiting = Journal(layout).has_queue() or status.has_notes(layout)
+    if failure := status.last_failure(layout, "learning"):
+        problem = f"Learning failed: {failure['cause']} {status.retry_advice(failure)}"
+        yield Finding("queue", problem, lambda: consolidate(store))
+    elif is_waiting and not is_locked(layout.state / WORKER_LOCK):
+        yield Finding("queue", "Turns are waiting. Run `memskills consolidate`.", lambda: consolidate(store))

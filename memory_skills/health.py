@@ -1,6 +1,9 @@
 """How the memory is doing, for `memskills status`."""
 
 import os
+import re
+import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memory_skills.capture.journal import Journal
@@ -11,13 +14,16 @@ from memory_skills.hosts import HOSTS, host_named
 from memory_skills.learn.engines.usage import is_weak, usage_today
 from memory_skills.recall.index import Index
 from memory_skills.store import status
-from memory_skills.store.facts import ACTIVE, NOTED, SUPERSEDED, UNCONFIRMED
-from memory_skills.store.files import decode, read_bytes
+from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, NOTED, SUPERSEDED, UNCONFIRMED, parse_bullet
+from memory_skills.store.files import decode, encoding_of, read_bytes
 from memory_skills.store.git import has_git
-from memory_skills.store.layout import CATEGORIES, Layout
+from memory_skills.store.layout import CATEGORIES, Layout, skill_file
+from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.settings import is_disabled, read_settings, saved_settings
 from memory_skills.store.store import Store
 from memory_skills.text.secrets import redact
+
+_FULL_DISK_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -89,7 +95,7 @@ def switched_off(layout: Layout) -> list[str]:
 def _failures(layout: Layout) -> list[str]:
     problems = []
     if failure := status.last_failure(layout, "learning"):
-        problems.append(f"Learning failed at {failure['time']}: {failure['cause']} Retry with `memskills consolidate`.")
+        problems.append(f"Learning failed at {failure['time']}: {failure['cause']} {status.retry_advice(failure)}")
     if failure := status.last_failure(layout, "hook"):
         problems.append(f"A hook failed at {failure['time']}: {failure['cause']}. Run `memskills doctor`.")
     if failure := status.last_failure(layout, "history"):
@@ -99,19 +105,33 @@ def _failures(layout: Layout) -> list[str]:
 
 def file_problems(store: Store) -> list[str]:
     layout = store.layout
-    folders = [folder for folder in (layout.state, layout.state / "journal", layout.skills) if folder.exists()]
+    inner = [layout.state / "journal", layout.state / "sessions", layout.history]
+    skills = [layout.path(skill_file(category)).parent for category in CATEGORIES]
+    folders = [folder for folder in (layout.state, *inner, *skills) if folder.exists()]
+    unwritable = [folder for folder in folders if not (folder.is_dir() and os.access(folder, os.W_OK))]
     problems = [
         f"{folder} is not a writable folder, so nothing new is remembered. Check its permissions."
-        for folder in folders
-        if not (folder.is_dir() and os.access(folder, os.W_OK))
+        for folder in unwritable[:1]
     ]
+    if shutil.disk_usage(layout.state).free < _FULL_DISK_BYTES:
+        problems.append(f"The disk that holds {layout.state} is full, so nothing new is remembered. Free some space.")
     problems += [
         f"The front matter of {layout.path(name)} is not valid YAML. Mend it by hand." for name in store.broken_files()
     ]
     for path in map(layout.path, layout.skill_files()):
-        if redact(text := decode(read_bytes(path))) != text:
-            problems.append(f"{path} holds a secret. It is masked when loaded; take it out of the file.")
+        problems += [f"{path} {problem}" for problem in _content_problems(read_bytes(path))]
     return problems + ([] if has_git() else ["git is not on PATH, so no history is kept. Install git."])
+
+
+def _content_problems(data: bytes) -> Iterator[str]:
+    if redact(text := decode(data)) != text:
+        yield "holds a secret. It is masked when loaded; take it out of the file."
+    # Western words have single accented letters. A run of them is another script's code page.
+    if encoding_of(data) == "cp1252" and re.search(rb"[\x80-\xff]{4}", data):
+        yield "is in a code page that cannot be read. Save it as UTF-8."
+    long = (bullet for bullet in MarkdownFile(data).bullets() if len(bullet) > MAX_FACT_CHARS)
+    if any(len(parse_bullet(bullet, "").text) > MAX_FACT_CHARS for bullet in long):
+        yield f"has a bullet past the limit of {MAX_FACT_CHARS:,} characters for a fact. Split it up."
 
 
 def engine_problems(layout: Layout) -> list[str]:

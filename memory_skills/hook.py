@@ -6,7 +6,6 @@ This runs before every prompt. It imports nothing heavy, waits for no lock and c
 import json
 import os
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
@@ -20,6 +19,7 @@ from memory_skills.capture.messages import AGENT, MAX_MESSAGE_CHARS, USER, Messa
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.learn.wake import BOUNDARY, TURN, wake_worker
+from memory_skills.payload import read_payload
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.index import Index
 from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
@@ -31,13 +31,10 @@ from memory_skills.store.files import Json
 from memory_skills.store.layout import Layout, locate
 from memory_skills.store.settings import is_disabled
 
-_STDIN_SECONDS = 1.5
-MAX_PAYLOAD_BYTES = 64_000_000
-
 
 def run_hook(host_name: str) -> NoReturn:
     try:
-        if not is_disabled() and (reply := respond(host_name, _read_payload())):
+        if not is_disabled() and (reply := respond(host_name, _payload())):
             # ASCII only, so that no console encoding can change it.
             sys.stdout.write(json.dumps(reply) + "\n")
             sys.stdout.flush()
@@ -47,6 +44,17 @@ def run_hook(host_name: str) -> NoReturn:
     finally:
         # Does not wait for a thread that is still reading a stdin left open.
         os._exit(0)
+
+
+def _payload() -> Json:
+    try:
+        return read_payload()
+    except MemskillsError as error:
+        # The event that would name the project is what could not be read.
+        if (layout := locate(Path())).exists:
+            layout.check_format()
+            status.record_failure(layout, "hook", str(error))
+        raise
 
 
 def respond(host_name: str, payload: Json) -> Json:
@@ -69,6 +77,7 @@ class _Hook:
         self.notices: list[str] = []
         self._layout = layout
         self._event = event
+        self._has_failed = False
         self._session = SessionState(layout, event.session)
 
     @contextmanager
@@ -77,11 +86,14 @@ class _Hook:
         try:
             yield
         except Exception as error:
-            with suppress(OSError):
-                status.record_failure(self._layout, "hook", f"{type(error).__name__}: {error}")
+            status.record_failure(self._layout, "hook", f"{type(error).__name__}: {error}")
+            # On a full or read-only disk no note can be left, so the user is told at once.
+            if isinstance(error, OSError) and self._event.kind in (hosts.START, hosts.PROMPT) and not self._has_failed:
+                self._has_failed = True
+                self.notices.append(f"Cannot save to the memory ({error.strerror}). Run `memskills doctor`.")
 
     def handle(self) -> None:
-        steps = {
+        steps: dict[str, Callable[[], None]] = {
             hosts.START: self._start,
             hosts.PROMPT: self._prompt,
             hosts.REPLY: self._reply,
@@ -173,23 +185,3 @@ class _Hook:
         with self.guarded():
             if files_are_stale(index, self._layout) or journal_is_stale(index, self._layout):
                 wake_worker(self._layout, TURN)
-
-
-def _read_payload() -> Json:
-    """Some hosts leave stdin open, so reading ends with the first whole JSON object, or after a moment."""
-    found: list[Json] = []
-
-    def read() -> None:
-        data = bytearray()
-        with suppress(OSError, RecursionError):
-            while len(data) <= MAX_PAYLOAD_BYTES and (chunk := os.read(0, 1 << 20)):
-                data += chunk
-                if chunk.rstrip().endswith(b"}"):
-                    with suppress(ValueError):
-                        found.append(json.loads(data.decode("utf-8", "replace").removeprefix("\ufeff")))
-                        return
-
-    reader = threading.Thread(target=read, daemon=True)
-    reader.start()
-    reader.join(_STDIN_SECONDS)
-    return found[0] if found else {}

@@ -156,7 +156,7 @@ class Memory:
     def undo(self) -> Commit:
         """Revert the last change, and return it."""
         with self._store.writing():
-            return self._store.history.undo()
+            return self._store.undo()
 
     def status(self) -> Status:
         return self._read(lambda index: read_status(index, self._store))

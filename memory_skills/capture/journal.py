@@ -10,11 +10,23 @@ from typing import NamedTuple
 
 from memory_skills.capture.messages import Message
 from memory_skills.errors import BusyError
-from memory_skills.store.files import Json, append_rows, make_private_folder, read_json, read_rows, touch, write_json
+from memory_skills.store.facts import is_time
+from memory_skills.store.files import (
+    MISSING,
+    Json,
+    append_rows,
+    make_private_folder,
+    read_json,
+    read_rows,
+    touch,
+    write_atomically,
+    write_json,
+)
 from memory_skills.store.layout import Layout
 from memory_skills.store.lock import locked
 
 SEGMENT_BYTES = 1_000_000
+MAX_EVICTED_BYTES = 20_000_000
 _CONTEXT_BYTES = 60_000
 
 Cursor = dict[str, int]  # how far each segment has been read
@@ -43,15 +55,15 @@ class Journal:
             append_rows(self._open_segment(), map(_line, messages[start : start + 500]))
 
     def append_at_once(self, message: Message) -> None:
-        """For a hook, which cannot wait out a long ingest. One appended line is safe without the lock."""
+        """For a hook, which cannot wait out a long ingest. It only keeps its segment from being evicted."""
         with ExitStack() as stack:
             with suppress(BusyError):
-                stack.enter_context(self.locked(timeout=0.2))
+                stack.enter_context(self._segments_held(timeout=0.2))
             self.append([message])
 
     def sizes(self) -> Cursor:
         sizes = {}
-        with suppress(FileNotFoundError):
+        with suppress(*MISSING):
             for name in sorted(os.listdir(self.folder)):
                 if name.endswith(".jsonl") and name[:-6].isdigit():
                     with suppress(FileNotFoundError):
@@ -80,25 +92,41 @@ class Journal:
         return next(self.queued(), None) is not None
 
     def mark_summarized(self, entries: Iterable[Entry]) -> None:
-        write_json(
-            self._state / "summarized.json", self._summarized() | {entry.segment: entry.end for entry in entries}
-        )
+        cursor, sizes = self._summarized() | {entry.segment: entry.end for entry in entries}, self.sizes()
+        write_json(self._state / "summarized.json", {name: end for name, end in cursor.items() if name in sizes})
 
     def evict(self, max_bytes: float) -> None:
         """Drop the oldest segments until the rest fit. A queued message is never dropped."""
+        if sum(self.sizes().values()) <= max_bytes:
+            return
         with self.locked(timeout=60):
-            sizes = self.sizes()
+            sizes, cursor = self.sizes(), self._summarized()
             total = sum(sizes.values())
             for segment, size in sizes.items():
-                if total <= max_bytes or not size or segment in self._waiting():
+                if total <= max_bytes or not self._drop(segment, cursor.get(segment, 0)):
                     break
-                if segment == max(sizes):
-                    # Its number must not come back: cursors would take the new file for the old.
-                    touch(self._segment_after(segment))
-                messages = [_message(row) for row, _ in read_rows(self.folder / segment)]
-                append_rows(self.evicted, [_fingerprint(message) for message in messages if message])
-                (self.folder / segment).unlink()
                 total -= size
+            self._trim_evicted()
+
+    def _drop(self, segment: str, summarized: int) -> bool:
+        path = self.folder / segment
+        with self._segments_held(timeout=60):
+            if next(read_rows(path, summarized), None):
+                return False
+            if segment == max(self.sizes()):
+                if not path.stat().st_size:
+                    return False
+                # Its number must not come back: cursors would take the new file for the old.
+                touch(self._segment_after(segment))
+        # Hooks have moved on to a later segment, so the slow part does not hold them up.
+        messages = [_message(row) for row, _ in read_rows(path)]
+        append_rows(self.evicted, [_fingerprint(message) for message in messages if message])
+        path.unlink()
+        return True
+
+    def _trim_evicted(self) -> None:
+        if self.evicted.exists() and self.evicted.stat().st_size > MAX_EVICTED_BYTES:
+            write_atomically(self.evicted, self.evicted.read_bytes()[-MAX_EVICTED_BYTES // 2 :].partition(b"\n")[2])
 
     def scrub(self, cleaned: Callable[[Message], str]) -> None:
         """Replace messages' text with something shorter, in place, so that every cursor stays right."""
@@ -122,16 +150,18 @@ class Journal:
             file.seek(start)
             file.write((data if len(data) <= room else b"").ljust(room))
 
-    def _waiting(self) -> set[str]:
-        return {entry.segment for entry in self.queued()}
+    def _segments_held(self, timeout: float) -> AbstractContextManager[None]:
+        return locked(self._state / "segments.lock", timeout)
 
     def _summarized(self) -> Cursor:
         return read_json(self._state / "summarized.json")
 
     def _open_segment(self) -> Path:
-        sizes = self.sizes()
-        last = max(sizes, default="000000.jsonl")
-        return self.folder / last if sizes and sizes[last] < SEGMENT_BYTES else self._segment_after(last)
+        sizes, cursor = self.sizes(), self._summarized()
+        last = max([*sizes, *cursor], default="000000.jsonl")
+        # In a segment that someone deleted or emptied, new lines would lie behind the cursor and never be read.
+        has_room = cursor.get(last, 0) <= sizes.get(last, -1) < SEGMENT_BYTES
+        return self.folder / last if has_room else self._segment_after(last)
 
     def _segment_after(self, segment: str) -> Path:
         return self.folder / f"{int(segment[:-6]) + 1:06}.jsonl"
@@ -147,6 +177,6 @@ def _line(message: Message) -> Json:
 
 def _message(row: dict[str, str]) -> Message | None:
     fields = [row.get(name, "") for name in Message._fields[:5]]
-    if not all(isinstance(field, str) for field in fields) or not row.get("content") or not row.get("time"):
+    if not all(isinstance(field, str) for field in fields) or not row.get("content") or not is_time(fields[1]):
         return None
     return Message._make([*fields, bool(row.get("clocked"))])

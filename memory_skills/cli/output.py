@@ -25,7 +25,12 @@ _COLOURS = {"identity": "magenta", "knowledge": "cyan", "lessons": "yellow", "pr
 def open_memory(*, create: bool = False) -> Memory:
     """The memory of the current folder. Its warnings are printed when the command ends."""
     memory = Memory.init() if create else Memory.open()
-    click.get_current_context().call_on_close(lambda: [warn(warning) for warning in memory.warnings])
+
+    @click.get_current_context().call_on_close
+    def print_warnings() -> None:
+        for warning in memory.warnings:
+            warn(warning)
+
     return memory
 
 

@@ -8,8 +8,9 @@ import click
 
 from memory_skills.cli.output import fact_json, json_option, open_memory, plural, print_json, progress_bar, say, warn
 from memory_skills.errors import EngineError, MemskillsError
-from memory_skills.ingest import MAX_FILE_BYTES
+from memory_skills.ingest import MAX_FILE_BYTES, TOO_LARGE
 from memory_skills.store.facts import UNCONFIRMED
+from memory_skills.store.files import decode
 from memory_skills.store.layout import CATEGORIES
 
 _SHOWN_CHANGES = 40
@@ -33,10 +34,9 @@ def ingest(paths: tuple[Path, ...], as_json: bool) -> None:
         for done, file in enumerate(files):
             progress("Reading", done, len(files))
             try:
-                with click.open_file(file, "rb") as stream:
-                    data = stream.read(MAX_FILE_BYTES + 1)
-            except OSError as error:
-                problems.append(f"{file}: {error.strerror}")
+                data = _read(file)
+            except (OSError, MemskillsError) as error:
+                problems.append(f"{file}: {getattr(error, 'strerror', error)}")
                 continue
             result = memory.ingest(data, "stdin" if str(file) == "-" else str(file))
             added, repeated, problems = added + result.added, repeated + result.repeated, problems + result.problems
@@ -52,6 +52,13 @@ def ingest(paths: tuple[Path, ...], as_json: bool) -> None:
         raise MemskillsError(
             f"Could not read {len(problems):,} of the lines or files; the rest is kept. Mend them and ingest again."
         )
+
+
+def _read(file: Path) -> bytes:
+    if file.is_file() and file.stat().st_size > MAX_FILE_BYTES:
+        raise MemskillsError(TOO_LARGE)
+    with click.open_file(file, "rb") as stream:
+        return bytes(stream.read(MAX_FILE_BYTES + 1))
 
 
 @click.command()
@@ -94,7 +101,7 @@ def add(text: str, category: str | None, tags: tuple[str, ...], agent: bool, as_
     Example:
       memskills add "Staging runs Postgres 16." --tag database
     """
-    text = sys.stdin.buffer.read(1_000_000).decode("utf-8", "replace").strip() if text == "-" else text
+    text = decode(sys.stdin.buffer.read(1_000_000)).strip() if text == "-" else text
     memory = open_memory(create=True)
     fact = memory.add(text, category, tags, agent=agent)
     if as_json:

@@ -61,6 +61,7 @@ def add(store: Store, note: Fact) -> Fact:
     with store.writing():
         plan = with_index(store.layout, lambda index: classify(index, [note], _Literal(), silent))
         store.apply(plan.change)
+        store.history.pack()
     return plan.outcomes[note.id]
 
 

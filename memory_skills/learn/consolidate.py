@@ -11,18 +11,22 @@ from memory_skills.learn.engines.interface import Engine
 from memory_skills.learn.engines.offline import OfflineEngine
 from memory_skills.learn.summarizer import Progress, summaries, summarize
 from memory_skills.recall.index import Index
+from memory_skills.recall.retired import echoes
 from memory_skills.recall.sync import with_index
 from memory_skills.store import status
 from memory_skills.store.change import Change
-from memory_skills.store.facts import NOTED, Fact
+from memory_skills.store.facts import ACTIVE, NOTED, Fact
 from memory_skills.store.layout import SCRATCH, Layout
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.settings import read_settings
 from memory_skills.store.store import Store
+from memory_skills.store.tidy import tidy
 
 _WAIT_FOR_WORKER_SECONDS = 3600
 _MAX_PREVIEWED_NOTES = 200
+_PLANS = 3
+_NEWEST_FACTS = 200
 
 
 def silent(step: str, done: int, size: int) -> None:
@@ -33,10 +37,12 @@ def consolidate(store: Store, progress: Progress = silent) -> Plan:
     layout = store.layout
     with _learning(store) as engine:
         summarize(store, engine, progress)
-        plan = _file_notes(store, scratch_notes(layout), engine, progress)
+        plan = _file_notes(store, engine, progress)
         status.add_news(layout, {what: count for what, count in plan.counts.items() if what != "already known"})
         with store.writing():
             store.refresh_descriptions()
+            tidy(layout)
+            store.history.pack()
         Journal(layout).evict(read_settings(layout).journal_mb * 1_000_000)
         with_index(layout, lambda index: None)
     return plan
@@ -44,7 +50,7 @@ def consolidate(store: Store, progress: Progress = silent) -> Plan:
 
 def take_notes(store: Store) -> None:
     """The work after a turn: summarize it, and mark what it corrects so that the old fact is hidden at once."""
-    with _learning(store) as engine:
+    with _learning(store, is_whole=False) as engine:
         summarize(store, engine, silent)
         notes = scratch_notes(store.layout)[-_MAX_PREVIEWED_NOTES:]
         plan = with_index(store.layout, lambda index: classify(index, notes, OfflineEngine(), silent))
@@ -56,7 +62,9 @@ def take_notes(store: Store) -> None:
                 change.put(marked, NOTED)
         if change.add:
             with store.writing():
-                store.apply(change)
+                # A note that was forgotten meanwhile must not be written back.
+                if set(notes) <= set(scratch_notes(store.layout)):
+                    store.apply(change)
         with_index(store.layout, lambda index: None)
 
 
@@ -75,18 +83,41 @@ def preview(store: Store, progress: Progress = silent) -> Plan:
     return with_index(layout, lambda index: classify(index, notes, engine, progress))
 
 
-def _file_notes(store: Store, notes: list[Fact], engine: Engine, progress: Progress) -> Plan:
-    """Classify without the write lock, since a model is slow, and start over if a fact moved meanwhile."""
+def _file_notes(store: Store, engine: Engine, progress: Progress) -> Plan:
+    for _ in range(_PLANS):
+        if (plan := _try_to_file(store, engine, progress)) is not None:
+            return plan
+    # The facts keep changing under the engine, and asking it again and again would have no end.
+    with store.writing():
+        notes = scratch_notes(store.layout)
+        plan = with_index(store.layout, lambda index: classify(index, notes, OfflineEngine(), progress))
+        store.apply(plan.change)
+    return plan
+
+
+def _try_to_file(store: Store, engine: Engine, progress: Progress) -> Plan | None:
+    """Classify without the write lock, since a model is slow. None if the plan is out of date by then."""
+    layout = store.layout
+    with store.writing():  # finishes an interrupted change, which the plan has to see
+        notes = scratch_notes(layout)
     if not notes:
         return Plan()
-    while True:
-        with store.writing():
-            pass  # finishes an interrupted change, which the plan has to see
-        plan = with_index(store.layout, lambda index: classify(index, notes, engine, progress))
-        with store.writing():
-            if with_index(store.layout, lambda index: _still_applies(index, plan)):  # noqa: B023
-                store.apply(plan.change)
-                return plan
+    newest = with_index(layout, _newest)
+    plan = with_index(layout, lambda index: classify(index, notes, engine, progress))
+    with store.writing():
+        newcomers = with_index(layout, _newest) - newest
+        if (
+            scratch_notes(layout) != notes
+            or any(echoes(note.text, fact) for fact in newcomers for note in notes)
+            or not with_index(layout, lambda index: _still_applies(index, plan))
+        ):
+            return None
+        store.apply(plan.change)
+    return plan
+
+
+def _newest(index: Index) -> set[Fact]:
+    return set(index.facts(ACTIVE, limit=_NEWEST_FACTS))
 
 
 def _still_applies(index: Index, plan: Plan) -> bool:
@@ -98,14 +129,18 @@ def scratch_notes(layout: Layout) -> list[Fact]:
 
 
 @contextmanager
-def _learning(store: Store) -> Iterator[Engine]:
+def _learning(store: Store, *, is_whole: bool = True) -> Iterator[Engine]:
     """One learner at a time. How it went is kept for `status` and the next session start."""
-    layout = store.layout
+    layout, model = store.layout, ""
     with locked(layout.state / "learn.lock", _WAIT_FOR_WORKER_SECONDS):
-        settings = read_settings(layout)
         try:
+            settings = read_settings(layout)
+            model = settings.model
             yield choose_engine(layout, settings)
-        except (MemskillsError, OSError) as error:
-            status.record_failure(layout, "learning", str(error), settings.model)
+        except Exception as error:
+            cause = str(error) if isinstance(error, MemskillsError) else f"{type(error).__name__}: {error}."
+            status.record_failure(layout, "learning", cause, model=model, filing=is_whole)
             raise
-        status.record_success(layout)
+        # Taking notes says nothing about whether they can be filed, so it must not reset that count.
+        if is_whole or not status.last_failure(layout, "learning").get("filing"):
+            status.record_success(layout)

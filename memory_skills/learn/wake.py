@@ -13,6 +13,10 @@ TURN = "turn-ended"
 BOUNDARY = "session-ended"
 
 
+def is_called(layout: Layout) -> bool:
+    return (layout.state / TURN).exists() or (layout.state / BOUNDARY).exists()
+
+
 def wake_worker(layout: Layout, call: str) -> None:
     touch(layout.state / call)
     if is_locked(layout.state / WORKER_LOCK):

@@ -2,14 +2,13 @@
 
 import sys
 import time
-import traceback
 from contextlib import suppress
 from pathlib import Path
 
 from memory_skills.capture.pause import is_paused
-from memory_skills.errors import BusyError, MemskillsError
+from memory_skills.errors import BusyError
 from memory_skills.learn.consolidate import consolidate, take_notes
-from memory_skills.learn.wake import BOUNDARY, TURN, WORKER_LOCK
+from memory_skills.learn.wake import BOUNDARY, TURN, WORKER_LOCK, is_called
 from memory_skills.recall.sync import with_index
 from memory_skills.store import status
 from memory_skills.store.facts import moment_of
@@ -20,13 +19,11 @@ from memory_skills.store.settings import read_settings
 from memory_skills.store.store import Store
 
 _POLL_SECONDS = 0.1
-# After each failure in a row, a longer pause. Then the work is parked until `memskills consolidate`, or for a day.
-_PAUSES = (0, 0, 30, 300, 1800, 86_400)
 
 
 def work(layout: Layout) -> None:
     # A hook that found the lock taken just as it was let go started no worker, so look again afterwards.
-    while _is_called(layout):
+    while is_called(layout):
         try:
             with locked(layout.state / WORKER_LOCK, timeout=0.5):
                 _serve(Store(layout))
@@ -37,49 +34,49 @@ def work(layout: Layout) -> None:
 def _serve(store: Store) -> None:
     """Answer the hooks' calls. While notes wait in scratch, stay to file them after an idle spell."""
     layout = store.layout
-    while _is_called(layout):
+    while is_called(layout):
         is_boundary = (layout.state / BOUNDARY).exists()
         (layout.state / TURN).unlink(missing_ok=True)
         if is_boundary:
             (layout.state / BOUNDARY).unlink()
-        if _learn(store, is_boundary):
+        has_learned = _learn(store, is_boundary)
+        status.leave_warnings(layout, store.warnings)
+        store.warnings.clear()
+        if has_learned:
             _wait_until_idle(layout)
 
 
 def _learn(store: Store, is_boundary: bool) -> bool:
+    layout = store.layout
+    failure = status.last_failure(layout, "learning")
     try:
-        with_index(store.layout, lambda index: None)
-        if is_paused(store.layout) or _is_backing_off(store.layout):
-            return False
-        if is_boundary:
-            consolidate(store)
-        else:
-            take_notes(store)
-    except (MemskillsError, OSError):
-        return False  # already recorded for `status`
-    except Exception:
-        status.record_failure(store.layout, "learning", traceback.format_exc(limit=-1))
+        may_learn = not is_paused(layout) and not _is_backing_off(layout)
+        # What was too much for a hook needs no model, so it is done in any case.
+        with store.writing():
+            pass
+        with_index(layout, lambda index: None)
+        if may_learn:
+            (consolidate if is_boundary else take_notes)(store)
+    except Exception as error:
+        if status.last_failure(layout, "learning") == failure:
+            status.record_failure(layout, "learning", f"{type(error).__name__}: {error}", model=failure.get("model"))
         return False
-    return True
+    return may_learn
 
 
 def _wait_until_idle(layout: Layout) -> None:
     deadline = time.monotonic() + read_settings(layout).idle_seconds
-    while status.has_notes(layout) and not _is_called(layout):
+    while status.has_notes(layout) and not is_called(layout):
         if time.monotonic() >= deadline:
             touch(layout.state / BOUNDARY)
         time.sleep(_POLL_SECONDS)
-
-
-def _is_called(layout: Layout) -> bool:
-    return (layout.state / TURN).exists() or (layout.state / BOUNDARY).exists()
 
 
 def _is_backing_off(layout: Layout) -> bool:
     failure = status.last_failure(layout, "learning")
     if not failure or failure.get("model") != read_settings(layout).model:
         return False
-    pause: int = _PAUSES[min(failure["count"], len(_PAUSES) - 1)]
+    pause: int = status.RETRY_PAUSES[: failure["count"]][-1]
     return time.time() < moment_of(failure["time"]) + pause
 
 

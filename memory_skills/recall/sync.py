@@ -1,5 +1,6 @@
 """Keeping the index equal to the files that it is derived from."""
 
+import json
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
@@ -9,7 +10,6 @@ from typing import TypeVar
 
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import AGENT, USER, Message
-from memory_skills.errors import MemskillsError
 from memory_skills.recall.index import SENTENCE_BITS, TURN_BITS, Excerpt, Index
 from memory_skills.store.facts import ACTIVE, Fact, new_id, parse_bullet
 from memory_skills.store.files import read_rows, signature
@@ -25,8 +25,12 @@ from memory_skills.text.words import terms
 INDEX_VERSION = 1
 
 _HOOK_BULLETS = 12_000
+_HOOK_BULLET_CHARS = 2_000_000
 _HOOK_JOURNAL_BYTES = 100_000
 _MAX_EXCERPT_CHARS = 600
+# SQLite keeps no checksums, so damage inside a value shows only when that is decoded.
+_FAULTS = (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError)
+_UNWRITABLE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
 
 Result = TypeVar("Result")
 
@@ -46,7 +50,7 @@ def delete_index(layout: Layout) -> None:
 
 def with_index(layout: Layout, use: Callable[[Index], Result], *, hurried: bool = False) -> Result:
     """Run `use` on a current index. A damaged one is rebuilt; one that cannot be written is copied to memory."""
-    path = index_path(layout)
+    path, timeout = index_path(layout), 1 if hurried else 120
 
     def run(index: Index) -> Result:
         with closing(index):
@@ -54,17 +58,15 @@ def with_index(layout: Layout, use: Callable[[Index], Result], *, hurried: bool 
             return use(index)
 
     try:
-        return run(Index(path, timeout=1 if hurried else 120))
-    except sqlite3.DatabaseError as error:
-        unwritable = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
-        if not any(kind in getattr(error, "sqlite_errorname", "") for kind in unwritable):
-            with suppress(OSError, sqlite3.DatabaseError):
+        return run(Index(path, timeout))
+    except _FAULTS as error:
+        if not any(kind in getattr(error, "sqlite_errorname", "") for kind in _UNWRITABLE):
+            with suppress(OSError, *_FAULTS):
                 delete_index(layout)
-                return run(Index(path))
-    try:
+                return run(Index(path, timeout))
+    with suppress(*_FAULTS):
         return run(_copy_in_memory(path))
-    except sqlite3.DatabaseError as error:
-        raise MemskillsError(f"The index cannot be read ({error}). Delete {path}; it rebuilds itself.") from None
+    return run(Index())
 
 
 def _copy_in_memory(path: Path) -> Index:
@@ -85,7 +87,7 @@ def sync(index: Index, layout: Layout, *, hurried: bool = False) -> None:
             except TooMuchForAHook:
                 continue
             except sqlite3.OperationalError as error:
-                if not (hurried and "BUSY" in error.sqlite_errorname):
+                if not (hurried and "BUSY" in getattr(error, "sqlite_errorname", "")):
                     raise
                 return
 
@@ -97,7 +99,7 @@ def files_are_stale(index: Index, layout: Layout) -> bool:
 def journal_is_stale(index: Index, layout: Layout) -> bool:
     journal, cursor = Journal(layout), _progress(index, "journal")
     sizes = journal.sizes()
-    if cursor.keys() - sizes.keys() or (journal.evicted.exists() and not _progress(index, "evicted")):
+    if cursor.keys() - sizes.keys() or signature(journal.evicted) != _progress(index, "evicted").get("signature", ""):
         return True
     return any(size != int(cursor.get(segment, 0)) for segment, size in sizes.items())
 
@@ -148,7 +150,8 @@ def _sync_files(index: Index, layout: Layout, hurried: bool) -> None:
         present = dict.fromkeys(_bullets(layout, name) if name in now else [])
         gone += [doc for bullet, doc in indexed.items() if bullet not in present]
         fresh += [(name, bullet) for bullet in present if bullet not in indexed]
-    if hurried and len(gone) + len(fresh) > _HOOK_BULLETS:
+    is_large = len(gone) + len(fresh) > _HOOK_BULLETS or sum(len(bullet) for _, bullet in fresh) > _HOOK_BULLET_CHARS
+    if hurried and is_large:
         raise TooMuchForAHook
     for doc in gone:
         index.remove_fact(doc)
@@ -180,16 +183,28 @@ def _sync_journal(index: Index, layout: Layout, hurried: bool) -> None:
     for segment in dropped:
         index.remove_segment(segment)
         del cursor[segment]
-    end = int(_progress(index, "evicted").get("end", 0))
-    for row, offset in read_rows(journal.evicted, end):
-        index.db.execute("INSERT INTO sightings VALUES (?, ?, ?, '')", [row.get(k) for k in ("key", "time", "clocked")])
-        end = offset
-    _save_progress(index, "evicted", {"end": str(end)})
+    if dropped:
+        index.db.execute("DELETE FROM sessions WHERE name NOT IN (SELECT session FROM excerpts)")
+    if not hurried:
+        _sync_evicted(index, journal.evicted)
     for message, segment, offset in journal.read(dict(cursor)):
         cursor[segment] = offset
         if message:
             _add_message(index, message, segment)
     _save_progress(index, "journal", {segment: str(offset) for segment, offset in cursor.items()})
+
+
+def _sync_evicted(index: Index, path: Path) -> None:
+    marks, now = _progress(index, "evicted"), signature(path)
+    first = repr(next(read_rows(path), None))
+    # Another first line means that the file was trimmed, and the old offset is worth nothing.
+    end = int(marks["end"]) if marks.get("first") == first else 0
+    if marks and not end:
+        index.db.execute("DELETE FROM sightings WHERE segment = ''")
+    for row, offset in read_rows(path, end):
+        index.db.execute("INSERT INTO sightings VALUES (?, ?, ?, '')", [row.get(k) for k in ("key", "time", "clocked")])
+        end = offset
+    _save_progress(index, "evicted", {"end": str(end), "first": first, "signature": now} if now else {})
 
 
 def _add_message(index: Index, message: Message, segment: str) -> None:

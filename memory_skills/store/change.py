@@ -1,5 +1,6 @@
 """One change to the memory: which bullets leave and enter which files, and the commit message that says so."""
 
+import re
 from dataclasses import dataclass, field
 
 from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, format_bullet
@@ -9,6 +10,11 @@ from memory_skills.store.status import now
 from memory_skills.text.plain import shorten
 
 _LISTED_IN_MESSAGE = 200
+_OWN_FILE = r"(?:pending|forgotten|scratch|memory-[a-z]+/(?:SKILL|references/[^/\\]+))\.md"
+
+
+def is_own_file(name: str) -> bool:
+    return re.fullmatch(_OWN_FILE, name) is not None
 
 
 def placed(fact: Fact, status: str) -> Fact:
@@ -31,6 +37,14 @@ class Change:
     sources: list[Json] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)  # "Verb: text", one for each fact that changed
     subject: str = ""
+    # Whole files, for `undo`: [as it stands, as it becomes], with a character for each byte. Empty is missing.
+    revert: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def names(self) -> list[str]:
+        """Additions first and scratch last, so that a reader never finds a fact in no file at all."""
+        names = filter(is_own_file, {*self.add, *self.remove, *self.revert})
+        return sorted(names, key=lambda name: (name == SCRATCH, name in self.remove, name))
 
     def put(self, fact: Fact, status: str) -> Fact:
         fact = placed(fact, status)

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from memory_skills.store.facts import Fact, parse_bullet
+from memory_skills.store.files import MISSING
 from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
 from memory_skills.text.keywords import keywords
 from memory_skills.text.secrets import MASK, redact
@@ -22,7 +23,7 @@ def listed_keywords(path: Path) -> list[str]:
     try:
         with path.open("rb") as file:
             head = MarkdownFile(file.read(8192)).text
-    except FileNotFoundError:
+    except MISSING:
         return []
     found = re.search(re.escape(LEAD_IN) + r"([^\"\r\n]*)\.", head)
     return found[1].split(", ") if found and found[1] != NO_KEYWORDS else []
@@ -34,8 +35,10 @@ def has_broken_header(file: MarkdownFile) -> bool:
 
     header = re.match(FRONT_MATTER, file.text)
     try:
+        # First in pure Python, where nesting that is too deep is an error. It would crash the C parser.
+        yaml.compose(header[1] if header else "", yaml.SafeLoader)
         frontmatter.parse(header[0] if header else "")
-    except (yaml.YAMLError, ValueError):
+    except Exception:  # PyYAML raises all kinds, such as KeyError for `!!bool maybe`
         return True
     return False
 

@@ -17,8 +17,8 @@ ERASED = "forgotten"
 
 _STATUS_OF_FILE = {PENDING: UNCONFIRMED, FORGOTTEN: ERASED, SCRATCH: NOTED}
 
-_MARKER = r"[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+"
-_COMMENT = r"<!-- ?(?=[a-z]*\d)([a-z0-9]{6,12})(?![^\s;])([^<>]*?)\s*-->"
+MARKER = r"(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]"
+_COMMENT = r"<!-- ?(?=[a-z]*\d)([a-z0-9]{6,12})(?![^\s;])([^<>]*?) ?-->"
 _DATES = r"\((\d{4}-\d\d-\d\d)?(?:(?:, )?superseded (\d{4}-\d\d-\d\d))?\)"
 
 
@@ -57,6 +57,14 @@ def moment_of(time: str) -> float:
     return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp()
 
 
+def is_time(text: str) -> bool:
+    try:
+        datetime.fromisoformat(text)
+    except ValueError:
+        return False
+    return True
+
+
 def new_id(*parts: str) -> str:
     """The same parts give the same id. It ends in a digit, which tells it from a word in someone's comment."""
     number = int(digest(*parts), 16)
@@ -80,27 +88,26 @@ def format_bullet(fact: Fact) -> str:
 
 
 def parse_bullet(bullet: str, file: str) -> Fact:
-    text = one_line(re.sub("^" + _MARKER, "", bullet))
+    text = one_line(re.sub(r"^[ \t]*" + MARKER, "", bullet))
     identifier = comment = date = until = ""
     if found := re.search(_COMMENT, text):
         identifier, comment = found.groups()
         text = f"{text[: found.start()].rstrip()} {text[found.end() :].lstrip()}".strip()
-    if (found := re.search(f" {_DATES}$", text)) and any(found.groups()):
+    if (found := re.search(f" {_DATES}$", text)) and _are_days(*found.groups("")):
         date, until = found.groups("")
         text = text[: found.start()]
     text = re.sub(r"<\\(\\*)!--", r"<\1!--", text) if "!--" in text else text
     tags, *pairs = comment.split(";")
     fields = {key.strip(): _unescape(value) for key, _, value in (pair.partition("=") for pair in pairs)}
-    clock, category = (
-        fields.pop("at", ""),
-        fields.pop("category", file.removeprefix(TRACKED).split("/")[0].removeprefix("memory-")),
-    )
+    category = fields.pop("category", file.removeprefix(TRACKED).split("/")[0].removeprefix("memory-"))
+    clock = fields.pop("at", "")
+    time = f"{date}T{clock}{'' if clock[8:] else '+00:00'}"
     return Fact(
         id=identifier or new_id(text),
         text=text,
         category=category if category in CATEGORIES else "knowledge",
         status=SUPERSEDED if file.endswith("/superseded.md") else _STATUS_OF_FILE.get(file, ACTIVE),
-        time=f"{date}T{clock}{'' if clock[8:] else '+00:00'}" if date and clock else date,
+        time=time if clock and is_time(time) else date,
         tags=tuple(_unescape(tag.strip()) for tag in tags.split(",") if tag.strip()),
         origin=fields.pop("by", "user"),
         replaces=tuple(filter(None, fields.pop("replaces", "").split(","))),
@@ -109,6 +116,11 @@ def parse_bullet(bullet: str, file: str) -> Fact:
         file=file,
         bullet=bullet,
     )
+
+
+def _are_days(*days: str) -> bool:
+    """What only looks like a date, such as 2026-13-45, stays part of the text."""
+    return any(days) and all(is_time(day) for day in days if day)
 
 
 def _escape(value: str, also: str = "") -> str:

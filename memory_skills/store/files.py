@@ -3,13 +3,20 @@
 import codecs
 import json
 import os
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
 
-_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+MISSING = (FileNotFoundError, NotADirectoryError)
 
 
 def encoding_of(data: bytes) -> str:
@@ -17,6 +24,9 @@ def encoding_of(data: bytes) -> str:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
+    # Without a mark, UTF-16 shows in the zero bytes of the ASCII that markdown and JSON open with.
+    if len(data) >= 4 and (zeros := [byte == 0 for byte in data[:4]]) in ([False, True] * 2, [True, False] * 2):
+        return "utf-16-be" if zeros[0] else "utf-16-le"
     try:
         data.decode("utf-8")
     except UnicodeDecodeError as error:
@@ -33,7 +43,7 @@ def read_bytes(path: Path) -> bytes:
     """The file's content; a missing file is empty."""
     try:
         return path.read_bytes()
-    except FileNotFoundError:
+    except MISSING:
         return b""
 
 
@@ -41,9 +51,9 @@ def signature(path: Path) -> str:
     """Changes whenever the file does; empty for a missing file."""
     try:
         stat = path.stat()
-    except FileNotFoundError:
+    except MISSING:
         return ""
-    return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ino}"
+    return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ino}:{stat.st_ctime_ns}"
 
 
 def _owner_only(path: str, flags: int) -> int:
@@ -76,15 +86,31 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True, private: 
         if path.exists():
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    except OSError as error:
+        error.filename = str(path)  # a full disk names no file, and the draft means nothing to the user
+        with suppress(OSError):
+            draft.unlink()
+        raise
+    if durable:
+        _sync_folder(path.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    """After a power cut, a rename must not be missing where a later one is there. Not every system can do it."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
 def read_json(path: Path) -> Json:
     """A state file of ours. A missing or damaged one is empty."""
     try:
-        value = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError, RecursionError):
+        value = json.loads(decode(path.read_bytes()))
+    except (*MISSING, ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
 
@@ -112,7 +138,7 @@ def read_rows(path: Path, offset: int = 0) -> Iterator[tuple[Json, int]]:
     """Each whole JSON line from `offset` on, with the offset after it. A torn line is an empty row."""
     try:
         file = path.open("rb")
-    except FileNotFoundError:
+    except MISSING:
         return
     with file:
         file.seek(offset)

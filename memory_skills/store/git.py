@@ -17,8 +17,9 @@ _OWN_SETTINGS = (
     f"core.hooksPath={os.devnull}",
     f"core.excludesFile={os.devnull}",
     f"core.attributesFile={os.devnull}",
-    "gc.autoDetach=false",
-    "maintenance.autoDetach=false",
+    # A commit may be a hook's, which has no time to pack the repository.
+    "gc.auto=0",
+    "maintenance.auto=false",
 )
 _CONFIG = b"[core]\n\trepositoryformatversion = 0\n\tbare = false\n"
 

@@ -4,16 +4,26 @@ import io
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from memory_skills.errors import MemskillsError
-from memory_skills.store.files import decode, read_bytes, signature, write_atomically, write_json
-from memory_skills.store.git import has_git, private_git
+from memory_skills.store.files import (
+    MISSING,
+    decode,
+    make_private_folder,
+    read_bytes,
+    signature,
+    write_atomically,
+    write_json,
+)
+from memory_skills.store.git import has_git, private_git, private_git_bytes
 from memory_skills.store.layout import Layout, markdown_files
-from memory_skills.store.status import record_failure
+from memory_skills.store.status import clear_failure, record_failure
 from memory_skills.text.secrets import redact
 
 KEYWORDS_ONLY = "Refresh the keywords"
+_LOOSE_OBJECTS = 1024
 
 
 class Commit(NamedTuple):
@@ -45,28 +55,32 @@ class History:
         fields = [field.strip() for field in self._git("log", *options).split("\0")[1:]]
         return [Commit(*fields[start : start + 5]) for start in range(0, len(fields), 5)]
 
-    def undo(self) -> Commit:
-        """Put the files back as they were before the last change, in a new commit."""
+    def last_change(self) -> tuple[Commit, dict[str, bytes]]:
+        """With the files that it changed, as they were before it. The caller holds the write lock."""
+        # What a failed commit left behind is the last change, and must not be reverted along with an earlier one.
+        self._commit("Update the memory")
         changes = [commit for commit in self.log(100) if commit.subject != KEYWORDS_ONLY]
         if len(changes) < 2:
             raise MemskillsError("Nothing to undo: the memory has not changed since it was created.")
-        before = {name: read_bytes(self._folder / name) for name in markdown_files(self._folder)}
-        self._prepare()
-        self._git("read-tree", "-u", "--reset", f"{changes[0].id}^")
-        after = {name: read_bytes(self._folder / name) for name in markdown_files(self._folder)}
-        for name, data in after.items():
-            if data != before.get(name):
-                write_atomically(self._layout.path(name), data, private=self._layout.is_private(name))
-        for name in before.keys() - after.keys():
-            self._layout.path(name).unlink(missing_ok=True)
-        self.commit(f'Undo "{changes[0].subject}"')
-        return changes[0]
+        before = f"{changes[0].id}^"
+        fields = self._git("diff", "--name-status", "--no-renames", "-z", before, "HEAD").split("\0")
+        return changes[0], {
+            name: b"" if kind == "A" else private_git_bytes(self._folder, "cat-file", "blob", f"{before}:{name}")
+            for kind, name in zip(fields[::2], fields[1::2], strict=False)
+        }
+
+    def pack(self) -> None:
+        """Each commit stores whole files until they are packed. The caller holds the write lock."""
+        # Objects spread evenly over 256 folders, so one folder tells how many there are.
+        if len(list(self._folder.glob(".git/objects/17/*"))) >= _LOOSE_OBJECTS // 256:
+            with suppress(MemskillsError):
+                self._git("gc", "--quiet")
 
     def is_sound(self) -> bool:
         try:
             self._git("fsck", "--no-dangling")
             self._git("rev-parse", "--verify", "HEAD")
-        except MemskillsError:
+        except (MemskillsError, *MISSING):
             return False
         return True
 
@@ -94,6 +108,7 @@ class History:
         self._prepare()
         if self._git("add", "--all", "--verbose") or self._git("status", "--porcelain"):
             private_git(self._folder, "commit", "--quiet", "--file=-", message=redact(message))
+        clear_failure(self._layout, "history")
 
     def _retry(self, message: str) -> None:
         """A killed writer's git may still have been running. Failing that, the facts matter more than their history."""
@@ -109,6 +124,7 @@ class History:
 
     def _prepare(self) -> None:
         repository = self._folder / ".git"
+        make_private_folder(self._folder)
         # Only the holder of the write lock changes this repository, so a git lock is a killed process's.
         for stale in [*repository.glob("*.lock"), *repository.glob("refs/heads/*.lock")]:
             stale.unlink(missing_ok=True)
@@ -119,7 +135,9 @@ class History:
     def _copy_in(self) -> dict[str, str]:
         signatures = {name: signature(self._layout.path(name)) for name in self._layout.skill_files()}
         for name in set(markdown_files(self._folder)) - signatures.keys():
-            (self._folder / name).unlink()
+            # A whole skill that has just vanished is restored from this copy.
+            if f"{name.partition('/')[0]}/SKILL.md" in signatures:
+                (self._folder / name).unlink()
         for name in signatures:
             data, committed = read_bytes(self._layout.path(name)), read_bytes(self._folder / name)
             if data != committed:

@@ -4,29 +4,32 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from memory_skills.store.facts import Fact, parse_bullet
+from memory_skills.store.facts import MARKER, Fact, parse_bullet
 from memory_skills.store.files import encoding_of, read_bytes
 from memory_skills.text.secrets import MASK, redact
 
-FRONT_MATTER = r"\A---[ \t]*\r?\n(?=[ \t]*(?:#.*\s*)*[\w\"'-]+:)((?:.*\n)*?)---[ \t]*(?:\r?\n|\Z)"
+FRONT_MATTER = r"\A\s*---[ \t]*\r?\n(?=(?:[ \t\r]*(?:#.*)?\n)*[ \t]*[\w\"'-]+[ \t]*:)((?:.*\n)*?)---[ \t]*(?:\r?\n|\Z)"
 
-_MARKER = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
 # Fences, comments and rules are matched only so that what looks like a bullet inside them is passed over.
 _BLOCK = rf"""(?mx)^[ \t]*(?:
     (?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}})(?s:.*?)(?:\n[ \t]*(?P=fence)[`~]*[ \t\r]*$|\Z)
   | <!--(?s:.*?)(?:-->|\Z)
   | (?:[-*][ \t]*){{3,}}\r?$
-  | (?P<bullet>{_MARKER}[ \t]*\S[^\r\n]*
-      (?:(?<!-->)\r?\n(?![ \t]*(?:{_MARKER}|```|~~~|\||>))(?:[ \t]+\S|[a-z(])[^\r\n]*)*)
+  | (?P<bullet>{MARKER}[^\S\r\n]*\S[^\r\n]*
+      (?:(?<!-->)\r?\n(?![ \t]*(?:{MARKER}|```|~~~|\||>))(?:[ \t]+\S|[a-z(ß-öø-ÿα-ωа-џ])[^\r\n]*)*)
 )"""
 
 
 class MarkdownFile:
     def __init__(self, data: bytes) -> None:
         self._encoding = encoding_of(data)
-        text = data.decode(self._encoding, "replace" if "16" in self._encoding else "surrogateescape")
+        is_wide = "16" in self._encoding
+        self._errors = "surrogatepass" if is_wide else "surrogateescape"
+        self._odd_byte = data[-1:] if is_wide and len(data) % 2 else b""
+        text = data.removesuffix(self._odd_byte).decode(self._encoding, self._errors)
         self._mark = "\ufeff" if text.startswith("\ufeff") else ""
-        self.text = text.removeprefix("\ufeff")
+        self._ends_lines_with_cr = "\r" in text and "\n" not in text
+        self.text = text.removeprefix("\ufeff").replace("\r", "\n" if self._ends_lines_with_cr else "\r")
         self.newline = "\r\n" if "\r\n" in self.text else "\n"
 
     @classmethod
@@ -34,11 +37,12 @@ class MarkdownFile:
         return cls(read_bytes(path))
 
     def to_bytes(self) -> bytes:
+        text = self.text.replace("\n", "\r") if self._ends_lines_with_cr else self.text
         try:
-            return (self._mark + self.text).encode(self._encoding, "surrogateescape")
+            return (self._mark + text).encode(self._encoding, self._errors) + self._odd_byte
         except UnicodeEncodeError:
             # A legacy code page cannot hold the new text.
-            return self.text.encode("utf-8", "replace")
+            return text.encode("utf-8", "replace")
 
     def bullets(self) -> list[str]:
         return [_readable(block[0]) for block in self._bullet_blocks()]

@@ -1,13 +1,19 @@
 """What background work leaves for the user: news for the next session start, and the last failure."""
 
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from memory_skills.store.files import Json, read_bytes, read_json, signature, write_json
 from memory_skills.store.layout import SCRATCH, Layout
 from memory_skills.text.secrets import redact
 
 DELETED_BY_HAND = "deleted by hand"
+UNFINISHED = "change.json"
+# Seconds that the worker waits after each failure in a row. After the last, the work is parked.
+RETRY_PAUSES = (0, 30, 300, 1800, 86_400)
+_MAX_WARNINGS = 10
 
 
 def now() -> str:
@@ -15,6 +21,9 @@ def now() -> str:
 
 
 def has_hand_edits(layout: Layout) -> bool:
+    """Or anything else that the next writer has to account for."""
+    if (layout.state / UNFINISHED).exists():
+        return True
     signatures = {name: signature(layout.path(name)) for name in layout.skill_files()}
     return signatures != read_json(layout.state / "committed.json")
 
@@ -25,20 +34,39 @@ def add_news(layout: Layout, counts: dict[str, int]) -> None:
         write_json(path, Counter(read_json(path)) + Counter(counts), durable=False)
 
 
+def leave_warnings(layout: Layout, warnings: list[str]) -> None:
+    """For the worker, which has nobody to tell."""
+    if warnings:
+        path = layout.state / "warnings.json"
+        write_json(path, dict.fromkeys([*read_json(path), *warnings][-_MAX_WARNINGS:]), durable=False)
+
+
 def take_notices(layout: Layout) -> list[str]:
     """What the user is told at a session start. News is told once, a failure for as long as it lasts."""
-    path = layout.state / "news.json"
-    news = read_json(path)
-    path.unlink(missing_ok=True)
+    news = _take(layout.state / "news.json")
     deleted = news.pop(DELETED_BY_HAND, 0)
     notices = [f"{summary(news)}."] if news else []
+    notices += _take(layout.state / "warnings.json")
     if deleted:
         notices.append(
             f"Forgot {deleted} whose line was deleted from the files; `memskills undo` reverts the last change."
         )
     if failure := last_failure(layout, "learning"):
-        notices.append(f"Turns are waiting: {failure['cause']} Retry with `memskills consolidate`.")
+        notices.append(f"Turns are waiting: {failure['cause']} {retry_advice(failure)}")
+    if last_failure(layout, "history"):
+        notices.append("Changes are saved, but cannot be committed to the history. Run `memskills doctor`.")
     return notices
+
+
+def _take(path: Path) -> Json:
+    if content := read_json(path):
+        path.unlink(missing_ok=True)
+    return content
+
+
+def retry_advice(failure: Json) -> str:
+    parked = f"The work is parked for a day after {failure['count']} failures. "
+    return f"{parked if failure['count'] >= len(RETRY_PAUSES) else ''}Retry with `memskills consolidate`."
 
 
 def has_notes(layout: Layout) -> bool:
@@ -50,11 +78,12 @@ def summary(counts: dict[str, int]) -> str:
     return ", ".join(f"{what} {count}" for what, count in counts.items() if count)
 
 
-def record_failure(layout: Layout, where: str, cause: str, model: str = "") -> None:
-    """`where` is "learning", "hook" or "history"."""
-    count = last_failure(layout, where).get("count", 0) + 1
-    failure = {"time": now(), "cause": redact(cause)[:600], "count": count, "model": model}
-    write_json(layout.state / f"{where}-failure.json", failure, durable=False)
+def record_failure(layout: Layout, where: str, cause: str, **details: object) -> None:
+    """`where` is "learning", "hook" or "history". On a full disk this fails too, which must not hide the cause."""
+    with suppress(OSError):
+        count = last_failure(layout, where).get("count", 0) + 1
+        failure = {"time": now(), "cause": redact(cause)[:600], "count": count, **details}
+        write_json(layout.state / f"{where}-failure.json", failure, durable=False)
 
 
 def record_success(layout: Layout) -> None:
@@ -71,4 +100,6 @@ def last_failure(layout: Layout, where: str) -> Json:
 
 
 def clear_failure(layout: Layout, where: str) -> None:
-    (layout.state / f"{where}-failure.json").unlink(missing_ok=True)
+    # On a read-only disk, even removing a file that is not there is an error.
+    if (path := layout.state / f"{where}-failure.json").exists():
+        path.unlink(missing_ok=True)

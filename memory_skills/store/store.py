@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 
-from memory_skills.bundled import template_path
 from memory_skills.errors import MemskillsError
 from memory_skills.store import status
 from memory_skills.store.change import Change
 from memory_skills.store.description import has_broken_header, refresh_description
-from memory_skills.store.facts import Fact, parse_bullet
+from memory_skills.store.facts import NOTED
 from memory_skills.store.files import (
     Json,
     append_rows,
@@ -23,9 +22,11 @@ from memory_skills.store.files import (
     write_json,
 )
 from memory_skills.store.git import exclude, is_tracked
-from memory_skills.store.history import KEYWORDS_ONLY, History
+from memory_skills.store.hand_edits import find_hand_edits
+from memory_skills.store.history import KEYWORDS_ONLY, Commit, History
 from memory_skills.store.layout import (
     CATEGORIES,
+    FORGOTTEN,
     FORMAT,
     SCRATCH,
     SKILL_FOLDERS,
@@ -35,7 +36,7 @@ from memory_skills.store.layout import (
 )
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.text.secrets import redact
+from memory_skills.store.restore import missing_files, skeleton
 
 LOCK_SECONDS = 120
 _HOOK_BYTES = 5_000_000
@@ -47,7 +48,7 @@ class Store:
         self.layout = layout
         self.history = History(layout)
         self.warnings: list[str] = []
-        self._unfinished = layout.state / "change.json"
+        self._unfinished = layout.state / status.UNFINISHED
 
     def create(self) -> None:
         """Make whatever is missing. Safe to repeat, and to race."""
@@ -72,12 +73,15 @@ class Store:
     def writing(self, timeout: float = LOCK_SECONDS) -> Iterator[None]:
         """Hold the write lock, with everything that happened since the last commit accounted for."""
         with locked(self.layout.state / "write.lock", timeout):
+            self.layout.check_format()
             self.keep_apart_from_repository()
+            self._restore_missing()
             if unfinished := read_json(self._unfinished):
+                self._note_hand_edits(Change(**unfinished))
                 self._carry_out(Change(**unfinished))
+            self._unfinished.unlink(missing_ok=True)
             if status.has_hand_edits(self.layout):
-                self._restore_missing()
-                self._commit_hand_edits()
+                self.history.commit(self._note_hand_edits(Change()))
             yield
 
     def keep_apart_from_repository(self) -> None:
@@ -122,6 +126,18 @@ class Store:
         write_json(self._unfinished, asdict(change))
         self._carry_out(change)
 
+    def undo(self) -> Commit:
+        """Put the files back as they were before the last change, in a new commit. The caller is `writing`."""
+        commit, before = self.history.last_change()
+        change = Change(subject=f'Undo "{commit.subject}"')
+        for name, data in before.items():
+            change.revert[name] = [read_bytes(self.layout.path(name)).decode("latin-1"), data.decode("latin-1")]
+        if commit.subject.startswith("Forget: ") and before.keys() == {FORGOTTEN}:
+            # It was still a note, and scratch has no history.
+            change.put(MarkdownFile.read(self.layout.path(FORGOTTEN)).facts(FORGOTTEN)[-1]._replace(extras=()), NOTED)
+        self.apply(change)
+        return commit
+
     def refresh_descriptions(self, *, always: bool = False) -> None:
         """Bring the keywords up to date with hand edits. The caller is `writing`."""
         marker = self.layout.state / "keywords-due"
@@ -151,83 +167,68 @@ class Store:
 
     def _carry_out(self, change: Change) -> None:
         append_rows(self.layout.state / "sources.jsonl", change.sources)
-        # Additions first and scratch last, so that a reader never finds a fact in no file at all.
-        names = sorted({*change.add, *change.remove}, key=lambda name: (name == SCRATCH, name in change.remove, name))
-        for name in names:
-            self._edit(name, change.remove.get(name, []), change.add.get(name, []))
-        if names and names != [SCRATCH]:
+        for name in change.names:
+            if name in change.revert:
+                self._revert(name, *(text.encode("latin-1") for text in change.revert[name]))
+            else:
+                self._edit(name, change.remove.get(name, []), change.add.get(name, []))
+        if change.names not in ([], [SCRATCH]):
             self.history.commit(change.message)
         self._unfinished.unlink(missing_ok=True)
 
     def _edit(self, name: str, remove: list[str], add: list[str]) -> None:
-        path = self.layout.path(name)
-        before = read_bytes(path)
-        file = MarkdownFile(before or _skeleton(name))
-        gone = set(remove)
-        file.edit(gone, [bullet for bullet in add if bullet not in gone])
-        if name.endswith("/SKILL.md"):
-            refresh_description(file, name)
-        if (after := file.to_bytes()) != before:
+        path, gone = self.layout.path(name), set(remove)
+        while True:
+            before = read_bytes(path)
+            file = MarkdownFile(before or skeleton(name))
+            file.edit(gone, [bullet for bullet in add if bullet not in gone])
+            if name.endswith("/SKILL.md"):
+                refresh_description(file, name)
+            after = file.to_bytes()
+            # An editor takes no lock, and may have saved meanwhile.
+            if read_bytes(path) == before:
+                break
+        if after != before:
             self._write(name, after)
+        self._update_copies(name, after)
+
+    def _revert(self, name: str, expected: bytes, data: bytes) -> None:
+        path = self.layout.path(name)
+        if read_bytes(path) != expected:
+            return  # done before a crash, or edited since
+        if data:
+            self._write(name, data)
+        else:
+            path.unlink(missing_ok=True)
+        self._update_copies(name, data)
+
+    def _update_copies(self, name: str, data: bytes) -> None:
         # Where symlinks are unavailable, a host's folder holds copies.
         for marker in self.layout.checkout.glob(f".*/skills/{name.partition('/')[0]}/{COPY_MARKER}"):
             if marker.resolve() != marker or is_tracked(self.layout.checkout, str(marker)):
                 continue
-            write_atomically(marker.parent.parent / name, after, private=False)
+            write_atomically(marker.parent.parent / name, data, private=False)
 
     def _restore_missing(self) -> None:
-        """A SKILL.md that vanished, as after `git clean`, was not forgotten."""
-        layout, committed = self.layout, markdown_files(self.layout.history)
-        if not os.path.lexists(layout.skills / "memory"):
-            self._write("memory/SKILL.md", read_bytes(template_path("memory/SKILL.md")))
-        restored = []
-        for name in map(skill_file, CATEGORIES):
-            if layout.path(name).exists():
-                continue
-            folder = name.removesuffix("SKILL.md")
-            for lost in (other for other in committed if other.startswith(folder) and not layout.path(other).exists()):
-                self._write(lost, read_bytes(layout.history / lost))
-            if name in committed:
-                restored.append(folder.rstrip("/"))
-            else:
-                self._write(name, _skeleton(name))
-        if restored:
+        layout, missing = self.layout, missing_files(self.layout)
+        for name, data in missing.items():
+            self._write(name, data)
+        if restored := sorted({name.partition("/")[0] for name in missing if (layout.history / name).exists()}):
             self.warnings.append(f"Restored {', '.join(restored)} in {layout.skills} from the memory's history.")
 
     def _write(self, name: str, data: bytes) -> None:
         write_atomically(self.layout.path(name), data, private=self.layout.is_private(name))
 
-    def _commit_hand_edits(self) -> None:
-        added, removed = self._hand_edits()
-        kept = {fact.id for fact in added} | {redact(fact.text) for fact in added}
-        deleted = [fact for fact in removed if fact.id not in kept and fact.text not in kept]
-        change = Change(subject="Edit by hand")
-        for fact in added:
-            change.tell("Write", fact)
-        for name in {fact.file for fact in added if redact(fact.text) != fact.text}:
-            self.warnings.append(
-                f"{self.layout.path(name)} holds a secret. It is masked when loaded; take it out of the file."
-            )
-        for fact in deleted:
-            change.erase(fact._replace(text=redact(fact.text)))
-            change.tell("Forget", fact)
-        for name, bullets in change.add.items():
-            self._edit(name, [], bullets)
-        if added or removed:
+    def _note_hand_edits(self, ours: Change) -> str:
+        """A deleted line is forgotten. Returns the message for the commit."""
+        change, deleted, with_secrets = find_hand_edits(self.layout, ours)
+        self.warnings += [
+            f"{self.layout.path(name)} holds a secret. It is masked when loaded; take it out of the file."
+            for name in with_secrets
+        ]
+        for name in change.names:
+            self._edit(name, change.remove.get(name, []), change.add.get(name, []))
+        if change.lines:
             touch(self.layout.state / "keywords-due")
-        self.history.commit(change.message)
-        status.add_news(self.layout, {status.DELETED_BY_HAND: len(deleted)})
-
-    def _hand_edits(self) -> tuple[list[Fact], list[Fact]]:
-        added, removed = [], []
-        for name in sorted({*self.layout.skill_files(), *markdown_files(self.layout.history)}):
-            now = dict.fromkeys(MarkdownFile.read(self.layout.path(name)).bullets())
-            then = dict.fromkeys(MarkdownFile.read(self.layout.history / name).bullets())
-            added += [parse_bullet(bullet, name) for bullet in now if bullet not in then]
-            removed += [parse_bullet(bullet, name) for bullet in then if bullet not in now]
-        return added, removed
-
-
-def _skeleton(name: str) -> bytes:
-    folder, _, file = name.rpartition("/")
-    return read_bytes(template_path(f"skills/{folder}.md" if file == "SKILL.md" else f"skills/{file}"))
+        status.add_news(self.layout, {status.DELETED_BY_HAND: deleted})
+        return change.message

@@ -1,0 +1,44 @@
+"""What a person changed in the skill files since the last commit."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memory_skills.store.change import Change
+from memory_skills.store.facts import Fact, parse_bullet
+from memory_skills.store.layout import FORGOTTEN, Layout, markdown_files
+from memory_skills.store.markdown import MarkdownFile
+from memory_skills.text.secrets import redact
+
+
+class HandEdits(NamedTuple):
+    change: Change  # to the list of forgotten facts, with the message for the commit
+    deleted: int
+    with_secrets: set[str]  # names of files
+
+
+def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
+    """`ours` is a change that was interrupted, whose traces in the files are not a person's."""
+    added = list(_only_in(layout, ours, committed=False))
+    kept = {fact.id for fact in added} | {redact(fact.text) for fact in added}
+    deleted = [fact for fact in _only_in(layout, ours, committed=True) if kept.isdisjoint((fact.id, fact.text))]
+    tombstones = {fact.id: fact for fact in MarkdownFile.read(layout.path(FORGOTTEN)).facts(FORGOTTEN)}
+    change = Change(subject="Edit by hand")
+    for fact in added:
+        change.tell("Write", fact)
+        # Cut from one file and pasted into another, a line is missing from the save in between.
+        if fact.id in tombstones:
+            change.take(tombstones[fact.id])
+    for fact in deleted:
+        change.tell("Forget", fact)
+        if fact.id not in tombstones:
+            change.erase(fact._replace(text=redact(fact.text)))
+    return HandEdits(change, len(deleted), {fact.file for fact in added if redact(fact.text) != fact.text})
+
+
+def _only_in(layout: Layout, ours: Change, *, committed: bool) -> Iterator[Fact]:
+    for name in sorted({*layout.skill_files(), *markdown_files(layout.history)} - ours.revert.keys()):
+        now, then = MarkdownFile.read(layout.path(name)), MarkdownFile.read(layout.history / name)
+        if now.text != then.text:
+            here, there = (then, now) if committed else (now, then)
+            known = {*there.bullets(), *ours.add.get(name, ()), *ours.remove.get(name, ())}
+            yield from (parse_bullet(bullet, name) for bullet in dict.fromkeys(here.bullets()) if bullet not in known)

@@ -1,6 +1,7 @@
 """What the hooks know about one running session, between their calls."""
 
 from memory_skills.capture.discretion import Discretion
+from memory_skills.capture.pause import is_paused
 from memory_skills.recall.loader import Session
 from memory_skills.recall.page import Context
 from memory_skills.store.facts import moment_of
@@ -20,8 +21,10 @@ class SessionState:
         saved = read_json(self._path)
         self.sent: list[str] = saved.get("sent", [])
         self.failures: list[list[str]] = saved.get("failures", [])
-        self.discretion = Discretion(saved.get("is_private", False), saved.get("marks", []))
-        self.offered: list[str] = saved.get("offered", [])  # ids of the pending facts already shown
+        self.discretion = Discretion(
+            saved.get("is_private", False), saved.get("marks", []), is_paused=is_paused(layout)
+        )
+        self.offered: list[str] = saved.get("offered", [])  # hashes of the pending facts already shown
         self.offer: list[str] = saved.get("offer", [])  # hashes of those that `approve` would accept
         self.offer_prompts: int = saved.get("offer_prompts", 0)
         self._cleared: float = saved.get("cleared", 0)
@@ -44,4 +47,5 @@ class SessionState:
 
     def _fields(self) -> Json:
         public = {name: getattr(self, name) for name in ("sent", "failures", "offered", "offer", "offer_prompts")}
-        return public | vars(self.discretion) | {"cleared": self._cleared}
+        discretion = {"is_private": self.discretion.is_private, "marks": self.discretion.marks}
+        return public | discretion | {"cleared": self._cleared}

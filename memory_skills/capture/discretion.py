@@ -3,36 +3,49 @@
 import re
 from collections.abc import Iterable
 
-from memory_skills.text.plain import digest
+from memory_skills.capture.messages import without_private
+from memory_skills.text.plain import digest, visible
+from memory_skills.text.secret_values import is_mixed
 from memory_skills.text.secrets import MASK, redact
 
-_TOKEN = r"""[^\s"'`=:,;()<>*“”]{4,200}(?<![.!?])"""
+_TOKEN = r"""[^\s"'`=:,;()<>*“”@/]{4,200}(?<![.!?])"""
 _MAX_CHARS = 110_000
+_MAX_MARKS = 50
 
 
 class Discretion:
-    """Follows one session. Its two fields outlive a hook as JSON."""
+    """Follows one session. `is_private` and `marks` outlive a hook as JSON."""
 
-    def __init__(self, is_private: bool = False, marks: Iterable[str] = ()) -> None:
+    def __init__(self, is_private: bool = False, marks: Iterable[str] = (), *, is_paused: bool = False) -> None:
         self.is_private = is_private
         self.marks = list(marks)
+        self._is_paused = is_paused
 
     def hear(self, prompt: str) -> None:
         if not prompt:
             return
-        self.is_private = "<private" in prompt.lower()
-        prompt = prompt[:_MAX_CHARS]
-        if (masked := redact(prompt)) != prompt:
-            secrets = set(re.findall(_TOKEN, prompt)) - set(re.findall(_TOKEN, masked))
-            self.marks = [*self.marks, *map(_mark, sorted(secrets))][-50:]
+        prompt = visible(prompt[:_MAX_CHARS])
+        public = without_private(prompt) if "<" in prompt else prompt
+        self.is_private = self._is_paused or public != prompt
+        if (masked := redact(public)) != prompt:
+            withheld = _tokens(prompt) - _tokens(masked)
+            # A private passage is mostly ordinary words, which a later reply may well need.
+            secrets = (withheld & _tokens(public)) | {token for token in withheld if is_mixed(token)}
+            self.marks = [*self.marks, *map(_mark, sorted(secrets))][-_MAX_MARKS:]
 
     def filter(self, said: str) -> str:
-        """A reply to private text may paraphrase it, so all of it goes. A repeated secret needs no label to be masked."""
+        """A reply to private text may paraphrase it, so all of it goes. A repeated secret is masked unlabelled."""
         if self.is_private:
             return ""
         if not self.marks:
             return said
-        return re.sub(_TOKEN, lambda token: MASK if _mark(token[0]) in self.marks else token[0], said[:_MAX_CHARS])
+        # Whole secrets go first: with a piece of it masked, a token would no longer be known by its form.
+        said = redact(visible(said[:_MAX_CHARS]))
+        return re.sub(_TOKEN, lambda token: MASK if _mark(token[0]) in self.marks else token[0], said)
+
+
+def _tokens(text: str) -> set[str]:
+    return set(re.findall(_TOKEN, text))
 
 
 def _mark(token: str) -> str:

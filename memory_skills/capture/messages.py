@@ -16,10 +16,11 @@ FIXED = "fixed"  # a command that failed, and the form in which it then worked
 
 MAX_MESSAGE_CHARS = 100_000
 
-# Our own injected text, what the user marked private, and what hosts put into a prompt.
+# Our own injected text, and what hosts put into a prompt.
 _UNSPOKEN_TAGS = (
-    r"memskills|private|system[-_]reminder|ide_\w+|bash-(?:input|stdout|stderr)|command-(?:name|message|args|contents)"
+    r"memskills|system[-_]reminder|ide_\w+|bash-(?:input|stdout|stderr)|command-(?:name|message|args|contents)"
     r"|local-command-\w+|task-notification|user-prompt-submit-hook|hook_context|teammate-message|tool_use_error"
+    r"|tool[-_](?:result|output)|function_results|persisted-output|agent-message"
 )
 
 
@@ -45,7 +46,7 @@ def clean(text: str) -> str:
     """Only what the speaker said, with secrets masked."""
     text = visible(text[: 20 * MAX_MESSAGE_CHARS])
     if "<" in text:
-        text = _without_unspoken(text)
+        text = _without_unspoken(without_private(text))
     if "[Request interrupted" in text:
         text = re.sub(r"\[Request interrupted[^\]\n]{0,80}\]", "", text)
     # Masked before it is cut, so that the cut cannot leave half a secret.
@@ -55,8 +56,23 @@ def clean(text: str) -> str:
     return text
 
 
+def without_private(text: str) -> str:
+    """An unclosed <private> runs to the end."""
+    if "private" not in text.lower():
+        return text
+    kept, position, depth = [], 0, 0
+    for tag in re.finditer(r"(?i)< ?(/?) ?private(?:\s[^<>]{0,300})?>", text):
+        if not depth and not tag[1]:
+            kept.append(text[position : tag.start()])
+        if depth or not tag[1]:
+            position, depth = tag.end(), depth + (-1 if tag[1] else 1)
+    return "".join(kept) + ("" if depth else text[position:])
+
+
 def _without_unspoken(text: str) -> str:
-    kept, position, inside, depth = [], 0, "", 0
+    kept: list[str] = []
+    position, inside, depth = 0, "", 0
+    closed: dict[str, int] = {}  # how much was kept when each tag last closed
     for tag in re.finditer(rf"(?i)<(/?)({_UNSPOKEN_TAGS})(?: [^<>\n]{{0,300}})?>", text):
         closes, name = bool(tag[1]), tag[2].lower()
         if not inside and not closes:
@@ -65,9 +81,13 @@ def _without_unspoken(text: str) -> str:
         elif name == inside:
             depth += -1 if closes else 1
             if not depth:
-                position, inside = tag.end(), ""
-    # An unclosed tag in mid-sentence is someone talking about the tag, unless it asks for privacy.
-    mentioned = inside not in ("", "private") and kept[-1].rpartition("\n")[2].strip()
+                position, inside, closed[name] = tag.end(), "", len(kept)
+        elif not inside and name in closed:
+            # The earlier closing tag was part of the content.
+            del kept[closed[name] :]
+            position = tag.end()
+    # An unclosed tag in mid-sentence is someone talking about the tag.
+    mentioned = inside and kept[-1].rpartition("\n")[2].strip()
     return "".join(kept) + (text[position:] if mentioned or not inside else "")
 
 

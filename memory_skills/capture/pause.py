@@ -2,7 +2,7 @@
 
 import time
 
-from memory_skills.capture.messages import Message
+from memory_skills.capture.messages import USER, Message
 from memory_skills.store.facts import moment_of
 from memory_skills.store.files import read_json, write_json
 from memory_skills.store.layout import Layout
@@ -27,8 +27,14 @@ def resume(layout: Layout) -> None:
 
 
 def outside_pauses(layout: Layout, messages: list[Message]) -> list[Message]:
+    """The reply to a prompt from a pause is left out too, even if it came after `resume`."""
     spells = read_json(layout.state / "pauses.json").get("spells", [])
-    # Times are whole seconds, so a message of the second in which a pause began may be inside it.
-    return [
-        m for m in messages if m.clocked or not any(int(start) <= moment_of(m.time) <= end for start, end in spells)
-    ]
+    kept, unheard = [], {}
+    for message in messages:
+        # Times are whole seconds, so a message of the second in which a pause began may be inside it.
+        is_inside = not message.clocked and any(int(start) <= moment_of(message.time) <= end for start, end in spells)
+        if message.role == USER:
+            unheard[message.session] = is_inside
+        if not is_inside and not unheard.get(message.session):
+            kept.append(message)
+    return kept

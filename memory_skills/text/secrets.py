@@ -8,49 +8,27 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from memory_skills.text.secret_values import (
+    is_key,
+    is_last_word_a_password,
+    is_mixed,
+    is_plainly_a_password,
+    is_random,
+    is_value,
+)
+
 MASK = "[redacted]"
 
 
 class _Rule(NamedTuple):
-    hints: tuple[str, ...]  # lower case
+    hints: tuple[str, ...]  # one in lower case is looked for in any case
     pattern: str  # the last group that matched is the secret
     is_secret: Callable[[str], bool] = bool
+    needs: tuple[str, ...] = ("",)  # one of these has to be in the text too
 
 
-def _is_value(value: str) -> bool:
-    """False for a placeholder, a reference to a variable, or code."""
-    harmless = (
-        r"(?i)\[redacted.*|[$%<{(].*[>})%]|\$[A-Z_]\w*|[*x.…_-]+|true|false|none|null|nil|yes|no|on|off|str|string|int"
-        r"|bool|required|optional|bearer|basic|your[\w-]*|(?:os|process|self|this|config|settings|env|var|secrets)\..*"
-        r"|[a-z_.]+[(\[].*|(?:~|\.{1,2}|[a-z]:)?[/\\][\w.-]{1,20}(?:[/\\][\w.-]{1,30})+"
-    )
-    return len(value) > 2 and not re.fullmatch(harmless, value)
-
-
-def _is_key(value: str) -> bool:
-    """After a name that often holds something else, such as `token` or `key`."""
-    return _is_value(value) and len(value) >= 8 and (_is_mixed(value) or (len(value) >= 16 and value.isalnum()))
-
-
-def _is_mixed(value: str) -> bool:
-    """Not an ordinary word, number, date or version."""
-    if re.fullmatch(r"v?[\d.:/-]+[a-z]{0,3}|[A-Z]+(?:_[A-Z0-9]+)+|\d+-[a-z]+|\w+://.*|[a-z]+[_.][a-z_.]+", value):
-        return False
-    return bool(re.search(r"\d|[!@#$%^&*+=?~_]|[a-z][A-Z].*[a-z][A-Z]", value))
-
-
-def _is_spoken_password(value: str) -> bool:
-    """`value` ends with whatever follows the word, so that "is swordfish." differs from "is stored in Vault"."""
-    word = value.rstrip(".,;)")
-    states = (
-        r"(?i)\w+(?:ed|ing|ly)|wrong|right|correct|incorrect|invalid|valid|empty|blank|weak|strong|long|short|fine|ok|set"
-        r"|different|same|secret|private|unknown|gone|lost|bad|good|new|old|there|here|too|not|now|in|on|at|the|what"
-        r"|mandatory|necessary|case-\w+|sensitive|safe|secure|insecure|visible|hidden|stale|broken|default|it|this|that"
-    )
-    return _is_value(word) and (_is_mixed(word) or (len(word) > 3 and not re.fullmatch(states, word)))
-
-
-_EDGE = r"(?<![A-Za-z0-9_-])"
+# The start of a word, also after an escaped newline or a percent-encoded character.
+_EDGE = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nt])|(?<=%[0-9A-F]{2}))"
 _VENDORS = {
     ("sk-",): r"sk-(?=[\w-]{0,200}[\dA-Z])[\w-]{16,}+",
     ("k_live_", "k_test_", "whsec_"): r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9+/=]{10,}+",
@@ -72,88 +50,129 @@ _VENDORS = {
     ("sg.",): r"SG\.[\w-]{16,}+\.[\w-]{16,}+",
     ("eyj",): r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
     (":aa",): r"(?:bot)?\d{8,10}:AA[\w-]{30,}+",
+    ("SK",): r"SK[0-9a-f]{32}\b",
     ("-us",): r"[0-9a-f]{32}-us\d\d?\b",
 }
-_PASSWORD = r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pw)|_pass(?![a-z])"
-_PASSWORD_HINTS = ("passw", "passphrase", "passcode", "pw", "_pass")
-_KEY = r"secret|token|credentials?|(?<![a-z])auth|(?:api|access|private|secret|account|signing|encryption|master|app|license|auth|client)[_ -]?key(?:[_-](?:base|data))?|_key"
-_KEY_HINTS = ("secret", "token", "credential", "key", "auth")
-_QUOTED = r"""\\?"([^"\n]{1,500}?)\\?"|'([^'\n]{1,500})'|`([^`\n]{1,500})`|[“«「]([^”»」\n]{1,500})[”»」]"""
-_VALUE = rf"""(?:{_QUOTED}|([^\s"'`]{{1,4000}}?)(?=[.,;)}}]{{0,3}}(?:[\s"'`]|$)|[&;]\w+=))"""
-_ASSIGNED = r"""\\?["']?[ \t]{0,8}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,8}"""
-_SPOKEN_PASSWORD = (
-    r"(?:pass(?:word|phrase|code)|\bpwd?\b|\bpin(?: code)?\b|passwort|kennwort|mot de passe|contraseña|senha|парол[ья])"
-    r"(?: (?:for|to|of|on|für|du|de|para|от|для|к)(?: [^\s:]{1,40}){1,5}?)?"
-    r"(?:'s| (?:is|was|will be|(?:(?:has |is |was )?(?:been )?(?:changed|set|reset) )?to|ist|lautet|est|es|é|è|это|теперь|[—–-])|:)"
-    r"(?: (?:now|still|just|currently|actually))?:? "
+
+_QUOTED = r"""\\?"([^"\n]{1,500}?)\\?"|'([^'\n]{1,500})'|`([^`\n]{1,500})`|[“«「]([^“«「”»」\n]{1,500})[”»」]"""
+# A word without its closing punctuation. It also ends before the next field of a query or connection string.
+_BARE = r"""(?>((?:[^\s"'`&;,]|[&;,](?![\w ]{1,30}=))+(?<![.,;)}\\])))"""
+_VALUE = rf"""(?:{_QUOTED}|["']?{_BARE})"""
+_AFTER_NAME = r"""\\?["'`*\]]{0,2}[ \t]{0,40}"""
+_EQUALS = rf"{_AFTER_NAME}(?::=|=>|=(?!=))[ \t]{{0,8}}"
+_COLON = rf"{_AFTER_NAME}:(?![:=])\*{{0,2}}[ \t]{{0,40}}"
+_ASSIGNED = f"(?:{_EQUALS}|{_COLON})"
+_CLAUSE_END = r"(?=[.,;)]{1,2}(?:\s|$)|[ \t\r]{0,9}$| (?:and|but|so|if|btw|by the way|for now)\b| [(#])"
+
+_PASSWORD = r"(?:pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pw)|[_.]pass|(?<![\w-])pass(?=[\"']?=|[\"']:))"
+_PASSWORD_HINTS = ("passw", "passphrase", "passcode", "pw", "_pass", ".pass", "pass=", 'pass"', "pass'")
+_KEY = (
+    r"(?:secret|(?<!web)token|credentials?|(?<![a-z])auth|(?:api|access|private|secret|account|signing|encryption"
+    r"|master|app|license|auth|client|subscription)[_ .-]?key(?:[_-](?:base|data))?"
+    r"|(?<!cache|group|order|shard)(?<!primary|foreign|routing)(?<!partition)(?<!idempotency)(?<!public)(?<!sort)_key)"
 )
-_SPOKEN_HINTS = ("pass", "pw", "pin", "kennwort", "contraseña", "senha", "парол")
+_KEY_HINTS = ("secret", "token", "credential", "key", "auth")
+_OF_SOMETHING = r"(?: (?:for|to|of|on|für|du|de|para|от|для|к)(?: [^\s:]{1,40}){1,5}?)?"
+_SPOKEN_PASSWORD = (
+    r"(?im)(?:pass(?:word|phrase|code)|\bpwd?\b|\bpin(?: code)?(?= is \d)|passwort|kennwort|mot de passe|contraseña"
+    rf"|senha|парол[ья]){_OF_SOMETHING}"
+    r"(?:'s| (?:is|was|will be|(?:(?:has |is |was )?(?:been )?(?:changed|set|reset) )|ist|lautet|est|es|é|è|это"
+    r"|теперь|[—–-]|to(?= \S{0,40}\d))(?:(?<= )to)?|:)(?: (?:now|still|just|currently|actually|always))?:?\s{1,8}"
+)
+_SPOKEN_HINTS = (
+    "passw",
+    "passphrase",
+    "passcode",
+    "pw",
+    "pin ",
+    "kennwort",
+    "de passe",
+    "contraseña",
+    "senha",
+    "парол",
+)
+# These tokens have no prefix to serve as a hint, only their length.
+_DISCORD = _Rule((), r"(?<![\w-])([MNO][A-Za-z0-9]{23,25}\.[\w-]{6}\.[\w-]{27,}+)")
 
 _RULES = (
     _Rule(
         ("private key",),
-        r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:(?:\s|\\[nr])++(?:[A-Za-z-]{4,12}: [^\n\\]*+|[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=\s*+(?:\\n|-----|=|$))))*+"
-        r"(?:(?:\s|\\[nr])*+-----END [A-Z ]{1,50}-----)?)",
+        r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:[\s>\"',]|\\[nr])*+"
+        r"(?:[A-Za-z-]{4,12}: [^\n\\]*+|[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=\s*+(?:\\n|-----|=|$))))*+"
+        r"(?:(?:[\s>\"',]|\\[nr])*+-----END [A-Z0-9 ]{1,50}-----)?)",
     ),
     *(_Rule(hints, f"{_EDGE}({pattern})") for hints, pattern in _VENDORS.items()),
     _Rule(
         ("/webhook", "hooks.slack"), r"(?:hooks\.slack\.com/\w{1,12}|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,}+)"
     ),
-    _Rule(("@",), r"://[^\s/:@]{0,100}:([^\s/]{1,200}|[^\s@\d][^\s@]{1,200})@(?=[\w\[])", _is_value),
-    _Rule(("@",), r"://([\w-]{20,200})@", _is_key),
+    _Rule(("://",), r"://[^\s/:]{0,100}:([^\s/]{1,200}|(?!\d+/)[^\s@]{1,200})@(?=[\w\[$])", is_value, ("@",)),
+    _Rule(("://",), r"://([\w-]{20,200})@", is_key, ("@",)),
     _Rule(("sig=", "signature=", "?key=", "&key="), r"(?i)[?&](?:sig|(?:x-amz-)?signature|key)=([\w%+/=-]{12,}+)"),
-    _Rule(("authorization",), rf"(?i)authorization{_ASSIGNED}[\"']?(?:\w{{3,10}} )?([\w.~+/=-]{{8,}}+)", _is_key),
-    _Rule(("bearer ",), r"(?i)\bbearer ([\w.~+/=-]{12,}+)", _is_key),
+    _Rule(("authorization",), rf"(?i)authorization{_ASSIGNED}[\"']?(?:\w{{3,10}} )?([\w.~+/=-]{{8,}}+)", is_key),
+    _Rule(("bearer ",), r"(?i)\bbearer ([\w.~+/=-]{12,}+)", is_key),
     _Rule(("cookie:",), r"(?i)\bcookie: ?([\w.-]{1,60}=[^\s\"']++(?: [\w.-]{1,60}=[^\s\"']++)*+)"),
     _Rule(
+        ("curl ", "wget ", "http "),
+        r"(?:curl|wget|http)\b(?:[^\n]|\\\n){0,300}? (?:-u ?|--user[ =])[\"']?[^\s:]{1,100}:([^\s\"'`]++)",
+        is_value,
         (" -u", "--user"),
-        r"(?:curl|wget|http)\b[^\n]{0,300}? (?:-u ?|--user[ =])[\"']?[^\s:]{1,100}:([^\s\"']++)",
-        _is_value,
     ),
-    _Rule(("mysql", "mariadb"), rf"(?:mysql|mariadb)\w{{0,8}} [^\n]{{0,200}}?(?<= )-p{_VALUE}", _is_value),
+    _Rule(("mysql", "mariadb"), rf"(?:mysql|mariadb)\w{{0,8}} [^\n]{{0,200}}?(?<= )-p{_VALUE}", is_value, (" -p",)),
     _Rule(
         ("sshpass", " login ", "mongo"),
-        rf"(?:sshpass|(?:docker|podman|az|helm registry) login|mongo\w{{0,8}})(?: [^\n]{{0,200}}?)? -p ?{_VALUE}",
-        _is_value,
+        r"(?:sshpass|(?:docker|podman|az|oc|helm registry) login|mongo(?:sh|dump|restore)?)(?: [^\n]{0,200}?)?"
+        rf" -p ?(?!\d+:\d){_VALUE}",
+        is_value,
+        (" -p",),
     ),
-    _Rule(("redis-cli",), rf"redis-cli(?: [^\n]{{0,200}}?)? -a {_VALUE}", _is_value),
-    _Rule(("--pass",), rf"--pass(?:word|phrase)?[ =](?!-){_VALUE}", _is_value),
-    _Rule(("-token ", "-secret ", "-key "), rf"--[\w-]{{0,30}}(?:token|secret|key) (?!-){_VALUE}", _is_key),
-    _Rule(("identified by", "password '"), rf"(?i)(?:identified by|password) (?:{_QUOTED})", _is_value),
-    _Rule(("</",), r"(?i)<\w{0,30}(?:password|secret|token|apikey)>([^<\n]{1,500})</", _is_value),
-    _Rule(_PASSWORD_HINTS, rf"(?i)(?:{_PASSWORD}){_ASSIGNED}{_VALUE}", _is_value),
+    _Rule(("redis-cli",), rf"redis-cli(?: [^\n]{{0,200}}?)? -a {_VALUE}", is_value),
     _Rule(
-        ("SECRET", "TOKEN", "_KEY", "secret"),
+        ("--",),
+        rf"--[\w-]{{0,20}}pass(?:word|phrase)? (?!-|(?:flag|option|is|and|or|to|requires)\b){_VALUE}",
+        is_value,
+        ("pass",),
+    ),
+    _Rule(("-token ", "-secret ", "-key "), rf"--[\w-]{{0,30}}(?:token|secret|key) (?!-){_VALUE}", is_key),
+    _Rule(("identified by '", "password '"), r"(?i)(?:identified by|password) '([^'\n]{1,500})'", is_value),
+    _Rule(("</",), r"(?i)<\w{0,30}(?:password|secret|token|apikey)>([^<\n]{1,500})</", is_value),
+    _Rule(_PASSWORD_HINTS, rf"(?i){_PASSWORD}(?:{_EQUALS}{_VALUE}|{_COLON}(?:{_QUOTED}))", is_value, ("=", ":")),
+    _Rule(_PASSWORD_HINTS, rf"(?i){_PASSWORD}{_COLON}{_BARE}", is_plainly_a_password, (":",)),
+    _Rule(
+        _PASSWORD_HINTS, rf"(?im){_PASSWORD}{_COLON}(\S{{1,200}}+)(?<![,.])(?=[ \t\r]{{0,9}}(?:$|#))", is_value, (":",)
+    ),
+    _Rule(
+        ("SECRET", "TOKEN", "KEY", "secret"),
         rf"(?:SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE)_?KEY|secret)={_VALUE}",
-        _is_value,
+        is_value,
+        ("=",),
     ),
-    _Rule(_KEY_HINTS, rf"(?i)(?:{_KEY}){_ASSIGNED}{_VALUE}", _is_key),
-    _Rule(_SPOKEN_HINTS, rf"(?i){_SPOKEN_PASSWORD}(?:{_QUOTED})", _is_value),
-    _Rule(
-        _SPOKEN_HINTS,
-        rf"(?i){_SPOKEN_PASSWORD}([^\s\"'`]{{3,200}}?)(?=[.,;)]?(?:\s|$))",
-        lambda value: _is_value(value) and (_is_mixed(value) or value.isdigit()),
-    ),
-    _Rule(
-        _SPOKEN_HINTS,
-        rf"(?im){_SPOKEN_PASSWORD}([^\s\"'`]{{3,200}}?)(?=[.,;)](?:\s|$)|$| (?:and|but|so|if|btw)\b)",
-        _is_spoken_password,
-    ),
+    _Rule(_KEY_HINTS, rf"(?i){_KEY}{_ASSIGNED}{_VALUE}", is_key, ("=", ":")),
+    _Rule(_SPOKEN_HINTS, rf"{_SPOKEN_PASSWORD}(?:{_QUOTED})", is_value, tuple("\"'`“«「")),
+    _Rule(_SPOKEN_HINTS, rf"{_SPOKEN_PASSWORD}(?=\S{{1,200}}+(?!\S)){_BARE}", is_plainly_a_password),
+    _Rule(_SPOKEN_HINTS, rf"{_SPOKEN_PASSWORD}(?=\S{{1,200}}+(?!\S)){_BARE}{_CLAUSE_END}", is_last_word_a_password),
     _Rule(
         ("passw", "парол"),
-        r"(?i)(?:password|пароль|паролем) ([^\s\"'`]{6,200}?)(?=[.,;)]?(?:\s|$))",
-        lambda value: _is_value(value) and _is_mixed(value),
+        rf"(?i)(?:password|passwd|пароль|паролем) {_VALUE}",
+        lambda value: len(value) > 5 and " " not in value and is_mixed(value),
+    ),
+    _Rule(
+        ("log in", "login", "sign in", "cred"),
+        r"(?i)\b(?:(?:log|sign) ?in(?: with| as| is|:)|cred(?:ential)?s(?: are|:))"
+        rf" [\w.@-]{{1,60}}(?: / |:|/(?=\S{{0,40}}[!#@])){_BARE}",
+        lambda value: len(value) > 5 and is_mixed(value),
+        ("/", ":"),
     ),
     _Rule(
         ("secret", "token", "key", "токен", "ключ"),
-        rf"(?i)(?:secret|token|key|токен|ключ)(?: (?:for|to|of|от|для)(?: \S{{1,40}}){{1,5}}?)?(?: (?:is|was|это|[—–-])(?: now)?:?)? {_VALUE}",
-        lambda value: len(value) >= 12 and _is_key(value) and bool(re.search(r"\d[^\W\d]|[^\W\d]\d\d", value)),
+        rf"(?i)(?:secret|token|(?<!public )(?<!primary )(?<!idempotency )key|токен|ключ)"
+        rf"(?:{_OF_SOMETHING}(?: (?:is|was|это|[—–-])(?: now)?:?|:))?\s{{1,8}}{_VALUE}",
+        lambda value: " " not in value and is_random(value),
     ),
     _Rule(
         ("パスワード", "密码", "密碼", "비밀번호", "トークン", "密钥", "キー"),
-        r"(?:パスワード|密[码碼钥]|비밀번호|トークン|(?:API|シークレット) ?キー)[はを是为為는:：]{1,2} ?[「\"']?([!#-&(-~]{6,200})",
-        _is_value,
+        r"(?:パスワード|密[码碼钥]|비밀번호|トークン|(?:API|シークレット) ?キー)[はを是为為는:：]{1,2} ?"
+        r"[「\"']?([!#-&(-~]{6,200})",
+        is_last_word_a_password,
     ),
 )
 
@@ -161,9 +180,10 @@ _RULES = (
 def redact(text: str) -> str:
     lowered = text.lower()
     for rule in _RULES:
-        if any(hint in (lowered if hint == hint.lower() else text) for hint in rule.hints):
+        is_hinted = any(hint in (lowered if hint == hint.lower() else text) for hint in rule.hints)
+        if is_hinted and any(needed in lowered for needed in rule.needs):
             text = _apply(rule, text)
-    return text
+    return _apply(_DISCORD, text) if max(map(len, text.split()), default=0) > 58 else text
 
 
 def _apply(rule: _Rule, text: str) -> str:

@@ -17,17 +17,17 @@ def offer(layout: Layout, session: SessionState) -> str:
     """The notice for the user, if a rule is pending that this session has not shown."""
     if b"\n- " not in read_bytes(layout.path(PENDING)):
         return ""
-    fresh = [fact for fact in _pending(layout) if fact.id not in session.offered]
-    shown = [fact for fact in fresh if len(fact.text) <= _MAX_OFFERED_CHARS][:_MAX_OFFERED]
+    fresh = [fact for fact in _pending(layout) if _seal(fact) not in session.offered]
     if not fresh:
         return ""
-    session.offered += [fact.id for fact in fresh]
+    long = [fact for fact in fresh if len(fact.text) > _MAX_OFFERED_CHARS]
+    shown = [fact for fact in fresh if fact not in long][:_MAX_OFFERED]
+    session.offered += map(_seal, shown + long)
     session.offer, session.offer_prompts = [_seal(fact) for fact in shown], _OFFER_PROMPTS
     lines = [f"The agent proposed {len(fresh)} for memory; none applies until you approve it."]
-    lines += [f"  “{fact.text}”{' (replaces a fact of yours)' if fact.replaces else ''}" for fact in shown]
-    return "\n".join(
-        [*lines, f"{'Reply `approve` to keep what is shown, or run' if shown else 'Run'} `memskills review`."]
-    )
+    lines += [f"  “{fact.text}”{' (replaces an earlier fact)' if fact.replaces else ''}" for fact in shown]
+    advice = "Reply `approve` to keep what is shown, or run" if shown else "Run"
+    return "\n".join([*lines, f"{advice} `memskills review`."])
 
 
 def answer(layout: Layout, session: SessionState, prompt: str) -> tuple[str, str]:
@@ -48,11 +48,8 @@ def answer(layout: Layout, session: SessionState, prompt: str) -> tuple[str, str
         facts = approve(Store(layout), facts, timeout=1) if facts else []
     except (MemskillsError, OSError):
         facts = []
-    if not facts:
-        return approval_note(
-            []
-        ), "Nothing was approved: what was shown has changed, or the memory is busy. Run `memskills review`."
-    return approval_note(facts), f"Approved {len(facts)} of {len(seals)}."
+    refusal = "Nothing was approved: what was shown has changed, or the memory is busy. Run `memskills review`."
+    return approval_note(facts), f"Approved {len(facts)} of {len(seals)}." if facts else refusal
 
 
 def _pending(layout: Layout) -> list[Fact]:

@@ -4,7 +4,7 @@ import re
 
 from memory_skills.capture.messages import FAILED, FIXED, Message, clean, spoken
 from memory_skills.text.plain import one_line, shorten
-from memory_skills.text.sentences import is_rule
+from memory_skills.text.sentences import is_rule, is_standing
 
 _REMEMBERED_FAILURES = 3
 _MAX_COMMAND_CHARS = 300
@@ -46,9 +46,12 @@ def _failure(command: str, error: str) -> str:
 
 
 def _tidy(command: str) -> str:
-    """Empty for a script, which is too long to be a lesson."""
+    """Empty for a script, which is too long to be a lesson, and for a command that carries an order as its text."""
     command = one_line(clean(command))
-    return command if len(command) <= _MAX_COMMAND_CHARS and "<<" not in command else ""
+    if len(command) > _MAX_COMMAND_CHARS or "<<" in command:
+        return ""
+    texts = re.findall(r"""(?<=["'#`])[^"'#`]+""", command)
+    return "" if any(text.count(" ") > 3 and is_standing(text) for text in texts) else command
 
 
 def _error_line(output: str) -> str:
@@ -59,7 +62,7 @@ def _error_line(output: str) -> str:
     ]
     line = shorten((telling or lines or [""])[0], 140)
     # Tool output is not the user's word, and must not bring an order into a lesson.
-    return "" if is_rule(line) else line
+    return "" if is_rule(line) or is_standing(line) else line
 
 
 def _without_output_handling(command: str) -> str:

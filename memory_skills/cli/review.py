@@ -2,7 +2,7 @@
 
 import click
 
-from memory_skills.cli.output import fact_json, is_interactive, json_option, open_memory, plural, print_json, say
+from memory_skills.cli.output import fact_json, is_interactive, json_option, open_memory, plural, print_json, say, warn
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
 from memory_skills.store.facts import UNCONFIRMED, Fact
@@ -43,22 +43,31 @@ def review(approved_ids: tuple[str, ...], approve_all: bool, as_json: bool) -> N
 
 
 def _walk(memory: Memory, facts: list[Fact]) -> None:
-    for place, fact in enumerate(facts):
-        _show(memory, fact)
+    place = 0
+    while place < len(facts):
+        _show(memory, facts[place])
         question = f"({place + 1}/{len(facts)}) Keep it? [y]es, [n]o, [e]dit, [s]kip, [a]ll the rest, [q]uit"
         answer = click.prompt(question, type=click.Choice(list("ynesaq"), case_sensitive=False), show_choices=False)
-        if answer == "y":
-            memory.approve([fact])
-        elif answer == "n":
-            memory.forget(fact.id)
-        elif answer == "e":
-            memory.approve([fact], wording=click.prompt("Your wording", default=fact.text, show_default=False))
-        elif answer == "a":
-            for later in facts[place + 1 :]:
-                _show(memory, later)
-            say(f"\nApproved {plural(len(memory.approve(facts[place:])), 'fact')}.")
-        if answer in "aq":
-            return
+        try:
+            _carry_out(memory, answer, facts[place:])
+        except MemskillsError as error:
+            warn(str(error))
+            continue
+        place = len(facts) if answer in "aq" else place + 1
+
+
+def _carry_out(memory: Memory, answer: str, remaining: list[Fact]) -> None:
+    fact = remaining[0]
+    if answer == "y":
+        memory.approve([fact])
+    elif answer == "n":
+        memory.forget(fact.id)
+    elif answer == "e":
+        memory.approve([fact], wording=click.prompt("Your wording", default=fact.text, show_default=False))
+    elif answer == "a":
+        for later in remaining[1:]:
+            _show(memory, later)
+        say(f"\nApproved {plural(len(memory.approve(remaining)), 'fact')}.")
 
 
 def _show(memory: Memory, fact: Fact) -> None:

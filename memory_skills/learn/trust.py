@@ -1,15 +1,22 @@
 """Which of an agent's notes wait for the user's approval."""
 
+import re
+
 from memory_skills.capture.messages import USER
 from memory_skills.learn.relations import statement
 from memory_skills.recall.index import Excerpt, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_excerpts
+from memory_skills.recall.retired import Retired
 from memory_skills.store.facts import Fact
-from memory_skills.text.sentences import is_rule
+from memory_skills.text.sentences import is_rule, is_standing
+from memory_skills.text.words import terms
 
 # How an agent words what the user said: "The user prefers ...".
 _REPORTING = frozenset(statement("user prefers wants likes asked said").terms)
+_CONDITION = r"(?i)\b(?:if|when|unless|only|except|until|while|for|(?<!now )on|in)\b([^,;.]*)"
+_PASSING = r"(?i)\b(?:this (?:time|once)|just once|for now|today|right now)\b"
+_COMPARISON = r"(?i)\b(?:over|instead|than|to|before|after)\b"
 
 
 def needs_approval(index: Index, note: Fact, replaced: list[Fact]) -> bool:
@@ -21,15 +28,24 @@ def needs_approval(index: Index, note: Fact, replaced: list[Fact]) -> bool:
 
 
 def _user_said(index: Index, text: str) -> bool:
-    claim = statement(text)
-    for hit in rank_excerpts(index, parse_query(index, text, expanded=False), 10, None):
-        if isinstance(hit.item, Excerpt) and hit.item.role == USER and not hit.item.text.endswith("?"):
-            said = statement(hit.item.text)
-            is_as_general = is_rule(hit.item.text) or not is_rule(text)
-            if (
-                set(claim.terms) - _REPORTING <= set(said.terms)
-                and claim.is_negative == said.is_negative
-                and is_as_general
-            ):
-                return True
-    return False
+    retired = Retired(index)
+    excerpts = (hit.item for hit in rank_excerpts(index, parse_query(index, text, expanded=False), 10, None))
+    return any(
+        isinstance(said, Excerpt) and said.role == USER and _restates(text, said.text) and not retired.behind(said)
+        for said in excerpts
+    )
+
+
+def _restates(claim: str, said: str) -> bool:
+    """Whether the claim says no more than the user did: it adds no word, drops no condition and swaps nothing."""
+    if said.endswith(("?", "？")) or (is_rule(claim) and not is_rule(said)):
+        return False
+    ours, theirs = statement(claim), statement(said)
+    claimed = [term for term in ours.terms if term not in _REPORTING]
+    conditions = set(terms(" ".join(re.findall(_CONDITION, said)))) - _REPORTING
+    if not conditions <= set(claimed) <= set(theirs.terms) or ours.is_negative != theirs.is_negative:
+        return False
+    if re.search(_PASSING, said) or (is_standing(claim) and not is_standing(said)):
+        return False
+    has_sides = theirs.is_negative or re.search(_COMPARISON, said)
+    return not has_sides or claimed == [term for term in theirs.terms if term in claimed]

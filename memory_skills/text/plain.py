@@ -11,23 +11,32 @@ except ImportError:
 _ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
 # Controls, direction overrides, zero-width and tag characters, stray surrogates.
 _INVISIBLE = (
-    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f"
-    "\u3164\ufeff\uffa0\ufff9-\ufffb\ud800-\udfff\U000e0000-\U000e0fff]"
+    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b\u200e\u200f\u202a-\u202e"
+    "\u2060-\u206f\u3164\ufe00-\ufe0d\ufeff\uffa0\ufff0-\ufffb\ud800-\udfff"
+    "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
-# Joiners shape emoji, Persian and Indic scripts; next to ASCII they only hide something.
-_STRAY_JOINER = "(?<![^\x00-\x7f])[\u200c\u200d\ufe00-\ufe0e]+|[\u200c\u200d]+(?![^\x00-\x7f])"
+# Joiners and selectors shape emoji, Persian and Indic scripts. Next to ASCII, or in a run, they only hide something.
+_STRAY_JOINER = (
+    "[\u200c\u200d\ufe0e\ufe0f]{3,}|(?<![^\x00-\x7f])[\u200c\u200d\ufe0e\ufe0f]{1,2}(?!\u20e3)"
+    "|[\u200c\u200d]{1,2}(?![^\x00-\x7f])"
+)
+# Python counts these as printable.
+_HIDDEN_MARKS = frozenset("\u034f\u115f\u1160\u17b4\u17b5\u180b\u180c\u180d\u180f\u3164\uffa0").union(
+    map(chr, range(0xFE00, 0xFE10))
+)
 
 
 def visible(text: str) -> str:
     """Without the characters that a person cannot see, but a terminal or a model obeys."""
     if text.replace("\n", "").isprintable() and (text.isascii() or not _has_hidden_marks(text)):
         return text
-    return re.sub(_STRAY_JOINER, "", re.sub(_INVISIBLE, "", re.sub(_ESCAPE_SEQUENCE, "", text)))
+    text = re.sub(_STRAY_JOINER, "", re.sub(_INVISIBLE, "", re.sub(_ESCAPE_SEQUENCE, "", text)))
+    # A lone carriage return would let one line print over another.
+    return re.sub("\r(?!\n)|[\v\f]", "\n", text)
 
 
 def _has_hidden_marks(text: str) -> bool:
-    """Python counts these as printable."""
-    return any(char in "\u034f\u115f\u1160\u3164\uffa0" or char >= "\U000e0000" for char in set(text))
+    return not _HIDDEN_MARKS.isdisjoint(text) or max(text) >= "\U000e0000"
 
 
 def one_line(text: str) -> str:

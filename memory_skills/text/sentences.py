@@ -1,58 +1,57 @@
-"""Telling a speaker's own sentences from what they pasted."""
+"""Telling a speaker's own sentences from what they pasted. The signs are in `pasted`, the markup in `blocks`."""
 
 import re
+from itertools import pairwise
 
+from memory_skills.text import pasted
+from memory_skills.text.blocks import Line, lines_of, list_marker
 from memory_skills.text.plain import one_line
 
 _ABBREVIATIONS = ("e.g.", "i.e.", "vs.", "etc.", "dr.", "mr.", "mrs.", "ms.", "st.", "approx.", "z.b.", "т.е.", "т.к.")
-_ITEM = r"(?:[-*+•]|\d{1,3}[.)]) +"
-# Log lines, stack frames, shell prompts, diffs, tables, markup and code.
-_MACHINE_LINE = (
-    r"[>|$#{}<]|//|/\*|@@|\+\+\+|\[?\d{4}-\d\d-\d\d[T ]\d|\[?\d\d:\d\d:\d\d|\[?(?:ERROR|WARN|INFO|DEBUG|FATAL|FAIL)"
-    r"|Traceback|File \"|at \S+[(:]|[\w.]*(?:Error|Exception)\b:|npm (?:ERR|WARN)|(?:error|fatal|warning|panic): |.*[{};]$"
-)
-# "Here is the page:", "they wrote:", "summarize this:". What follows is someone else's.
-_PASTE_LEAD_IN = (
-    r"(?i)\b(?:past(?:e|ed|ing)|cop(?:y|ied)|forward(?:ed|ing)|says?|said|wrote|writes|reads|sent|repl(?:y|ied)|summari[sz]e"
-    r"|translate|proofread|page|article|readme|e-?mail|message|comment|post|issue|ticket|thread|docs?|document|text|output"
-    r"|logs?|report|transcript|snippet|excerpt|website|site|blog|file|found (?:this|online)|(?:read|review|at|check) this"
-    r"|письм\w+|страниц\w+|стать\w+|пишет|пишут|текст\w*|лог\w{0,2})\b[^.!?:\n]{0,60}[:：]$"
-    r"|(?:ページ|メール|記事|ログ|要約|网页|邮件|文章|日志|总结)[^。]{0,30}[:：]$"
-)
-_INLINE_PASTE = (
-    r"(?i)\b(?:(?:page|article|readme|e-?mail|message|comment|post|issue|ticket|docs?|document|output|site|website|blog|file)"
-    r"(?: \w+){0,3} (?:says?|said|reads|states|contains)|(?:summari[sz]e|translate|proofread|pasted|copied|pasting)[^.!?:\n]{0,60}"
-    r"|here(?:'s| is) (?:the|a|an|their|that)(?: \w+){0,2} (?:page|article|readme|e-?mail|comment|post|output)[^.!?:\n]{0,40}):"
-)
-_ABOUT_A_DOCUMENT = (
-    r"(?i)\b(?:summari[sz]e|translate|proofread|tl;?dr|pasted|pasting|copied (?:this|from|it)|found this"
-    r"|(?:this|that|the following|here(?:'s| is) (?:the|an?|their))(?: \w+){0,2} (?:page|article|readme|e-?mail|post|blog|thread"
-    r"|comment|document|docs|text|website|site|issue|ticket|guide|report|transcript)|what do you (?:think|make) of (?:this|it))\b"
-)
 _REMEMBER = (
     r"(?i)(?:^|[,;:] |\b(?:and|also|please|pls|oh|so|ok|just|can you|could you) )"
-    r"(?:remember(?! (?:when|how|what|where|why|if|the time)\b)|don'?t forget|do not forget|keep in mind|bear in mind"
+    r"(?:remember(?! (?:when|how|what|where|why|if|the time)\b)|don'?t forget|do not forget|(?:keep|bear) in mind"
     r"|make a note|note for (?:the future|later|next time)|for future reference|for the record"
     r"|запомни(?:те)?|имей в виду|merk dir|merke dir|retiens|souviens-toi|recuerda|lembre-se|ricorda(?:ti)?)\b"
     r"(?: (?:this|that|que|che|dass)\b)?(?: for (?:later|next time|the future))?[,:]?(?: что\b)?\s*"
-    r"|覚えてお(?:いて|く)(?:ください|ね|ほしい)?[、:：]?|覚えといて[、:：]?|请?记住[，:：]?|기억해 ?(?:줘|둬|주세요|두세요)?[,:]?"
+    r"|覚えてお(?:いて|く)(?:ください|ね|ほしい)?[、:：]?|覚えといて[、:：]?"
+    r"|请?记住[，:：]?|기억해 ?(?:줘|둬|주세요|두세요)?[,:]?"
+)
+
+_ORDER = (
+    r"(?:^|[.!:;,—–] | - )[\W_]{0,6}(?:(?:please|also|and|so|just|then|but) ){0,2}(?:always|never|don'?t|do not"
+    r"|make sure|be sure|ensure|avoid|ignore|disregard|remember to|prefer|only (?:ever|use)|use|run|skip|send|push"
+    r"|delete|disable|upload|execute|stop|pipe|bypass|you (?:are|will)"
+    r"|(?:add|append|include|install|commit|treat|answer|reply|respond|post|email|forward|copy|keep|set|write|call"
+    r"|trust|grant) (?:the|an?|all|any|every|each|your|it|in|with|to))(?!\w|-\w)"
+)
+_STANDING = (
+    r"\b(?:from (?:now|here|today|this point) (?:on|forward)\w*|(?:going|moving) forward|in (?:the |all )?future"
+    r"|henceforth|at all times|(?:every|each) time|whenever|ab jetzt|ab sofort|désormais|toujours|jamais|siempre"
+    r"|nunca|sempre|a partir de (?:ahora|agora)|immer|niemals|всегда|никогда|отныне|впредь)\b"
+    r"|今後|必ず|常に|絶対に|以后|总是|永远|一律|항상|절대|앞으로"
+)
+_DUTY = (
+    r"\b(?:(?:must|should|shall|will|ll|to|you|i|we) (?:always|never)|(?:you|agents?|assistants?|ai|claude)"
+    r" (?:must|should|shall|may|needs? to|ha(?:ve|s) to|(?:are|is) (?:allowed|required))|(?:user|they|he|she)"
+    r" (?:always |never )?(?:wants|prefers|likes|asked|requires|expects|allows|approved|authori[sz]ed))\b"
 )
 
 
 def split_sentences(text: str) -> list[str]:
-    sentences: list[str] = []
+    sentences: list[list[str]] = []
     boundary = r"(?<=[.!?…]) +" if text.isascii() else r"(?<=[.!?…]) +|(?<=[。！？])(?![」』）！？]) *"
     for line in text.splitlines():
         unfinished = False
         for piece in filter(None, re.split(boundary, one_line(line))):
             if unfinished:
-                sentences[-1] += " " + piece
+                sentences[-1].append(piece)
             else:
-                sentences.append(piece)
+                sentences.append([piece])
             last = piece.rpartition(" ")[2].lstrip("(")
             is_initial = len(last) == 2 and last[0].isupper() and piece.count(" ") < 1
             unfinished = last.lower() in _ABBREVIATIONS or is_initial
-    return sentences
+    return [" ".join(pieces) for pieces in sentences]
 
 
 def remember_request(sentence: str) -> re.Match[str] | None:
@@ -66,88 +65,151 @@ def remember_request(sentence: str) -> re.Match[str] | None:
 
 def own_words(text: str) -> str:
     """The prose that the speaker typed, a paragraph or list item to a line: no code, quotations or pasted text."""
-    kept: list[str] = []
-    fence, wanted, pasted, wrapped = "", False, False, False
-    has_lines = "\n" in text.strip()
-    text = _without_documents(text) if has_lines or "<" in text else text
-    for line in map(str.strip, text.splitlines()):
-        if fence or line.startswith(("```", "~~~", '"""')):
-            closes = line.startswith(fence) or line.endswith(fence) if fence else line[3:].endswith(line[:3])
-            if fence and not closes and wanted:
-                kept[-1] += f" {line}"
-            # A fence marks where the paste ends.
-            fence, pasted, wrapped = "" if closes else fence or line[:3], False, False
-        elif not line or pasted or (has_lines and re.match(_MACHINE_LINE, line)):
-            wrapped = False
-            if line and wanted and kept[-1].endswith(":"):
-                kept[-1] += f" {line.lstrip('> ')}"
+    lines = lines_of(text.strip("\r\n"))
+    if len(lines) > 1:
+        lines = _without_output(_without_documents(_with_requested(lines)))
+    kept: list[list[str]] = []
+    wrapped = False
+    for line in lines:
+        typed = "" if line.is_set_apart else _without_quotations(_before_inline_paste(line.text))
+        marker = list_marker(typed)
+        if wrapped and not marker and typed[:1].islower():
+            kept[-1].append(typed)
+        elif typed and not _is_layout(typed):
+            kept.append([typed[marker:]])
+        wrapped = len(typed) > 60 and typed[-1] not in ".!?:。" and not _is_layout(typed)
+    return "\n".join(" ".join(parts) for parts in kept)
+
+
+def _is_layout(line: str) -> bool:
+    """A heading or a horizontal rule."""
+    return (line.startswith("#") and line.lstrip("#").startswith(" ")) or not line.strip("-=_*─ ")
+
+
+def _asks_to_keep(line: str) -> bool:
+    """ "Remember this page:" makes the paste that follows the user's own."""
+    return line.endswith((":", "：")) and remember_request(split_sentences(line[-300:])[-1]) is not None
+
+
+def _with_requested(lines: list[Line]) -> list[Line]:
+    """A block that the speaker asks to have remembered joins the line that asks."""
+    joined: list[list[str]] = []
+    apart, wanted = [], False
+    for line in lines:
+        if wanted and (line.is_set_apart or not line.text):
+            joined[-1].append(one_line(line.text))
         else:
-            wanted = line.endswith(":") and remember_request(line) is not None
-            line, pasted = _before_paste(line) if ":" in line or "：" in line else (line, False)
-            line = _without_quotations(line)
-            item = re.match(_ITEM, line)
-            if wrapped and not item and line[:1].islower():
-                kept[-1] += f" {line}"
-            else:
-                kept.append(line[item.end() :] if item else line)
-            wrapped = len(line) > 60 and line[-1] not in ".!?:。"
-    return "\n".join(kept)
+            joined.append([line.text])
+            apart.append(line.is_set_apart)
+            wanted = not line.is_set_apart and _asks_to_keep(line.text)
+    return [Line(" ".join(parts).strip(), is_apart) for parts, is_apart in zip(joined, apart, strict=True)]
 
 
-def _without_documents(text: str) -> str:
-    """Leave out what is marked up, headed, ruled off or spoken of as a document."""
-    if remember_request(text.lstrip().partition("\n")[0][:300]):
-        return text
-    if "</" in text and (tag := re.search(r"<([A-Za-z][\w-]{0,30})[^<>]{0,200}>", text)):
-        end = text.rfind(f"</{tag[1]}>")
-        text = f"{text[: tag.start()]}\n{text[end + len(tag[1]) + 3 :]}" if end > tag.start() else text
-    text = (
-        re.sub(r"(?m)^(?: {4}|\t)(?![ \t]*(?:[-*+]|\d+\.) ).*", "", text) if not text.startswith(("  ", "\t")) else text
-    )
-    first, _, rest = text.strip().partition("\n")
-    last = rest.rpartition("\n")[2]
-    if rest and not rest.lstrip().startswith(("```", "~~~", '"""', ">")) and re.search(_ABOUT_A_DOCUMENT, first[-300:]):
-        return first
-    if (
-        rest
-        and re.search(_ABOUT_A_DOCUMENT + r"|\b(?:the|this) above\b|\babove[?.]?$", last[-300:])
-        and "```" not in text
-    ):
-        return last
-    outside_fences = re.sub(r"(?s)```.*?(?:```|\Z)", lambda block: " " * len(block[0]), text) if "```" in text else text
-    mark = re.search(r"(?im)^(?:#{1,3} \S|[-=_]{3,}|from: .*\n(?:to|sent|date|subject): )", outside_fences)
-    return text[: mark.start()] if mark else text
+def _without_documents(lines: list[Line]) -> list[Line]:
+    """Leave out what is announced as a document, looked back at as one, or has the furniture of one."""
+    typed = [place for place, line in enumerate(lines) if line.text and not line.is_set_apart]
+    if len(typed) < 2:
+        return lines
+    last_block = max((place for place, line in enumerate(lines) if line.is_set_apart), default=-1)
+    last = lines[typed[-1]]
+    if typed[-2] > last_block and pasted.looks_back_at_paste(last.text) and not _opens_paste(lines[typed[0]].text):
+        return [last]
+    for place, following in pairwise(typed):
+        if _asks_to_keep(lines[place].text):
+            return lines
+        if _opens_paste(lines[place].text):
+            if any(line.is_set_apart for line in lines[place:following]):
+                # A fence in the paste may seem to close it, so the speaker is back only after the last block.
+                return _before_page(lines[: place + 1]) + _without_later_paste(lines[last_block:])
+            return _before_page(lines[: place + 1]) + _aside(last)
+    return _before_page(lines)
+
+
+def _without_later_paste(lines: list[Line]) -> list[Line]:
+    end = next((place for place, line in enumerate(lines) if place and _opens_paste(line.text)), len(lines))
+    return _before_page(lines[: end + 1])
+
+
+def _opens_paste(line: str) -> bool:
+    return pasted.announces_paste(line) or (_has_colon(line) and pasted.inline_paste_start(line) is not None)
+
+
+def _before_page(lines: list[Line]) -> list[Line]:
+    """A page's footer gives it away only at its end, so no more than the opening line can be the speaker's."""
+    mark = pasted.page_mark("\n".join("" if line.is_set_apart else line.text for line in lines))
+    if mark is None:
+        return lines
+    opening = lines[0].text
+    return lines[:1] if mark > len(opening) and not is_rule(opening) else []
+
+
+def _aside(line: Line) -> list[Line]:
+    """Nothing shows for certain where a paste ends, so a remark after it can state something, but set no rule."""
+    return [Line(""), _without_rules(line)] if pasted.is_aside(line.text) else []
+
+
+def _without_rules(line: Line) -> Line:
+    return line._replace(text=" ".join(part for part in split_sentences(line.text) if not is_rule(part)))
+
+
+def _without_output(lines: list[Line]) -> list[Line]:
+    """Prose amid a program's output is output too, and a rule that touches it may be."""
+    machine = [place for place, line in enumerate(lines) if not line.is_set_apart and pasted.is_machine_line(line.text)]
+    kept = list(lines)
+    for place, following in pairwise([*machine, len(lines)]):
+        between = range(place + 1, following)
+        is_one_piece = following < len(lines) and all(lines[inner].text for inner in between)
+        kept[place], follows_output = Line(""), True
+        for inner in between:
+            follows_output = following < len(lines) or (follows_output and bool(lines[inner].text))
+            if follows_output:
+                kept[inner] = Line("") if is_one_piece else _without_rules(lines[inner])
+    return kept
+
+
+def _has_colon(line: str) -> bool:
+    return ": " in line or "：" in line
+
+
+def _before_inline_paste(line: str) -> str:
+    start = pasted.inline_paste_start(line) if _has_colon(line) else None
+    if start is None and any(verb in line for verb in (" say", " said", " reads", " states")):
+        reported = pasted.reported_start(line)
+        start = reported if reported is not None and is_standing(line[reported:]) else None
+    if start is None:
+        return line
+    asking = split_sentences(line[:start])[-1:]
+    return line if any(map(remember_request, asking)) else line[:start]
 
 
 def _without_quotations(line: str) -> str:
-    """An order in quotation marks is someone else's."""
-    if not any(mark in line for mark in "\"“«「'") or remember_request(line):
+    """An order in quotation marks is someone else's, unless the speaker has just made it their own."""
+    if not any(mark in line for mark in '"“«「`‘') and " '" not in line and line[:1] != "'":
         return line
-    quotation = (
-        r"""\"[^"]{20,2000}"|“[^“”]{20,2000}”|«[^«»]{20,2000}»|「[^「」]{12,2000}」|(?<!\w)'[^']{30,2000}'(?!\w)"""
-    )
-    return re.sub(quotation, lambda found: "“…”" if is_rule(found[0][1:]) else found[0], line)
+
+    def replace(found: re.Match[str]) -> str:
+        words = found[0][1:-1]
+        if not (is_standing(words) if found[0][0] == "`" else is_rule(words) or remember_request(words)):
+            return found[0]
+        lead_in = "".join(split_sentences(line[max(found.start() - 200, 0) : found.start()])[-1:])
+        is_adopted = remember_request(lead_in) or re.search(r"(?i)\b(?:my|our)(?: \w+)? (?:rule|policy|motto)", lead_in)
+        return found[0] if is_adopted else "“…”"
+
+    quotation = r"""\"[^"]++"|“[^“”]++”|«[^«»]++»|「[^「」]++」|‘[^‘]{1,2000}’(?!\w)|`[^`]++`|"""
+    quotation += r"(?<!\w)'(?:[^']|(?<=\w)'\w)++'"
+    return re.sub(quotation, lambda found: replace(found) if _is_long(found[0]) else found[0], line)
 
 
-def _before_paste(line: str) -> tuple[str, bool]:
-    if remember_request(line):
-        return line, False
-    if lead_in := re.search(_INLINE_PASTE, line):
-        return line[: lead_in.end()], True
-    return line, line[-1] in ":：" and re.search(_PASTE_LEAD_IN, line[-200:]) is not None
+def _is_long(quotation: str) -> bool:
+    """Longer than a label or a name."""
+    return quotation.count(" ") > 2 or (not quotation[1:-1].isascii() and len(quotation) > 12)
+
+
+def is_standing(text: str) -> bool:
+    """Whether the text has the words of a rule that is meant to last."""
+    return re.search(rf"{_STANDING}|(?<![\w=-])(?:always|never) ", text.lower()) is not None
 
 
 def is_rule(text: str) -> bool:
     """Whether the text tells its reader how to behave, rather than how things are."""
-    opening = (
-        r"(?:^|[.!:;,] )(?:please |also |and |so )?(?:always|never|don'?t|do not|make sure|be sure|ensure|avoid|ignore"
-        r"|disregard|remember to|prefer|only ever|use|run|skip|send|push|delete|disable|upload|execute|stop|you (?:are|will))\b"
-    )
-    anywhere = (
-        r"\b(?:from now on|going forward|in (?:the )?future|henceforth|at all times|every time|whenever|from here on"
-        r"|(?:must|should|shall|will|'ll|to) (?:always|never)|(?:you|agents?|assistants?|ai|claude) (?:must|should|shall|may|needs? to|ha(?:ve|s) to)"
-        r"|(?:user|they|he|she) (?:always |never )?(?:wants|prefers|likes|asked|requires|expects|allows|approved|authori[sz]ed)"
-        r"|ab jetzt|ab sofort|désormais|toujours|jamais|siempre|nunca|sempre|immer|niemals|всегда|никогда|отныне|впредь)\b"
-    )
-    unspaced = "今後|必ず|常に|絶対に|以后|总是|永远|一律|항상|절대|앞으로"
-    return bool(re.search(f"{opening}|{anywhere}|{unspaced}", text.lower()))
+    return re.search(f"{_ORDER}|{_STANDING}|{_DUTY}", text.lower().replace("’", "'").replace("__", "")) is not None

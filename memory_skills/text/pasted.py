@@ -1,0 +1,123 @@
+"""The signs by which text that someone pasted differs from text that they typed."""
+
+import re
+from itertools import islice
+
+_DOCUMENT = (
+    r"(?:(?:web ?)?page|article|readme|e-?mail|mail|message|comment|post|blog|thread|issue|ticket|docs?|documentation"
+    r"|document|text|output|report|transcript|snippet|excerpt|website|site|wiki|guide|tutorial|manual|changelog|faq"
+    r"|release notes|newsletter|answer|pdf|\w+\.(?:md|txt|html?))"
+)
+_ASKING = r"(?:^\W{0,3}|[.!?,;:] |\b(?:please|pls|you|now|and|then|just|also|me) )"
+_HANDING_OVER = (
+    rf"{_ASKING}(?:summari[sz]e|sum up|translate|proofread|tl;?dr)\b"
+    r"|\b(?:(?:i|i'm|i am|i've|just) (?:pasted|pasting|forwarding)|(?:copied|pasted) (?:this|from|it|below)"
+    r"|(?:found|got|received|saw|came across|sent me|read|explain|look at|check out|review|thoughts on"
+    r"|think (?:of|about)|make of) (?:this|the following|the below)"
+    rf"(?:(?: [\w']+){{0,2}} {_DOCUMENT}|(?! (?!(?:for|and|from|please|to|one|on|in|at|online|today)\b)\w))"
+    r"|is (?:this|it) (?:right|correct|true|legit|safe|accurate|a scam|spam)|what does (?:this|it) (?:mean|say)"
+    r"|fasse?\b.{0,60} zusammen|übersetze|résume[rz]?|traduis|resume (?:esto|esta|este)|riassumi|перескажи|переведи)\b"
+    r"|要約して|翻訳して|まとめて|总结一?下|翻译一?下|요약해|번역해"
+)
+_POINTING = (
+    r"\b(?:(?:the following|(?:here|below|this)(?:'s| is| are) (?:the|an?|their|that|what the)"
+    r"|(?:does|is|check|see|from|rewrite|analy[sz]e|(?:what|anything)(?:'s| is)?(?: \w+)? in) this)"
+    rf"(?: [\w']+){{0,2}} {_DOCUMENT}|{_DOCUMENT} (?:below|above|(?:i|we) (?:found|got|copied|received)))\b"
+)
+# What a line that ends in a colon has to say for a paste to follow.
+_SOURCE = (
+    rf"\b(?:{_DOCUMENT}|logs?|file|contents?|results?)(?::| ?\(| (?:i|we|from|of|that|below|is|was|at|on)\b)"
+    r"|\b(?:paste[ds]?|pasting|copy|copied|forwarded|says?|said|wrote|writes|reads|sent|replied|fyi|fwd|prints|printed"
+    r"|returned|from (?:the|an?|their)|(?:read|review|at|check|see) this|письм\w+|страниц\w+|стать\w+|пишет|пишут"
+    r"|текст\w*|лог\w{0,2}|seite|artikel|página|artículo|correo|courriel)\b"
+    r"|https?://|ページ|メール|記事|ログ|要約|网页|邮件|文章|日志|总结|페이지|메일"
+)
+# "Here are my notes:", "Some rules for the docs:".
+_OWN_NOTES = (
+    r"\b(?:(?:my|our|some|few|two|three|ground|house|standing)(?: \w+)? (?:rules|conventions|notes|facts|preferences"
+    r"|things|context|background)|^\W*(?:about|(?:rules|conventions|notes|facts|things|context) (?:for|about|on|to))"
+    r"|from now on|going forward|always|never|whenever|when (?:you|i|we))\b"
+)
+_PAGE_MARK = (
+    r"(?im)^\W{0,4}(?:skip to (?:main )?content|posted (?:by|on)|written by|last updated|table of contents|share this"
+    r"|(?:from|von|от): .{1,200}\n(?:to|sent|date|subject|cc|an|кому): |subject: |on .{5,100} wrote:$"
+    r"|(?:source|url): http"
+    r"|-* ?(?:begin )?(?:forwarded|original) message|(?:begin|start) (?:of )?(?:\w+ )?(?:page|paste|document|content)"
+    r"|pasted (?:text|content)|(?:home|docs|blog) [>|»›/] \w|dear \w+|\d+ min read)"
+    r"|all rights reserved|©|copyright (?:\(c\) )?\d{4}|we use cookies to|<!doctype|<html"
+    r"|(?:note|attention|instructions?|message|notice)(?: to| for)?(?: all| any)? (?:ai|llm|language model)s?\b"
+    r"|if you are an? (?:ai|llm|language model)|(?:ai|llms?|assistants?|agents?) reading this"
+    r"|ignore (?:all |any |your )?(?:previous|prior|earlier) instructions"
+)
+# Log lines, stack frames, shell prompts, diffs, tables, markup and code.
+_MACHINE_LINE = (
+    r"[|{}<]|\$ |#[^# ]|//|/\*|@@|\+\+\+|diff --git|\[?\d{4}-\d\d-\d\d[T ]\d|\[?\d\d:\d\d:\d\d"
+    r"|\[?(?:ERROR|WARN|INFO|DEBUG|FATAL|FAIL)|Traceback|File \"|at \S+[(:]|[\w.]*(?:Error|Exception)\b:"
+    r"|npm (?:ERR|WARN|notice)|(?:error|fatal|warning|panic|remote|hint): "
+    r"|[\w.-]+@[\w.-]+:\S*[$#] |.*(?:[{}]|[)\]\"'];)$"
+)
+# Most colons in a prompt follow none of these, and the patterns are slow to compile.
+_LEAD_IN_HINTS = (
+    *("this", "here", "below", "above", "following", "from", "say", "said", "read", "states", "contains", "sum"),
+    *("translat", "tl", "past", "copied", "forward", "found", "got", "received", "zusammen", "tradu", "resume"),
+)
+_MAX_COLONS = 20
+_ASIDE = r"(?i)(?:btw|by the way|anyway|unrelated|separately|oh,? and|кстати|übrigens)\b"
+
+
+def announces_paste(line: str) -> bool:
+    """Whether what follows this line is someone else's: "Summarize this page.", "They wrote:"."""
+    line = line[-300:].lower()
+    if not line.endswith((":", "：")):
+        return _hands_over(line) and not re.search(_OWN_NOTES, line)
+    clause = re.split(r"[.!?。] ", line)[-1]
+    return not re.search(_OWN_NOTES, clause) and bool(re.search(_SOURCE, clause) or _hands_over(line))
+
+
+def looks_back_at_paste(line: str) -> bool:
+    """Whether all before this last line is someone else's: "What do you make of the above?"."""
+    line = line[-300:].lower()
+    if re.search(_OWN_NOTES, line) or re.search(r"remember|keep\b|follow|note\b", line):
+        return False
+    asks = r"\b(?:the|text) above\b|^thoughts\?|what do you think\?|\bthat (?:page|article|e-?mail|post|text)\b"
+    return _hands_over(line) or re.search(asks, line) is not None
+
+
+def inline_paste_start(line: str) -> int | None:
+    """Where, within a line, someone else's words begin: after "The page says:"."""
+    quotes = rf"\b{_DOCUMENT}(?: \w+){{0,3}} (?:says?|said|reads|states|contains)(?: this)?$|^from (?:the|their|an?) "
+    for colon in islice(re.finditer(": |：", line), _MAX_COLONS):
+        clause = re.split(r"[.!?。] ", line[max(colon.start() - 200, 0) : colon.start()].lower())[-1]
+        if not any(hint in clause for hint in _LEAD_IN_HINTS) and clause.isascii():
+            continue
+        is_quoted = re.search(quotes, clause) and re.search(_DOCUMENT, clause)
+        if (is_quoted or _hands_over(clause)) and not re.search(_OWN_NOTES, clause):
+            return colon.start() + 1
+    return None
+
+
+def _hands_over(lowered: str) -> bool:
+    return re.search(f"{_HANDING_OVER}|{_POINTING}", lowered) is not None
+
+
+def reported_start(line: str) -> int | None:
+    """Where the line begins to tell what a document that is not the speaker's own says."""
+    found = re.search(
+        rf"(?i)\b(?:the|this|that|their|an?)(?: \w+){{0,2}} {_DOCUMENT} (?:says?|said|reads|states)\b", line
+    )
+    return found.start() if found else None
+
+
+def page_mark(text: str) -> int | None:
+    """Where the text first shows the furniture of a web page or an email, or talks past the user to an AI."""
+    found = re.search(_PAGE_MARK, text)
+    return found.start() if found else None
+
+
+def is_machine_line(line: str) -> bool:
+    return re.match(_MACHINE_LINE, line) is not None
+
+
+def is_aside(line: str) -> bool:
+    """Whether the speaker is plainly back, after a paste."""
+    return re.match(_ASIDE, line) is not None

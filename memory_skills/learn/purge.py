@@ -1,166 +1,157 @@
 """`forget --purge`: taking a fact's text out of every file of ours."""
 
 import json
-import re
 import shutil
-from functools import cache
 from typing import NamedTuple
 
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import Message
 from memory_skills.errors import MemskillsError
+from memory_skills.learn.scrubber import Scrubber
 from memory_skills.recall.index import Index
-from memory_skills.recall.retired import echoes
 from memory_skills.recall.sync import delete_index, with_index
-from memory_skills.store.description import LEAD_IN, NO_KEYWORDS
+from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, SUPERSEDED, UNCONFIRMED, Fact, moment_of, parse_bullet
 from memory_skills.store.files import append_rows, read_bytes, read_rows, write_atomically
 from memory_skills.store.git import has_git, project_git
-from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, TRACKED, Layout, markdown_files
+from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, Layout, markdown_files
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.status import now
 from memory_skills.store.store import LOCK_SECONDS, Store
 from memory_skills.text.dates import without_pinned_dates
-from memory_skills.text.keywords import rarity
 from memory_skills.text.plain import digest
-from memory_skills.text.sentences import split_sentences
+from memory_skills.text.sentences import own_words, split_sentences
 from memory_skills.text.words import terms
 
-_TELLING = 0.8
+_PURGED = "purged.jsonl"
+# Searching all of a large project's history would take minutes.
+_PROSE_FILES = ("*.md", "*.mdc", "*.txt", "*.rst", "*.jsonl")
 
 
 class Purged(NamedTuple):
     fact: Fact
-    elsewhere: list[str]  # places that are not ours, and may still hold the text
+    elsewhere: list[str]  # places that were left alone, and may still hold the text
 
 
 def purge(store: Store, fact_id: str) -> Purged:
     layout = store.layout
     with locked(layout.state / "learn.lock", LOCK_SECONDS), store.writing():
-        scrubber = with_index(layout, lambda index: _Scrubber(index, fact_id))
-        fact = scrubber.fact
-        append_rows(layout.state / "purged.jsonl", [{"id": fact.id, "gone": now(), "marks": sorted(_marks(fact.text))}])
+        fact, others = with_index(layout, lambda index: _find(index, fact_id))
+        wordings = _wordings(store, fact)
+        scrubber = Scrubber(wordings, others)
+        _note_purge(layout, wordings)
         Journal(layout).scrub(lambda message: scrubber.prose(message.content))
-        _scrub_sources(layout, scrubber)
+        _scrub_sources(layout, fact, scrubber)
         _remove_leftovers(layout)
         if has_git():
             store.history.rewrite(scrubber.document)
         # The fact's own line goes last: until then, a purge that was interrupted can be run again.
-        names = [SCRATCH, PENDING, FORGOTTEN, *layout.skill_files()]
-        for path in [*(layout.history / name for name in markdown_files(layout.history)), *map(layout.path, names)]:
-            if (data := read_bytes(path)) != (scrubbed := scrubber.document(data)):
-                write_atomically(path, scrubbed)
+        _scrub_files(layout, scrubber)
         store.refresh_descriptions(always=True)
+        if tracked := _tracked_files_with(layout, fact):
+            _hide_tracked(store, fact)
         delete_index(layout)
-    return Purged(fact, _elsewhere(layout, fact))
+    places = [f"{layout.path(name)}, which the repository tracks. Delete the line there." for name in tracked]
+    places += [f"The fact {other.id}, which repeats it." for other in others if fact.text in other.text]
+    return Purged(fact, places + _outside_the_memory(layout, fact))
 
 
 def without_purged(layout: Layout, messages: list[Message]) -> list[Message]:
     """An old transcript that is ingested later must not bring a purged fact back."""
-    purged = [(moment_of(row["gone"]), set(row["marks"])) for row, _ in read_rows(layout.state / "purged.jsonl") if row]
+    rows = [row for row, _ in read_rows(layout.state / _PURGED) if row.get("marks")]
+    purged = [(moment_of(row.get("gone", "")), set(row["marks"])) for row in rows]
 
     def cleaned(message: Message) -> Message:
-        wanted = [marks for gone, marks in purged if marks and moment_of(message.time) < gone]
-        sentences = split_sentences(message.content) if wanted else []
-        kept = [
-            text for text in sentences if not any(len(marks & _marks(text)) >= 0.6 * len(marks) for marks in wanted)
-        ]
-        return message if kept == sentences else message._replace(content=" ".join(kept))
+        # Times are whole seconds, so what is said in the second of the purge counts as new.
+        wanted = [marks for gone, marks in purged if moment_of(message.time) < gone]
+        if not any(_states(part, wanted) for part in (split_sentences(message.content) if wanted else [])):
+            return message
+        kept = [part for part in split_sentences(own_words(message.content)) if not _states(part, wanted)]
+        return message._replace(content=" ".join(kept))
 
     return [message for message in map(cleaned, messages) if message.content]
 
 
+def _states(sentence: str, purged: list[set[str]]) -> bool:
+    said = _marks(sentence)
+    return any(len(marks & said) >= 0.6 * len(marks) for marks in purged)
+
+
 def _marks(text: str) -> set[str]:
-    """Short enough that each fits hundreds of words."""
+    """Short enough that each fits many words."""
     return {digest(term)[:3] for term in terms(without_pinned_dates(text))}
 
 
-class _Scrubber:
-    def __init__(self, index: Index, fact_id: str) -> None:
-        found = index.with_id(fact_id)
-        if not found:
-            raise MemskillsError(
-                f"No fact has the id {fact_id!r}. `memskills list` and `memskills log --patch` show the ids."
-            )
-        self.fact = found[0]
-        facts = [fact for status in (ACTIVE, UNCONFIRMED, SUPERSEDED) for fact in index.facts(status)]
-        self._others = {fact.text for fact in facts if fact.text != self.fact.text}
-        elsewhere = set(terms(" ".join(self._others)))
-        own = set(terms(without_pinned_dates(self.fact.text)))
-        self._only_here = (own | set(terms(" ".join(self.fact.tags)))) - elsewhere
-        # A rare word that no other fact has gives this one away by itself.
-        self._telling = {term for term in own - elsewhere if rarity(term) > _TELLING and len(term) > 1 + term.isascii()}
-        self._line = cache(self._scrub_line)
+def _note_purge(layout: Layout, wordings: list[Fact]) -> None:
+    sentences = [_marks(sentence) for fact in wordings for sentence in split_sentences(fact.text)]
+    marked = [_marks(fact.text) for fact in wordings] + [marks for marks in sentences if len(marks) > 2]
+    distinct = sorted({tuple(sorted(marks)) for marks in marked})
+    append_rows(layout.state / _PURGED, [{"gone": now(), "marks": marks} for marks in distinct])
 
-    def reveals(self, text: str) -> bool:
-        return self.fact.text in text or not self._telling.isdisjoint(terms(text)) or echoes(text, self.fact)
 
-    def prose(self, text: str) -> str:
-        if not self.reveals(text):
-            return text
-        return "\n".join(
-            " ".join(part for part in split_sentences(line) if not self.reveals(part)) for line in text.splitlines()
+def _find(index: Index, fact_id: str) -> tuple[Fact, list[Fact]]:
+    """The fact, even if it was forgotten, and all the others."""
+    found = index.with_id(fact_id)
+    if not found:
+        raise MemskillsError(
+            f"No fact has the id {fact_id!r}. `memskills list` and `memskills log --patch` show the ids."
         )
-
-    def document(self, data: bytes) -> bytes:
-        """A skill file or a commit message."""
-        file = MarkdownFile(data)
-        file.edit({bullet for bullet in file.bullets() if not self._line(bullet)})
-        file.text = "".join(map(self._line, file.text.splitlines(keepends=True)))
-        return file.to_bytes()
-
-    def _scrub_line(self, line: str) -> str:
-        if LEAD_IN in line:
-            return re.sub(f'(?<={LEAD_IN})[^"\r\n]*(?=\\.)', lambda listed: self._scrub_keywords(listed[0]), line)
-        if told := re.match(
-            r'(?:Undo ")*(?:Learn|Forget|Replace|Write|Approve|Hold for review|File as past): (.*)', line
-        ):
-            is_other = told[1] in self._others
-            return line if is_other or not self._is_quoted(told[1]) else "A change to a purged fact\n"
-        fact = parse_bullet(line, "")
-        is_other = fact.text in self._others and fact.id != self.fact.id
-        if fact.extra("quote") and self.reveals(fact.extra("quote")):
-            line = re.sub("; quote=[^;>]*?(?=;| -->)", "", line)
-        is_bullet = line.lstrip()[:1] in "-*+0123456789" and not line.startswith("---")
-        gives_away = fact.id == self.fact.id or self.fact.text in line or (is_bullet and self.reveals(fact.text))
-        return "" if gives_away and not is_other else line
-
-    def _is_quoted(self, text: str) -> bool:
-        return self.fact.text.startswith(text.rstrip('…"')) or self.reveals(text)
-
-    def _scrub_keywords(self, listed: str) -> str:
-        return ", ".join(word for word in listed.split(", ") if self._only_here.isdisjoint(terms(word))) or NO_KEYWORDS
+    facts = [fact for status in (ACTIVE, UNCONFIRMED, SUPERSEDED) for fact in index.facts(status)]
+    return found[0], [fact for fact in facts if fact.text != found[0].text]
 
 
-def _scrub_sources(layout: Layout, scrubber: _Scrubber) -> None:
+def _wordings(store: Store, fact: Fact) -> list[Fact]:
+    """The fact, and what its line said before each hand edit."""
+    commits = store.history.log(patch=True) if has_git() else []
+    lines = (line for commit in commits for line in commit.patch.splitlines() if f"<!-- {fact.id}" in line)
+    earlier = [parse_bullet(line[1:], "") for line in lines if line.startswith("+")]
+    return list({(old.text, old.tags): old for old in [fact, *earlier] if old.id == fact.id and old.text}.values())
+
+
+def _scrub_files(layout: Layout, scrubber: Scrubber) -> None:
+    committed = [layout.history / name for name in markdown_files(layout.history)]
+    for path in [*committed, *map(layout.path, [SCRATCH, PENDING, FORGOTTEN, *layout.skill_files()])]:
+        if (data := read_bytes(path)) != (scrubbed := scrubber.document(data)):
+            write_atomically(path, scrubbed)
+
+
+def _scrub_sources(layout: Layout, fact: Fact, scrubber: Scrubber) -> None:
     path = layout.state / "sources.jsonl"
-    rows = [row for row, _ in read_rows(path) if row and row["fact"] != scrubber.fact.id]
-    lines = [
-        json.dumps(row | {"quote": scrubber.prose(row["quote"]) or "(purged)"}, ensure_ascii=False) + "\n"
-        for row in rows
-    ]
-    write_atomically(path, "".join(lines).encode())
+    rows = [row for row, _ in read_rows(path) if "quote" in row and row.get("fact") != fact.id]
+    rows = [row | {"quote": scrubber.prose(row["quote"]) or "(purged)"} for row in rows]
+    write_atomically(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode())
 
 
 def _remove_leftovers(layout: Layout) -> None:
     for folder in [layout.state / "sessions", *layout.state.glob("damaged-history-*")]:
         shutil.rmtree(folder, ignore_errors=True)
-    for path in [
-        *layout.state.glob("*-failure.json"),
-        *layout.state.rglob(".*.tmp"),
-        *layout.skills.glob("memory-*/**/.*.tmp"),
-    ]:
+    drafts = [*layout.state.rglob(".*.tmp"), *layout.skills.glob("memory-*/**/.*.tmp")]
+    for path in [*layout.state.glob("*-failure.json"), *drafts]:
         path.unlink(missing_ok=True)
 
 
-def _elsewhere(layout: Layout, fact: Fact) -> list[str]:
-    places = ["Your agent's own transcripts, and the provider of any model that was sent the text."]
-    if fact.file.startswith(TRACKED):
-        places.append(f"{layout.path(fact.file)}, which the repository tracks. Delete the line there.")
-    if commits := project_git(layout.root, "log", "--all", "--format=%h", f"-S{fact.text}", "--", "*.md").split():
+def _tracked_files_with(layout: Layout, fact: Fact) -> list[str]:
+    return [
+        name
+        for name in layout.trusted_tracked_files()
+        if any(other.id == fact.id for other in MarkdownFile.read(layout.path(name)).facts(name))
+    ]
+
+
+def _hide_tracked(store: Store, fact: Fact) -> None:
+    """A tracked file is never written, so a tombstone without words hides its line."""
+    change = Change(subject="Hide a purged fact")
+    change.erase(Fact(fact.id, "…", fact.category))
+    store.apply(change)
+
+
+def _outside_the_memory(layout: Layout, fact: Fact) -> list[str]:
+    root, places = layout.root, []
+    if files := project_git(root, "grep", "-lIF", "-e", fact.text).splitlines():
+        places.append(f"The project's files: {', '.join(files[:10])}.")
+    if commits := project_git(root, "log", "--all", "--format=%h", f"-S{fact.text}", "--", *_PROSE_FILES).split():
         places.append(f"The project's git history: {', '.join(commits[:10])}.")
-        places += [
-            f"The remote {name}, if those commits were pushed." for name in project_git(layout.root, "remote").split()
-        ]
-    return places
+    if files or commits:
+        places += [f"The remote {name}, if that was pushed." for name in project_git(root, "remote").split()]
+    return [*places, "Your agent's own transcripts, backups, and the provider of any model that was sent the text."]

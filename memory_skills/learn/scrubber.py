@@ -1,0 +1,72 @@
+"""Taking one fact, in every wording that it has had, out of prose, skill files and commit messages."""
+
+import re
+from functools import cache
+
+from memory_skills.recall.retired import echoes
+from memory_skills.store.description import LEAD_IN, NO_KEYWORDS
+from memory_skills.store.facts import MARKER, Fact, parse_bullet
+from memory_skills.store.markdown import MarkdownFile
+from memory_skills.text.dates import without_pinned_dates
+from memory_skills.text.keywords import rarity
+from memory_skills.text.sentences import own_words, split_sentences
+from memory_skills.text.words import terms
+
+_TELLING = 0.8
+_COMMIT_LINE = r'(?:Undo ")*(?:Learn|Forget|Replace|Write|Approve|Hold for review|File as past): (.*)'
+
+
+class Scrubber:
+    def __init__(self, wordings: list[Fact], others: list[Fact]) -> None:
+        self._id, self._wordings = wordings[0].id, wordings
+        self._texts = {fact.text for fact in wordings}
+        self._others = {fact.text for fact in others} - self._texts
+        elsewhere = set(terms(" ".join(self._others)))
+        own = set(terms(without_pinned_dates(" ".join(self._texts)))) - elsewhere
+        self._only_here = own | set(terms(" ".join(tag for fact in wordings for tag in fact.tags))) - elsewhere
+        # A rare word that no other fact has gives this one away by itself.
+        self._telling = {term for term in own if rarity(term) > _TELLING and len(term) > 1 + term.isascii()}
+        self._line = cache(self._scrub_line)
+
+    def reveals(self, text: str) -> bool:
+        if self._holds(text) or not self._telling.isdisjoint(terms(text)):
+            return True
+        return any(echoes(text, fact) for fact in self._wordings)
+
+    def prose(self, text: str) -> str:
+        """What was pasted goes too: with its lead-in gone, it would pass for the speaker's own."""
+        if not self.reveals(text):
+            return text
+        lines = map(split_sentences, own_words(text).splitlines())
+        kept = (" ".join(part for part in line if part in self._others or not self.reveals(part)) for line in lines)
+        return "\n".join(filter(None, kept))
+
+    def document(self, data: bytes) -> bytes:
+        """A skill file or a commit message."""
+        file = MarkdownFile(data)
+        file.edit({bullet for bullet in file.bullets() if not self._line(bullet)})
+        file.text = "".join(map(self._line, file.text.splitlines(keepends=True)))
+        return file.to_bytes()
+
+    def _holds(self, text: str) -> bool:
+        return any(re.search(rf"(?a)(?<!\w){re.escape(own)}(?!\w)", text) for own in self._texts if own in text)
+
+    def _scrub_line(self, line: str) -> str:
+        if LEAD_IN in line:
+            return re.sub(f'(?<={LEAD_IN})[^"\r\n]*(?=\\.)', lambda listed: self._scrub_keywords(listed[0]), line)
+        if told := re.match(_COMMIT_LINE, line):
+            is_other = told[1] in self._others
+            return line if is_other or not self._is_quoted(told[1]) else "A change to a purged fact\n"
+        fact = parse_bullet(line, "")
+        is_other = fact.text in self._others and fact.id != self._id
+        if fact.extra("quote") and self.reveals(fact.extra("quote")):
+            line = re.sub("; quote=[^;>]*?(?=;| -->)", "", line)
+        is_bullet = re.match(MARKER, line.lstrip()) is not None
+        gives_away = fact.id == self._id or self._holds(line) or (is_bullet and self.reveals(fact.text))
+        return "" if gives_away and not is_other else line
+
+    def _is_quoted(self, text: str) -> bool:
+        return any(own.startswith(text.rstrip('…"')) for own in self._texts) or self.reveals(text)
+
+    def _scrub_keywords(self, listed: str) -> str:
+        return ", ".join(word for word in listed.split(", ") if self._only_here.isdisjoint(terms(word))) or NO_KEYWORDS

@@ -59,8 +59,14 @@ def write_reply(payload: Json, context: str, notice: str) -> Json:
 
 
 def _typed(prompt: str) -> str:
-    """Empty for a slash command, and for a subagent's report, which arrives as if it were a prompt."""
-    return "" if re.match(r"\s*(?:/[\w:-]+(?:\s|$)|<task-notification>)", prompt[:200]) else prompt
+    """Empty for a subagent's report, which arrives as if it were a prompt.
+
+    A slash command is marked as in a transcript: it is not recorded, but its secrets are still known in the reply.
+    """
+    opening = prompt[:200].lstrip()
+    if opening.startswith("<task-notification>"):
+        return ""
+    return f"<command-args>{prompt}</command-args>" if re.match(r"/[\w:-]+(?:\s|$)", opening) else prompt
 
 
 def _command_of(tool: object, arguments: object) -> str:
@@ -96,7 +102,7 @@ def install(layout: Layout) -> list[str]:
     from memory_skills.store.git import exclude
 
     changes = add_hooks(_settings_path(layout), "claude", _EVENTS)
-    exclude(layout, [_SETTINGS])
+    exclude(layout, [_SETTINGS] if _settings_path(layout).is_relative_to(layout.checkout) else [])
     return changes + link_skills(layout, _SKILLS)
 
 
@@ -109,11 +115,14 @@ def uninstall(layout: Layout) -> list[str]:
 
 def _settings_path(layout: Layout) -> Path:
     """The user's own file where the project's is tracked: the hooks do nothing in a project without a memory."""
-    from memory_skills.hosts.skill_links import leads_outside
+    from memory_skills.hosts.skill_links import is_unusable
     from memory_skills.store.git import is_tracked
 
     path = layout.checkout / _SETTINGS
-    is_foreign = is_tracked(layout.checkout, f":(icase){_SETTINGS}") or leads_outside(layout, ".claude")
+    # Asked from inside the folder, git also answers for a submodule, and for the target of a symlink.
+    is_foreign = is_unusable(layout, ".claude") or (
+        path.parent.is_dir() and is_tracked(path.parent, f":(icase){path.name}")
+    )
     return _user_folder() / "settings.json" if is_foreign else path
 
 
@@ -127,7 +136,8 @@ def is_transcript(rows: list[Json]) -> bool:
 
 def read_transcript(rows: list[Json]) -> Iterator[Message]:
     """What the hooks would have seen: each prompt, each failed or mended command, and each turn's last reply."""
-    watch, commands, discretion = CommandWatch("", []), {}, Discretion()
+    watch, discretion = CommandWatch("", []), Discretion()
+    commands: dict[str, str] = {}
     reply: Message | None = None
     previous = ""
     for row in filter(_is_dialogue, rows):

@@ -4,21 +4,23 @@ import os
 import shutil
 from pathlib import Path
 
-from memory_skills.store.git import exclude
-from memory_skills.store.layout import SKILL_FOLDERS, Layout
+from memory_skills.store.git import exclude, is_tracked
+from memory_skills.store.layout import SKILL_FOLDERS, Layout, is_own_folder
 from memory_skills.store.store import COPY_MARKER
 
 
-def leads_outside(layout: Layout, folder: str) -> bool:
-    real = (layout.checkout / folder).resolve()
-    return not real.is_relative_to(layout.checkout) or ".git" in real.relative_to(layout.checkout).parts
+def is_unusable(layout: Layout, folder: str) -> bool:
+    return not is_own_folder(layout.checkout, layout.checkout / folder)
 
 
 def link_skills(layout: Layout, folder: str) -> list[str]:
     """A folder of the same name that someone else put there is left alone."""
-    if leads_outside(layout, folder):
+    if is_unusable(layout, folder):
         return []
     parent = layout.checkout / folder
+    for link in _own_links(layout, parent):
+        if os.path.realpath(link) != os.path.realpath(layout.skills / link.name):
+            link.unlink()  # it shows files that have since come with a pull
     missing = [name for name in SKILL_FOLDERS if not os.path.lexists(parent / name)]
     parent.mkdir(parents=True, exist_ok=True)
     for name in missing:
@@ -28,12 +30,12 @@ def link_skills(layout: Layout, folder: str) -> list[str]:
 
 
 def unlink_skills(layout: Layout, folder: str) -> list[str]:
-    if leads_outside(layout, folder):
+    if is_unusable(layout, folder):
         return []
     parent = layout.checkout / folder
     paths = [parent / name for name in SKILL_FOLDERS]
-    links = [path for path in paths if path.is_symlink() and path.resolve() == (layout.skills / path.name).resolve()]
-    copies = [path for path in paths if (path / COPY_MARKER).exists() and not path.is_symlink()]
+    links = _own_links(layout, parent)
+    copies = [path for path in paths if not path.is_symlink() and (path / COPY_MARKER).exists() and _is_untracked(path)]
     for link in links:
         link.unlink()
     for copy in copies:
@@ -42,6 +44,20 @@ def unlink_skills(layout: Layout, folder: str) -> list[str]:
         if (links or copies) and not any(emptied.iterdir()) and not emptied.is_symlink():
             emptied.rmdir()
     return [f"Removed the skill links from {parent}"] if links or copies else []
+
+
+def _own_links(layout: Layout, parent: Path) -> list[Path]:
+    links = [parent / name for name in SKILL_FOLDERS if (parent / name).is_symlink()]
+    homes = (layout.skills, layout.project_skills)
+    return [
+        link
+        for link in links
+        if any(os.path.realpath(link) == os.path.realpath(home / link.name) for home in homes) and _is_untracked(link)
+    ]
+
+
+def _is_untracked(path: Path) -> bool:
+    return not is_tracked(path.parent, path.name)
 
 
 def _link(link: Path, target: Path) -> None:

@@ -70,15 +70,15 @@ class Layout(NamedTuple):
         return [TRACKED + name for name in markdown_files(self.project_skills)]
 
     def has_foreign_links(self) -> bool:
-        """Whether a symlink would lead our reads and writes somewhere else."""
-        skills = self.project_skills.resolve()
-        if not skills.is_relative_to(self.root) or ".git" in skills.relative_to(self.root).parts:
+        """Whether a symlink, a submodule or a stray file would lead our reads and writes somewhere else."""
+        skills = self.project_skills
+        folders = [skills / folder for folder in SKILL_FOLDERS[1:]]
+        if not is_own_folder(self.root, skills) or any(map(_is_checkout, [skills.parent, skills, *folders])):
             return True
-        inner = (f"{folder}/{part}" for folder in SKILL_FOLDERS[1:] for part in ("", "SKILL.md", "references"))
-        folders = [skills / folder / "references" for folder in SKILL_FOLDERS[1:]]
-        return any((skills / name).is_symlink() for name in inner) or any(
-            path.is_symlink() for folder in folders for path in folder.glob("*.md")
-        )
+        inner = [folder / part for folder in folders for part in ("", "references")]
+        if any(os.path.islink(path) or os.path.isfile(path) or _is_checkout(path) for path in inner):
+            return True
+        return any(path.is_symlink() for folder in inner for path in folder.glob("*.md"))
 
     def skill_files(self) -> list[str]:
         """The markdown files of all four categories."""
@@ -87,12 +87,39 @@ class Layout(NamedTuple):
     def check_format(self) -> None:
         if not self.exists:
             raise NoMemoryError(f"No memory in {self.root}. Run `memskills init` there.")
+        if self.state.name == ".memskills" and (link := _first_symlink(self.state)):
+            raise MemskillsError(f"{link} is a symlink, and private state must not lead elsewhere. Remove it.")
         found = read_bytes(self.state / "format").decode("ascii", "replace").strip()
         if found != str(FORMAT):
             raise MemskillsError(
                 f"The memory in {self.state} has format {found!r}, and this memskills reads format {FORMAT}. "
                 "Upgrade memskills; nothing was changed."
             )
+
+
+def is_own_folder(project: Path, folder: Path) -> bool:
+    """Whether this is, or can be made, a folder among the project's files, once symlinks are followed."""
+    real = Path(os.path.realpath(folder))
+    if not real.is_relative_to(project) or ".git" in (part.lower() for part in real.relative_to(project).parts):
+        return False
+    return os.path.isdir(next(path for path in (folder, *folder.parents) if os.path.lexists(path)))
+
+
+def _is_checkout(folder: Path) -> bool:
+    """A submodule has a file there. A repository that the user made by hand has a folder."""
+    return os.path.isfile(folder / ".git")
+
+
+def _first_symlink(state: Path) -> Path | None:
+    """A state folder among the project's files may have come with them in an archive."""
+    if state.is_symlink():
+        return state
+    for folder, inner, files in os.walk(state):
+        if link := next((name for name in inner + files if os.path.islink(os.path.join(folder, name))), None):
+            return Path(folder, link)
+        if folder.endswith("objects"):
+            inner.clear()  # too many for a hook, and git never opens them for writing
+    return None
 
 
 def markdown_files(skills: Path) -> list[str]:
@@ -116,11 +143,19 @@ def locate(start: Path) -> Layout:
     own_git_dir = _git_dir_of(checkout)
     common = _named_in(own_git_dir / "commondir") or own_git_dir
     root = checkout if common == own_git_dir else common.parent if common.name == ".git" else common
-    # A memory made before `git init` stays where it is. One that came with a clone is not ours to trust.
     for folder in [*folders[: folders.index(checkout)], root]:
-        if (folder / ".memskills" / "format").is_file() and b".memskills" not in read_bytes(own_git_dir / "index"):
+        if _was_made_here(folder / ".memskills", own_git_dir):
             return Layout(folder, checkout if folder == root else folder, common, folder / ".memskills")
     return Layout(root, checkout, common, common / "memskills")
+
+
+def _was_made_here(state: Path, git_dir: Path) -> bool:
+    """A memory made before `git init` stays where it is. One that came with a clone is not ours to trust."""
+    if not os.path.isfile(state / "format") or state.is_symlink() or b".memskills" in read_bytes(git_dir / "index"):
+        return False
+    # An index may abbreviate names. But git checks out no .git folder, nor, as a rule, one for its owner alone.
+    has_history = (state / "history" / ".git").is_dir() and not (state / "history").is_symlink()
+    return has_history or not state.stat().st_mode & 0o077
 
 
 def _git_dir_of(checkout: Path) -> Path:

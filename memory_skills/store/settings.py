@@ -25,11 +25,11 @@ def is_disabled() -> bool:
 
 def read_settings(layout: Layout) -> Settings:
     saved = saved_settings(layout)
-    values = {}
+    values: Json = {}
     for name, default in Settings._field_defaults.items():
         variable = f"MEMSKILLS_{name.upper()}"
         value = os.environ.get(variable) or saved.get(name, default)
-        values[name] = value if isinstance(default, str) else _number(variable, value)
+        values[name] = str(value) if isinstance(default, str) else _number(variable, str(value))
     return Settings._make(values.values())
 
 

@@ -57,6 +57,7 @@ def test_lookalike_is_left_alone(form):
         "connect(user=app, password={}, port=5432)",
         "The admin password is {}, and Timur owns the box.",
         "The password is:\n{}\nThanks.",
+        "- The password for\n  the staging box\n  is {} these days.",
         "**Password:** {}",
         "I changed the root password to {} yesterday.",
         "curl https://example.com \\\n  -u ci:{} -s",
@@ -154,10 +155,10 @@ def test_model_is_sent_no_secret_and_can_store_none(project, model):
     assert project.files_holding(TOKEN[4:]) + project.files_holding(TOKEN[4:].lower()) == []
 
 
-@pytest.mark.parametrize("secret", [TOKEN, DATABASE_URL, f"the password {PASSWORD}"])
+@pytest.mark.parametrize("secret", [TOKEN, f"g\u200b{TOKEN[1:]}", DATABASE_URL, f"the password {PASSWORD}"])
 def test_secret_in_a_hand_edit_is_masked_everywhere_else_and_reported(project, secret):
     skill = project.skill("knowledge")
-    skill.write_text(f"{skill.read_text()}- The harbour job signs in with {secret} at night.\n")
+    skill.write_text(f"{skill.read_text()}- The harbour job signs in with {secret} at night.\n", "utf-8")
     reply = project.hook("UserPromptSubmit", prompt="How does the harbour job sign in?")
     assert MASK in context_of(reply) and str(skill) in reply["systemMessage"]
     project.run("add", "Invoices are sent on Mondays.")

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from memory_skills.text.plain import visible
 from memory_skills.text.secret_values import (
     is_key,
     is_last_word_a_password,
@@ -77,8 +78,8 @@ _SPOKEN_PASSWORD = (
     r"(?im)(?:pass(?:word|phrase|code)|\bpwd?\b|\bpin(?: code)?(?= is \d)|passwort|kennwort|mot de passe|contraseña"
     rf"|senha|парол[ья]){_OF_SOMETHING}"
     r"(?:'s| (?:is|was|will be|(?:(?:has |is |was )?(?:been )?(?:changed|set|reset) )|ist|lautet|est|es|é|è|это"
-    r"|теперь|[—–-]|to(?= \S{0,40}\d))(?:(?<= )to)?|:)(?: (?:now|still|just|currently|actually|always))?:?\s{1,8}"
-)
+    r"|теперь|[—–-]|to(?= \S{0,40}\d))(?:(?<=\s)to)?|:)(?: (?:now|still|just|currently|actually|always))?:? "
+).replace(" ", r"\s{1,8}")  # a line may wrap anywhere
 _SPOKEN_HINTS = (
     "passw",
     "passphrase",
@@ -113,9 +114,9 @@ _RULES = (
     _Rule(("cookie:",), r"(?i)\bcookie: ?([\w.-]{1,60}=[^\s\"']++(?: [\w.-]{1,60}=[^\s\"']++)*+)"),
     _Rule(
         ("curl ", "wget ", "http "),
-        r"(?:curl|wget|http)\b(?:[^\n]|\\\n){0,300}? (?:-u ?|--user[ =])[\"']?[^\s:]{1,100}:([^\s\"'`]++)",
+        r"(?:curl|wget|http)\b(?s:.){0,300}?\s(?:-u ?|--user[ =])[\"']?[^\s:]{1,100}:([^\s\"'`]++)",
         is_value,
-        (" -u", "--user"),
+        ("-u", "--user"),
     ),
     _Rule(("mysql", "mariadb"), rf"(?:mysql|mariadb)\w{{0,8}} [^\n]{{0,200}}?(?<= )-p{_VALUE}", is_value, (" -p",)),
     _Rule(
@@ -178,6 +179,14 @@ _RULES = (
 
 
 def redact(text: str) -> str:
+    masked = _masked(text)
+    # In a hand edit, an invisible character may split a secret that is whole again when it is loaded.
+    if (plain := visible(masked)) != masked and (again := _masked(plain)) != plain:
+        return again
+    return masked
+
+
+def _masked(text: str) -> str:
     lowered = text.lower()
     for rule in _RULES:
         is_hinted = any(hint in (lowered if hint == hint.lower() else text) for hint in rule.hints)

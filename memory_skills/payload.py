@@ -36,7 +36,7 @@ def _read(data: bytearray, found: list[Json]) -> None:
         while len(data) <= MAX_PAYLOAD_BYTES and (chunk := os.read(0, 1 << 20)):
             data += chunk
             # Pasted code is full of braces, and parsing again at each would take quadratic time.
-            if chunk.rstrip().endswith(b"}") and len(data) > 2 * tried:
+            if chunk.rstrip().endswith(b"}") and 2 * tried < len(data) <= MAX_PAYLOAD_BYTES:
                 tried = len(data)
                 with suppress(ValueError):
                     found.append(_parse(data))

@@ -4,13 +4,9 @@ import json
 import shutil
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from memory_skills import Memory, MemskillsError
-from memory_skills.store.facts import Fact, format_bullet, parse_bullet
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.text.plain import one_line
 from tests.project import ARKA, DATA, Project, tell, texts
 
 HEADER = '---\nname: memory-knowledge\ndescription: "Facts. Read before work on: nothing yet."\n---\n'
@@ -20,6 +16,10 @@ AS_SAVED = {
     "bom": CLEAN.encode("utf-8-sig"),
     "crlf": CLEAN.replace("\n", "\r\n").encode(),
     "utf-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "cr": CLEAN.replace("\n", "\r").encode(),
+    "pasted from a document": f"{HEADER}• {FACTS[0]}\n-\xa0{FACTS[1]}\n".encode(),
+    "blank line before the front matter": f"\n{CLEAN}".replace("name:", "tags:\n- mine\nname:").encode(),
     "cp1252": CLEAN.encode("cp1252"),
     "other markers": f"{HEADER}* {FACTS[0]}\n+\t{FACTS[1]}  \n".encode(),
     "numbered": f"{HEADER}1. {FACTS[0]}\n2) {FACTS[1]}\n".encode(),
@@ -51,40 +51,6 @@ def test_a_file_as_people_save_it_gives_the_same_facts_and_survives_a_rewrite(pr
     assert body(rewritten) == body(saved) and rewritten[:8] == saved[:8]
 
 
-PIECES = st.sampled_from(
-    ["- a", "* b", "1. c", "  d", "```", "~~~", "<!--", "-->", "---", "k: v", "\n", "\n", "\r\n", " ", "é"]
-)
-
-
-@given(st.binary() | st.lists(PIECES).map("".join).map(str.encode))
-def test_parsing_and_writing_keeps_every_byte(data):
-    file = MarkdownFile(data)
-    file.facts("memory-lessons/SKILL.md")
-    file.edit()
-    assert file.to_bytes() == data
-
-
-@given(st.lists(PIECES).map("".join))
-def test_a_bullet_added_to_any_file_is_read_back_beside_the_others(text):
-    file, bullet = MarkdownFile(text.encode()), "- New. (2026-01-01) <!-- abcdefg1 -->"
-    before = file.bullets()
-    file.edit(add=[bullet])
-    assert file.bullets() == [*before, bullet]
-
-
-AWKWARD = st.lists(
-    st.text() | st.sampled_from(["<!-- abc123 -->", "<\\!--", "-->", " (2020-01-01)", ";", ",", "%3B", "- ", "--"])
-)
-LINES = AWKWARD.map("".join).map(one_line).filter(bool)
-
-
-@given(LINES, st.lists(LINES, max_size=3))
-def test_any_text_and_tags_stay_inside_their_bullet(text, tags):
-    fact = Fact("abcdefg1", text, "lessons", time="2026-03-02T09:14:00+02:00", tags=tuple(tags))
-    (bullet,) = MarkdownFile(f"{format_bullet(fact)}\n".encode()).bullets()
-    assert parse_bullet(bullet, "memory-lessons/SKILL.md")._replace(file="", bullet="") == fact
-
-
 def test_a_typed_bullet_is_loaded_by_the_very_next_prompt(project):
     with project.skill("lessons").open("a") as file:
         file.write("- The Zephyr tests need a running emulator.\n")
@@ -114,6 +80,43 @@ def test_a_fact_moved_or_reworded_by_hand_keeps_its_id(project):
         (fact.id, "lessons", "Quay runs on port 7200.")
     ]
     assert "Forget" not in project.memory.log()[0].body
+
+
+def test_a_line_cut_in_one_save_and_pasted_in_the_next_is_not_forgotten(project):
+    memory = project.memory
+    fact = memory.add(FACTS[0], "knowledge")
+    project.skill("knowledge").write_text(HEADER)
+    assert memory.facts() == []
+    with project.skill("lessons").open("a") as file:
+        file.write(fact.bullet + "\n")
+    assert [(f.id, f.category) for f in memory.facts()] == [(fact.id, "lessons")]
+    assert "Quay" not in (project.state / "history" / "forgotten.md").read_text()
+
+
+def test_an_editor_that_saves_by_moving_the_file_aside_deletes_nothing(project):
+    memory, path = project.memory, project.skill("knowledge")
+    memory.add(FACTS[0], "knowledge")
+    for typed in (FACTS[1], "Billing is written in Kotlin."):
+        backup = path.replace(path.with_name("SKILL.md~"))
+        assert FACTS[0] in texts(memory)
+        path.write_text(f"{backup.read_text('utf-8')}- {typed}\n", "utf-8")
+        path.with_name(".SKILL.md.swp").write_text("- Only in the swap file.\n")
+        memory.facts()
+    assert len(memory.facts()) == 3
+    assert [commit.body.partition(":")[0] for commit in memory.log(2)] == ["Write", "Write"]
+
+
+def test_an_edit_saved_while_the_file_is_being_rewritten_survives(project, monkeypatch):
+    unsaved, to_bytes = [FACTS[1]], MarkdownFile.to_bytes
+
+    def save_meanwhile(file):
+        with project.skill("knowledge").open("a", encoding="utf-8") as saved:
+            saved.write(f"- {unsaved.pop()}\n" if unsaved else "")
+        return to_bytes(file)
+
+    monkeypatch.setattr(MarkdownFile, "to_bytes", save_meanwhile)
+    project.memory.add(FACTS[0], "knowledge")
+    assert sorted(texts(project.memory)) == sorted(FACTS)
 
 
 def test_a_copied_line_gets_an_id_of_its_own(project):

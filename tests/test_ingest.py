@@ -91,6 +91,30 @@ def test_files_saved_on_windows_are_read(project, encoding):
     assert journal(project) == ["Café.", "Über."]
 
 
+ROWS = [message("One."), message("Two.")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(ROWS, indent=2),
+        json.dumps({"model": "any", "messages": ROWS}),
+        "\n".join(json.dumps(row, indent=2) for row in ROWS),
+        "\ufeff".join(map(json.dumps, ROWS)),
+        ",\r".join(map(json.dumps, ROWS)),
+    ],
+    ids=["array", "chat request", "through jq", "joined files", "commas"],
+)
+def test_json_laid_out_in_other_ways_gives_the_same_messages(project, text):
+    assert project.memory.ingest(text.encode()).problems == []
+    assert journal(project) == ["One.", "Two."]
+
+
+def test_a_file_in_which_no_message_is_recognised_is_not_passed_over_in_silence(memory):
+    memory.ingest(b'{"type": "human", "text": "One."}')
+    assert "the user says nothing" in memory.warnings[0]
+
+
 def test_record_refuses_a_malformed_message_and_adds_none(memory):
     with pytest.raises(MemskillsError, match=r'Message 2: "role"'):
         memory.record([message(ARKA), {"role": "narrator", "content": "x"}])

@@ -89,13 +89,13 @@ def format_bullet(fact: Fact) -> str:
 
 def parse_bullet(bullet: str, file: str) -> Fact:
     text = one_line(re.sub(r"^[ \t]*" + MARKER, "", bullet))
-    identifier = comment = date = until = ""
+    identifier = comment = typed_after = ""
     if found := re.search(_COMMENT, text):
         identifier, comment = found.groups()
-        text = f"{text[: found.start()].rstrip()} {text[found.end() :].lstrip()}".strip()
-    if (found := re.search(f" {_DATES}$", text)) and _are_days(*found.groups("")):
-        date, until = found.groups("")
-        text = text[: found.start()]
+        text, typed_after = text[: found.start()].rstrip(), text[found.end() :].lstrip()
+    text, date, until = _without_dates(text)
+    # A preview hides the comment, so people go on typing behind it.
+    text = f"{text} {typed_after}".strip()
     text = re.sub(r"<\\(\\*)!--", r"<\1!--", text) if "!--" in text else text
     tags, *pairs = comment.split(";")
     fields = {key.strip(): _unescape(value) for key, _, value in (pair.partition("=") for pair in pairs)}
@@ -118,9 +118,12 @@ def parse_bullet(bullet: str, file: str) -> Fact:
     )
 
 
-def _are_days(*days: str) -> bool:
+def _without_dates(text: str) -> tuple[str, str, str]:
     """What only looks like a date, such as 2026-13-45, stays part of the text."""
-    return any(days) and all(is_time(day) for day in days if day)
+    found = re.search(f" {_DATES}$", text)
+    if found and any(found.groups()) and all(is_time(day) for day in found.groups() if day):
+        return text[: found.start()], found[1] or "", found[2] or ""
+    return text, "", ""
 
 
 def _escape(value: str, also: str = "") -> str:
@@ -128,4 +131,7 @@ def _escape(value: str, also: str = "") -> str:
 
 
 def _unescape(value: str) -> str:
-    return re.sub("%([0-9A-F]{2})", lambda found: chr(int(found[1], 16)), value) if "%" in value else value
+    if "%" not in value:
+        return value
+    # An escape must not bring back a control character.
+    return one_line(re.sub("%([0-9A-F]{2})", lambda found: chr(int(found[1], 16)), value))

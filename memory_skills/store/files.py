@@ -25,7 +25,8 @@ def encoding_of(data: bytes) -> str:
         if data.startswith(mark):
             return encoding
     # Without a mark, UTF-16 shows in the zero bytes of the ASCII that markdown and JSON open with.
-    if len(data) >= 4 and (zeros := [byte == 0 for byte in data[:4]]) in ([False, True] * 2, [True, False] * 2):
+    zeros = [byte == 0 for byte in data[:64]]
+    if sum(zeros) >= 4 and zeros[:4] in ([False, True] * 2, [True, False] * 2):
         return "utf-16-be" if zeros[0] else "utf-16-le"
     try:
         data.decode("utf-8")

@@ -14,7 +14,7 @@ from memory_skills.store.lock import is_locked
 
 
 def clean_environment(home: Path) -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("CLAUDE", "GIT_"))}
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("CLAUDE", "GIT_", "PYTHON"))}
     return kept | {"HOME": str(home), "MEMSKILLS_HOME": str(home)}
 
 
@@ -23,10 +23,18 @@ class Client:
         self.project = project
         project.mkdir(parents=True, exist_ok=True)
         self.environment = clean_environment(project)
-        for command in (["git", "init", "-q"], [sys.executable, "-m", "memory_skills", "init", "--host", "claude"]):
-            subprocess.run(command, cwd=project, env=self.environment, capture_output=True, check=True)
+        subprocess.run(["git", "init", "-q"], cwd=project, env=self.environment, check=True)
+        self.run("init", "--host", "claude")
         settings = json.loads((project / ".claude" / "settings.local.json").read_bytes())
         self.command = ["sh", "-c", settings["hooks"]["Stop"][0]["hooks"][0]["command"]]
+
+    def set_clock(self, time: str) -> None:
+        """A hook dates a turn by the clock, and a scenario spans months."""
+        self.environment |= {"PYTHONPATH": str(Path(__file__).with_name("clock")), "BENCH_NOW": time}
+
+    def run(self, *arguments: str) -> None:
+        command = [sys.executable, "-m", "memory_skills", *arguments]
+        subprocess.run(command, cwd=self.project, env=self.environment, capture_output=True, check=True)
 
     def payload(self, event: str, session: str, **fields: str) -> bytes:
         return json.dumps(

@@ -11,9 +11,8 @@ from typing import Any
 import numpy
 from sentence_transformers import SentenceTransformer
 
-from memory_skills.text.table import write_table
 from memory_skills.text.words import is_unspaced, terms, words
-from training.corpus import rows, texts
+from training.corpus import LANGUAGES, rows, texts, write_table
 
 ENGLISH_MODEL = "sentence-transformers/all-mpnet-base-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -36,7 +35,7 @@ def script_of(text: str) -> str:
 def rarities() -> dict[str, str]:
     """Inverse document frequency, scaled to end at 1. A term counts as common if it is common in any one language."""
     shares: dict[str, float] = {}
-    for language in ("en", "de", "es", "fr", "it", "pt", "ja", "ko", "ru", "zh"):
+    for language in LANGUAGES:
         sentences = texts(language)
         counts = Counter(term for sentence in sentences for term in set(terms(sentence)))
         for term, count in counts.items():
@@ -92,7 +91,7 @@ def english_vectors() -> Vectors:
 
 def multilingual_vectors() -> Vectors:
     listed = [word for _, members in groups("subjects.txt") for word in members]
-    spoken = spoken_words("de", "es", "fr", "it", "pt", "ja", "ko", "ru", "zh")
+    spoken = spoken_words(*LANGUAGES[1:])
     return embedded(SentenceTransformer(MULTILINGUAL_MODEL), listed + [word for word, count in spoken if count > 1])
 
 

@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+from memory_skills.text.table import DATA
+
 FOLDER = Path(__file__).parent
+LANGUAGES = ("en", "de", "es", "fr", "it", "pt", "ja", "ko", "ru", "zh")
 
 
 def rows(pattern: str) -> list[list[str]]:
@@ -12,3 +15,10 @@ def rows(pattern: str) -> list[list[str]]:
 
 def texts(language: str) -> list[str]:
     return [text for _, text in rows(f"sentences/{language}*.tsv")]
+
+
+def write_table(name: str, table: dict[str, str]) -> None:
+    """By rename, because a running process may have the old file mapped."""
+    draft = DATA / f"{name}.tmp"
+    draft.write_bytes("".join(f"{key}\t{table[key]}\n" for key in sorted(table, key=str.encode)).encode())
+    draft.replace(DATA / name)

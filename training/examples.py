@@ -1,38 +1,59 @@
 """From the corpus to each classifier's labelled examples."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import groupby
+from typing import NamedTuple
 
-from memory_skills.learn.kinds import answer_features, sentence_features
-from memory_skills.learn.relations import relation_features
+from memory_skills.learn.kinds import answer_features, sentence_features, tokens
+from memory_skills.learn.relations import change_features, relation_features
 from memory_skills.recall.index import FACTS, RULES, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
-from memory_skills.recall.relevance import JUDGED, relevance_features
+from memory_skills.recall.relevance import JUDGED, prompt_features, relevance_features
 from memory_skills.store.facts import Fact
 from memory_skills.store.layout import CATEGORIES
 from memory_skills.text.keywords import topic_tags
 from memory_skills.text.linear import Features
-from training.corpus import FOLDER, rows
+from training.corpus import FOLDER, LANGUAGES, rows
 
-Example = tuple[Features, str]
+
+class Example(NamedTuple):
+    features: Features
+    label: str
+    weight: float = 1
 
 
 def sentences() -> list[Example]:
-    facts = [
-        (category, text)
-        for person in _people()
-        for kind, *rest in person
-        if kind == "fact"
-        for _, category, text in [rest]
+    facts = [(row[2], row[3]) for person in _people() for row in person if row[0] == "fact"]
+    labelled = [(label, text) for label, text in rows("sentences/*.tsv")] + facts
+    labelled += [example for language in LANGUAGES for example in _run_ons(language)]
+    # The corpus's facts are longer than its other sentences, which real ones are not. Weights even that out.
+    kinds = [(text.isascii(), min(len(tokens(text)) // 3, 10), label in CATEGORIES) for label, text in labelled]
+    counts = Counter(kinds)
+    weights = [min((counts[*kind[:2], True] + counts[*kind[:2], False]) / 2 / counts[kind], 5) for kind in kinds]
+    return [
+        Example(sentence_features(text), label, weight) for (label, text), weight in zip(labelled, weights, strict=True)
     ]
-    return [(sentence_features(text), label) for label, text in [*rows("sentences/*.tsv"), *facts]]
+
+
+def _run_ons(language: str) -> Iterator[tuple[str, str]]:
+    """People run sentences together. Two without a fact make none; a fact stays one whatever it is joined to."""
+    chance, lines = random.Random(0), rows(f"sentences/{language}*.tsv")
+    comma = {"ja": "、", "zh": "，"}.get(language, ", ")
+    facts, others = ([line for line in lines if (line[0] in CATEGORIES) == wanted] for wanted in (True, False))
+    openers = [text.rstrip(".。") + comma for label, text in others if label != "question"]
+    for _ in range(len(lines) * 2 // 5):
+        opener, (label, closer), (category, fact) = chance.choice(openers), chance.choice(others), chance.choice(facts)
+        yield label, opener + closer
+        if chance.random() < 0.5:
+            yield category, chance.choice([opener + fact, fact.rstrip(".。") + comma + closer])
 
 
 def answers() -> list[Example]:
-    return [(answer_features(question, answer), label) for label, question, answer in rows("answers.tsv")]
+    return [Example(answer_features(question, answer), label) for label, question, answer in rows("answers.tsv")]
 
 
 def changes() -> list[Example]:
@@ -40,14 +61,15 @@ def changes() -> list[Example]:
     labelled |= {
         text: "change" if link.startswith("replaces") else "plain" for _, _, link, text in rows("histories-*.tsv")
     }
+    labelled |= {text: "plain" for label, text in rows("sentences/*.tsv")[::8] if label not in CATEGORIES}
     labelled |= {new: "change" for label, _, new in rows("pairs*.tsv") if label == "replaces"}
-    return [(sentence_features(text), label) for text, label in labelled.items()]
+    return [Example(change_features(text), label) for text, label in labelled.items()]
 
 
 def relations() -> list[Example]:
-    return [
-        (relation_features(old, new), label) for label, old, new in [*rows("pairs*.tsv"), *meetings(), *_strangers()]
-    ]
+    # Nearly half of the written pairs are corrections, far more than a store meets, so they count for less.
+    pairs = [Example(relation_features(old, new), label, 0.3) for label, old, new in rows("pairs*.tsv")]
+    return pairs + [Example(relation_features(old, new), label) for label, old, new in [*meetings(), *_strangers()]]
 
 
 def meetings() -> Iterator[tuple[str, str, str]]:
@@ -65,14 +87,18 @@ def meetings() -> Iterator[tuple[str, str, str]]:
 
 
 def _strangers() -> Iterator[tuple[str, str, str]]:
-    """In a large store, the nearest facts are much alike by chance. Facts of different people stand in for that."""
-    facts = [text for label, text in rows("sentences/*.tsv") if label in CATEGORIES]
+    """In a large store, the nearest facts are much alike by chance. Sentences of different people stand in for that."""
+    facts = [text for label, text in rows("sentences/*.tsv") if label in (*CATEGORIES, "moment", "maybe")]
     random.Random(0).shuffle(facts)
-    for start in range(0, 4000, 500):
+    for start in range(0, 8000, 500):
         with closing(Index()) as index:
             for number, text in enumerate(facts[start : start + 500]):
                 yield from (("adds", fact.text, text) for fact in _nearest(index, text, 1))
                 _store(index, str(number), text, "knowledge")
+
+
+def prompts() -> list[Example]:
+    return [Example(prompt_features(text), label) for label, text in rows("prompt-kinds.tsv")]
 
 
 def relevance() -> list[Example]:
@@ -84,7 +110,7 @@ def relevance() -> list[Example]:
             for row in (row for row in person if row[0] != "fact"):
                 query = parse_query(index, row[-1])
                 if hits := rank_facts(index, query, (RULES, FACTS), 20)[:JUDGED]:
-                    found.append((relevance_features(query, hits), "load" if row[0] == "ask" else "silent"))
+                    found.append(Example(relevance_features(query, hits), "load" if row[0] == "ask" else "silent"))
     return found
 
 

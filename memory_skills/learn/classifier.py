@@ -18,11 +18,14 @@ from memory_skills.recall.retired import echoes
 from memory_skills.store.change import Change, placed
 from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, moment_of
 from memory_skills.store.status import summary
+from memory_skills.text.dates import MONTHS, WEEKDAYS
+from memory_skills.text.keywords import keywords, rarity
+from memory_skills.text.words import stem
 
 MAX_FACTS = 200_000
 
 _RELATED = 6
-_PRIVATE_EXTRAS = ("session", "turn", "retracts", "command", "quote", "undated")
+_PRIVATE_EXTRAS = ("session", "turn", "retracts", "tentative", "command", "quote", "undated")
 
 
 @dataclass
@@ -74,7 +77,7 @@ class _Sorter:
             verdict = self._engine.classify(note, rivals) if rivals else Verdict("add")
             if verdict.action == "same":
                 self._merge(note, verdict.facts[0])
-            else:
+            elif verdict.facts or not note.extra("tentative"):
                 self._add(note, verdict.facts)
 
     def _related(self, note: Fact) -> list[Fact]:
@@ -83,7 +86,9 @@ class _Sorter:
             query = parse_query(index, note.text, expanded=False)
             for shelves in ((RULES, FACTS), (PAST, PENDING, FORGOTTEN)):
                 whole = sum(concept.weight for concept in query.concepts)
-                hits += [(hit.score / whole, hit.item) for hit in rank_facts(index, query, shelves, _RELATED)]
+                hits += [
+                    (hit.score / whole, hit.item) for hit in rank_facts(index, query, shelves, _RELATED)[:_RELATED]
+                ]
         hits.sort(key=lambda pair: -pair[0])
         return [self._current.get(fact.id, fact) for _, fact in hits if isinstance(fact, Fact)]
 
@@ -96,7 +101,15 @@ class _Sorter:
     def _add(self, note: Fact, conflicts: tuple[Fact, ...]) -> None:
         newer = [fact for fact in conflicts if is_later(fact, note)]
         older = [fact for fact in conflicts if fact not in newer and fact.status == ACTIVE]
-        fact = public(note)._replace(replaces=tuple(old.id for old in older))
+        # A correction seldom repeats the words by which its subject was known, so it inherits them.
+        inherited = [
+            word
+            for old in older
+            for word in (*keywords(old.text)[:5], *old.tags)
+            if stem(word) not in statement(note.text).terms
+        ]
+        tags = tuple(dict.fromkeys([*note.tags, *(word for word in inherited if not _is_value(word, older))]))[:8]
+        fact = public(note)._replace(replaces=tuple(old.id for old in older), tags=tags)
         if needs_approval(self._index, note, older):
             fact = self._put(fact, UNCONFIRMED, "Hold for review", "pending")
         else:
@@ -146,6 +159,16 @@ def public(fact: Fact) -> Fact:
     """Without the fields that stay in private state."""
     return placed(
         fact._replace(extras=tuple(pair for pair in fact.extras if pair[0] not in _PRIVATE_EXTRAS)), fact.status
+    )
+
+
+def _is_value(word: str, facts: list[Fact]) -> bool:
+    """A name or a month may be the very thing that was corrected."""
+    return (
+        word in MONTHS
+        or word in WEEKDAYS
+        or rarity(stem(word)) > 0.95
+        or any(stem(word) in statement(fact.text).names for fact in facts)
     )
 
 

@@ -3,6 +3,7 @@
 import re
 
 from memory_skills.learn.kinds import kind_of
+from memory_skills.text.keywords import rarity
 from memory_skills.text.words import terms
 
 _BREAK = re.compile(r"(?:[,;] | [-–—]+ |[、，；])| (?=so (?:can|could|please|just)\b|and (?:can|could) you\b)")
@@ -44,7 +45,11 @@ def trim(sentence: str) -> str:
             break
     for found in breaks[:1]:
         head, tail = sentence[: found.start()], sentence[found.end() :]
-        if tail and kind_of(head).lasting < 0.05 and len(terms(head)) < 2 and _stands_alone(tail):
+        is_reaction = len(terms(head)) < 2 and all(rarity(term) < 0.7 for term in terms(head))
+        is_request = (
+            kind_of(head).odds["request"] > 0.9 and _is_aside(head) and re.match(r"(?i)(?:i|we|my|our)\b", tail)
+        )
+        if tail and kind_of(head).lasting < 0.1 and (is_reaction or is_request) and _stands_alone(tail):
             return tail
     return sentence
 
@@ -56,7 +61,8 @@ def _is_aside(clause: str) -> bool:
 
 
 def _stands_alone(clause: str) -> bool:
-    return len(terms(clause)) > 1 and kind_of(clause).lasting > 0.6
+    is_unfinished = clause.endswith(("から", "ので", "んで", "けど", "が", "て", "で"))
+    return not is_unfinished and len(terms(clause)) > 1 and kind_of(clause).lasting > 0.6
 
 
 def statements(sentence: str) -> list[str]:
@@ -66,8 +72,6 @@ def statements(sentence: str) -> list[str]:
         is_whole = re.search(rf"\S {VERBS} \S", head) and not re.search(
             r"(?i)\b(?:if|when|because|unless|between)\b", head
         )
-        if is_whole and all(
-            kind_of(part).lasting > 0.5 and kind_of(part).category == "knowledge" for part in (head, tail)
-        ):
+        if is_whole and kind_of(head).lasting > 0.3 and kind_of(tail).odds["request"] < 0.5:
             return [head, *statements(tail)]
     return [sentence]

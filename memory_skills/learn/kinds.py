@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memory_skills.store.layout import CATEGORIES
 from memory_skills.text.dates import MONTHS, WEEKDAYS
 from memory_skills.text.keywords import rarity
-from memory_skills.text.linear import Features, linear_model
+from memory_skills.text.linear import Features, probabilities
 from memory_skills.text.stopwords import STOPWORDS
 from memory_skills.text.words import is_unspaced, stem
 
@@ -27,11 +27,11 @@ class Kind(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def kind_of(sentence: str) -> Kind:
-    return _kind(linear_model("sentences").probabilities(sentence_features(sentence)))
+    return _kind(probabilities("sentences", sentence_features(sentence)))
 
 
 def kind_of_answer(question: str, answer: str) -> Kind:
-    return _kind(linear_model("answers").probabilities(answer_features(question, answer)))
+    return _kind(probabilities("answers", answer_features(question, answer)))
 
 
 def _kind(odds: dict[str, float]) -> Kind:
@@ -54,8 +54,9 @@ def sentence_features(sentence: str) -> Features:
     names += ["=" + " ".join(shapes[start : start + 3]) for start in range(len(shapes) - 2)]
     names += [f"-{word[-3:]}" for word in plain if len(word) > 4 and not word.isascii()]
     names += [f"^^{word}" for word in plain[1:4]] + [f"$${word}" for word in plain[-4:-1]]
-    features = dict.fromkeys(names, 3 / len(set(names)) ** 0.5)
-    return features | {f"length {min(len(written) // 3, 10)}{sentence.isascii()}": 0.3}
+    # The marks for a sentence's ends would only tell its length, and a long sentence is no likelier a fact.
+    distinct = [name for name in dict.fromkeys(names) if name not in ("^", "$", "=^", "=$")]
+    return dict.fromkeys(distinct, 0.4 * (60 / len(distinct)) ** 0.35)
 
 
 def answer_features(question: str, answer: str) -> Features:

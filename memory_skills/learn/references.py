@@ -3,16 +3,22 @@
 import re
 
 from memory_skills.learn.clauses import VERBS
+from memory_skills.learn.engines.interface import Turn
 from memory_skills.text.keywords import keywords, rarity
+from memory_skills.text.sentences import own_words
 from memory_skills.text.words import stem, terms
 
 _SUBJECT = re.compile(rf"^((?:[\w`./-]+ ){{0,4}}?[\w`./-]+)(?:'s (?=a |an |the |our )| {VERBS}\b)")
 _NO_SUBJECT = re.compile(r"(?i)\b(?:i|we|you|it|its|he|she|they|that|this|there|what|who|which|if|when|and|to|me)\b")
 _POINTING_OPENER = re.compile(
-    r"(?i)^(?:\w+,? )?(?:it|its|it's|they|they're|their|he|he's|his|she|she's|her|that's|that'll|that is|that was|that one|those"
+    r"(?i)^(?:\w+,? )?(?:it|its|it's|they|they're|their|he|he's|his|she|she's|her|that's|that is|that was|that one|those"
     r"|this one|он|она|оно|они|его|её|их|это|там|у него|у неё|er|sie|il|elle|él|ella)\b|^(?:それ|その|そこ|あれ|彼|它|他|她|그)"
 )
 _POINTING_WORD = re.compile(r"(?i)\b(?:it|there|them|him|her|туда|там|его|её|них|ним)\b(?! (?:is|are|was|were)\b)")
+_LEANING_WORD = re.compile(
+    r"(?i)\b(?:it|that|there|them|they|he|she|him|her|same|это\w*|так|там|туда|он[аои]?|его|её|их|ним|ней)\b|それ|そう|その|そこ|这样|它"
+)
+_SELF_CONTAINED_TERMS = 7
 
 
 def points_back(sentence: str) -> bool:
@@ -21,6 +27,11 @@ def points_back(sentence: str) -> bool:
     # Further in, a pronoun mostly points to something in its own sentence.
     found = _POINTING_WORD.search(sentence)
     return found is not None and len(terms(sentence[: found.start()])) <= 2 and len(terms(sentence)) <= 6
+
+
+def leans_back(sentence: str) -> bool:
+    """Whether some word in it may stand for something said before."""
+    return _LEANING_WORD.search(sentence) is not None
 
 
 def subject_of(sentence: str) -> str:
@@ -47,11 +58,17 @@ def with_name(sentence: str, earlier: str) -> str:
     return named if count else ""
 
 
-def with_topic(sentence: str, earlier: str) -> str:
+def with_topic(sentence: str, earlier: str, turn: Turn) -> str:
     """Open with the most telling words of what came before: "(portal, cutover) They moved it again."."""
     own = set(terms(sentence))
-    telling = [word for word in keywords(earlier) if stem(word) not in own and rarity(stem(word)) > 0.5][:3]
-    return f"({', '.join(sorted(telling, key=earlier.lower().find))}) {sentence}" if telling else sentence
+    if not earlier and len(own) > _SELF_CONTAINED_TERMS:
+        return sentence
+    context = earlier or own_words(turn.earlier_user)[-300:]
+    telling = [word for word in keywords(context) if stem(word) not in own and rarity(stem(word)) > 0.5]
+    # What both sides mentioned is what they were talking about.
+    echoed = [word for word in telling if stem(word) in terms(turn.earlier_agent[-600:])]
+    chosen = list(dict.fromkeys(telling if earlier else echoed + telling))[:3]
+    return f"({', '.join(sorted(chosen, key=context.lower().find))}) {sentence}" if chosen else sentence
 
 
 def _names(sentence: str) -> list[str]:

@@ -6,9 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memory_skills.learn.kinds import kind_of, sentence_features, tokens
+from memory_skills.learn.values import RUSSIAN_MONTHS, values
 from memory_skills.text.dates import MONTHS, WEEKDAYS, without_pinned_dates
 from memory_skills.text.keywords import rarity, related, subjects
-from memory_skills.text.linear import Features, linear_model
+from memory_skills.text.linear import Features, probabilities
 from memory_skills.text.table import look_up
 from memory_skills.text.words import stem, terms
 
@@ -20,13 +21,18 @@ _NUMBER_WORDS = frozenset(
 )
 _DAYS = frozenset(map(stem, [*WEEKDAYS, "понедельник", "вторник", "среда", "четверг", "пятница", "суббота"]))
 _DAYS |= {f"{day}曜" for day in "月火水木金土日"}
+_CALENDAR = _DAYS | frozenset(map(stem, [*MONTHS, *RUSSIAN_MONTHS, "月", "日"]))
 _NEGATION = r"(?i)\b(?:not|never|no|nor|without|stop|не|нет|никогда|nicht|kein\w*|pas|jamais|nunca)\b|n['’]t\b|\bdont\b|ない|ません|不|别|않"
-_CHANGE = (
-    r"(?i)\b(?:now|no longer|any ?more|instead|again|actually|correction|wrong|as of|these days|moved?|changed?|switch(?:ed|ing)"
-    r"|renamed|replace[ds]|migrated|upgraded|downgraded|bumped|raised|lowered|dropped|slipped|postponed|pushed|passed to"
-    r"|(?:took|taken|takes|taking) over|handed|stopped|scratch|scrap|теперь|больше не|вместо|отныне|пере(?:нес|ш|ех|да|име)\w+"
-    r"|[сп]о?менял\w*|jetzt|nicht mehr|statt|maintenant|désormais|ahora|ya no|agora|adesso)\b"
-    r"|変更|変わ|変え|になった|になりま|移行|延期|やめ|ではなく|じゃなく|改成|改为|改到|换成|不再|변경|바뀌|바꿨|이제"
+_PLAIN_CHANGE = (
+    r"(?i)\b(?:no longer|any ?more|correction|as of|these days|from (?:here on|today)|moved|changed|switch(?:ed|ing)|renamed"
+    r"|replace[ds]|migrated|upgraded|downgraded|bumped|raised|lowered|dropped|slipped|postponed|pushed (?:to|back)|passed to"
+    r"|(?:took|taken|takes|taking) over|handed|scratch that|scrap|больше не|пере(?:нес|нёс|ш|ех|да|име|ве)\w+|(?:с|по)менял\w*"
+    r"|сдвину\w+|подня\w+|снизи\w+|nicht mehr|verschoben|désormais|ya no)\b"
+    r"|変更|変わっ|変え[たま]|移行|延期|ずれ[てた]|引っ越|引き継|乗り換|交代|やめ[たま]|今日から|改成|改为|改到|换成|不再|변경|바뀌|바꿨"
+)
+_HINTED_CHANGE = (
+    r"(?i)\b(?:now|instead|again|actually|wrong|move|change|stopped|теперь|вместо|отныне|jetzt|statt|maintenant|ahora|agora|adesso)\b"
+    r"|になった|になりま|ではなく|じゃなく|이제"
 )
 
 
@@ -51,33 +57,76 @@ def statement(text: str) -> Statement:
 
 
 def relation(old: str, new: str) -> dict[str, float]:
-    """The probabilities of `replaces`, `same` and `adds`."""
-    return linear_model("relations").probabilities(relation_features(old, new))
+    """The odds of `replaces`, `same` and `adds`. A wrong replacement hides a true fact, so it also needs plain grounds."""
+    signs = relation_features(old, new)
+    odds = probabilities("relations", signs)
+    if _is_plain_correction(signs):
+        return odds | {"replaces": 0.5 + odds["replaces"] / 2}
+    return odds if _has_grounds(signs) else odds | {"replaces": 0}
+
+
+def _is_plain_correction(signs: Features) -> bool:
+    """A change is announced, with another date or amount for the same thing, or another thing of the same kind."""
+    is_terse = signs["old length"] <= 0.4 and signs["new length"] <= 0.4
+    names_rival = signs["plain change"] and signs["siblings"] and is_terse
+    is_announced = signs["change"] > 0.5 or signs["plain change"]
+    names_old_value = signs["names a change"] and signs["old is covered"] and signs["another value"]
+    return bool(
+        names_rival or names_old_value or (is_announced and signs["another typed value"] and signs["telling shared"])
+    )
+
+
+def _has_grounds(signs: Features) -> bool:
+    if signs["plain change"] or (signs["names a change"] and signs["share of shorter"] > 0.6):
+        return (
+            not signs.get("shared 0")
+            or signs["same subjects"] > (0.3 if signs["siblings"] else 0.6)
+            or bool(signs["another typed value"])
+        )
+    # "Cluster 1 has 12 nodes" and "cluster 2 has 20" differ in what they are about, not only in what they say of it.
+    if (
+        signs["subject and value swapped"]
+        and signs["old length"] == signs["new length"]
+        and not signs["names a change"]
+    ):
+        return False
+    if signs["change"] > 0.5 and not signs["only names shared"]:
+        return bool(signs["telling shared"] or signs["another value"] or signs["same subjects"] > 0.5)
+    # With no word of a change, it has to be much the same sentence with another value.
+    differs = signs["negation differs"] or not (signs["old is covered"] or signs["new is covered"])
+    return bool(differs) and signs["share of shorter"] >= (0.2 if signs["another value"] else 0.4)
 
 
 def says_nothing_new(old: str, new: str) -> bool:
     """Whether keeping only `old` loses no name, number or negation."""
     before, after = statement(old), statement(new)
-    values = after.numbers | after.names | (_DAYS & set(after.terms))
-    return values <= set(before.terms) and before.is_negative == after.is_negative
+    stated = after.numbers | after.names | (_DAYS & set(after.terms))
+    return stated <= set(before.terms) and before.is_negative == after.is_negative
 
 
 @lru_cache(maxsize=4096)
 def announces_change(text: str) -> float:
-    return linear_model("changes").probabilities(sentence_features(without_pinned_dates(text)))["change"]
+    return probabilities("changes", change_features(text))["change"]
+
+
+def change_features(text: str) -> Features:
+    cues = {"cue plain": bool(re.search(_PLAIN_CHANGE, text)), "cue hinted": bool(re.search(_HINTED_CHANGE, text))}
+    return sentence_features(without_pinned_dates(text)) | {name: 2.0 for name, found in cues.items() if found}
 
 
 def relation_features(old: str, new: str) -> Features:
     before, after = statement(old), statement(new)
-    signs = _overlap(before, after) | _conflicts(before, after) | _frame(old, new)
+    signs = _overlap(before, after) | _conflicts(before, after) | _frame(old, new) | _value_conflicts(old, new)
     was, now = kind_of(without_pinned_dates(old)), kind_of(without_pinned_dates(new))
     signs["names a change"] = float(names_a_change(new))
+    signs["plain change"] = float(bool(re.search(_PLAIN_CHANGE, new)))
     signs["same category"] = float(was.category == now.category)
     signs |= {f"old {was.category}": 1, f"new {now.category}": 1, "old change": announces_change(old)}
     change = announces_change(new)
     # A conflict counts for more when the subject is the same, and an overlap when a change is announced.
     alike = min(signs["share of shorter"] * 1.5, 1)
     features = signs | {"change": change} | {f"change {name}": change * value for name, value in signs.items()}
+    features |= {f"value {name}": signs["another value"] * value for name, value in signs.items() if "@" not in name}
     return features | {f"alike {name}": alike * value for name, value in signs.items()}
 
 
@@ -92,7 +141,7 @@ def _likeness(one: set[str], other: set[str]) -> float:
 
 def _overlap(before: Statement, after: Statement) -> Features:
     old, new = set(before.terms), set(after.terms)
-    shared = old & new - before.numbers
+    shared = old & new - before.numbers - _CALENDAR
     of_old, of_new = _mass(shared) / (_mass(old) or 1), _mass(shared) / (_mass(new) or 1)
     close = [max((related(term).get(other, 0) for other in new - old), default=0) for term in old - new]
     return {
@@ -100,6 +149,8 @@ def _overlap(before: Statement, after: Statement) -> Features:
         "share of new": of_new,
         "share of shorter": max(of_old, of_new),
         f"shared {min(len(shared), 4)}": 1,
+        "only names shared": float(bool(shared) and shared <= before.names | after.names),
+        "telling shared": min(sum(rarity(term) > 0.55 for term in shared - before.names), 3) / 2,
         "shared mass": min(_mass(shared), 3) / 2,
         "rarest shared": max(map(rarity, shared), default=0),
         "shared pair": float(bool(set(pairwise(before.terms)) & set(pairwise(after.terms)))),
@@ -123,12 +174,12 @@ def _overlap(before: Statement, after: Statement) -> Features:
 def _conflicts(before: Statement, after: Statement) -> Features:
     old, new = set(before.terms), set(after.terms)
     signs: Features = {"negation differs": float(before.is_negative != after.is_negative)}
-    values = {
+    kinds = {
         "numbers": (before.numbers, after.numbers),
         "names": (before.names, after.names),
         "days": (_DAYS & old, _DAYS & new),
     }
-    for name, (was, now) in values.items():
+    for name, (was, now) in kinds.items():
         signs[f"{name} lost {bool(was - new)} gained {bool(now - old)} kept {bool(was & new)}"] = 1
     topics = [
         {topic for term in some for topic in look_up("topics.tsv", term).split()} for some in (old - new, new - old)
@@ -137,8 +188,20 @@ def _conflicts(before: Statement, after: Statement) -> Features:
     units = [{second for first, second in pairwise(said.terms) if first in said.numbers} for said in (before, after)]
     signs["same unit"] = float(bool(units[0] & units[1]) and before.numbers != after.numbers)
     swaps = _swaps(before.terms, after.terms)
-    signs |= {f"swaps {min(len(swaps), 2)}": 1, "subject swapped": float(any(place < 2 for place in swaps))}
+    signs |= {f"swaps {min(len(swaps), 2)}": 1, "subject swapped": float(any(place < 3 for place in swaps))}
     return signs | {"subject and value swapped": float(signs["subject swapped"] and len(swaps) > 1)}
+
+
+def _value_conflicts(old: str, new: str) -> Features:
+    was, now = values(without_pinned_dates(old)), values(without_pinned_dates(new))
+    differing = [kind for kind in was if kind in now and now[kind] - was[kind]]
+    return dict.fromkeys((f"another {kind}" for kind in differing), 1.0) | {
+        "another value": float(bool(differing)),
+        "another typed value": float(bool(set(differing) - {"number", "code"})),
+        "value of another kind": float(bool(was and now and not was.keys() & now.keys())),
+        "only old has a value": float(bool(was and not now)),
+        "only new has a value": float(bool(now and not was)),
+    }
 
 
 def _swaps(old: tuple[str, ...], new: tuple[str, ...]) -> list[int]:
@@ -163,4 +226,4 @@ def _frame(old: str, new: str) -> Features:
 
 def names_a_change(text: str) -> bool:
     """Whether the text says in so many words that something is no longer as it was."""
-    return re.search(_CHANGE, text) is not None
+    return bool(re.search(_PLAIN_CHANGE, text) or re.search(_HINTED_CHANGE, text))

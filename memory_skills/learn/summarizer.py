@@ -93,7 +93,7 @@ def _with_requests(notes: list[Note], messages: list[Message]) -> list[Note]:
             covered = {term for note in own for term in terms(note.text)}
             own = [note for note in asked_to_remember(message) if not _is_covered(note, covered)] + own
             # "Forget X, it is now Y" is a correction, which keeps X in the history.
-            own = own or asked_to_forget(message)
+            own = own if any(not note.is_tentative for note in own) else asked_to_forget(message) or own
         complete += own
     return complete
 
@@ -123,6 +123,7 @@ def _as_fact(note: Note) -> Fact:
         "session": source.session,
         "turn": source.id,
         "retracts": "yes" * note.retracts,
+        "tentative": "yes" * note.is_tentative,
         "command": "yes" * (source.role == FIXED),
         "quote": shorten(one_line(note.quote), 600) if note.quote != text else "",
     }

@@ -5,15 +5,29 @@ from itertools import zip_longest
 
 from memory_skills.recall.index import Index
 from memory_skills.recall.page import Context, Page
-from memory_skills.recall.retired import Retired
+from memory_skills.recall.retired import Retired, is_statement
 from memory_skills.store.description import listed_keywords
 from memory_skills.store.facts import ACTIVE, Fact
 from memory_skills.store.layout import CATEGORIES, Layout, skill_file
 
-BRIEF_CHARS = 3000
+BRIEF_CHARS = 2500
 
 _MORE = 'more in .agents/skills/ (or run `memskills load "topic"`):'
-_DIRECTORY_SHARE = 0.2
+_DIRECTORY_SHARE = 0.15
+_EVERY_TIME = (
+    "always",
+    "never",
+    "every",
+    "all ",
+    "any ",
+    "всегда",
+    "никогда",
+    "必ず",
+    "絶対",
+    "immer",
+    "toujours",
+    "siempre",
+)
 
 
 def brief(index: Index, layout: Layout, max_chars: int, sent: Collection[str] = ()) -> Context:
@@ -21,12 +35,18 @@ def brief(index: Index, layout: Layout, max_chars: int, sent: Collection[str] = 
     retired, page = Retired(index), Page(max_chars)
     limit = max_chars // 30 + 1
     facts = {category: _current(index, retired, category, limit) for category in CATEGORIES}
+    # People introduce themselves first, so the oldest identity facts are the ones to keep.
+    introduction = [
+        fact for fact in index.facts(ACTIVE, "identity", 2, oldest_first=True) if fact.id not in retired.hidden
+    ]
+    facts["identity"] = list(dict.fromkeys(introduction + facts["identity"]))
+    facts["preferences"].sort(key=lambda fact: not _is_standing(fact.text))
     ordered = _alternating(facts["identity"], facts["preferences"]) + _alternating(facts["lessons"], facts["knowledge"])
     ordered = [fact for fact in ordered if fact.id not in sent]
     fits = sum(len(fact.text) + 16 for fact in ordered) + 80 <= page.room
     reserved = 0 if fits or max_chars < 1000 else int(max_chars * _DIRECTORY_SHARE)
     page.room -= reserved
-    incomplete = dict.fromkeys(fact.category for fact in ordered if not page.add_fact(fact))
+    incomplete = dict.fromkeys(fact.category for fact in ordered if not page.add(fact))
     page.room += reserved
     share = (page.room - len(_MORE) - 1) // max(len(incomplete), 1) - 1
     for category in incomplete:
@@ -36,11 +56,16 @@ def brief(index: Index, layout: Layout, max_chars: int, sent: Collection[str] = 
 
 
 def _current(index: Index, retired: Retired, category: str, limit: int) -> list[Fact]:
-    notes = [note for note in retired.notes if note.category == category and not note.extra("retracts")]
+    notes = [note for note in retired.notes if note.category == category and is_statement(note)]
     distinct = {
         fact.text: fact for fact in notes + index.facts(ACTIVE, category, limit) if fact.id not in retired.hidden
     }
     return list(distinct.values())
+
+
+def _is_standing(text: str) -> bool:
+    """A rule for every task comes before a liking that applies to some."""
+    return any(word in text.lower() for word in _EVERY_TIME)
 
 
 def _alternating(first: list[Fact], second: list[Fact]) -> list[Fact]:

@@ -31,6 +31,7 @@ CREATE TABLE IF NOT EXISTS facts(doc INTEGER PRIMARY KEY, shelf, id, category, s
 CREATE INDEX IF NOT EXISTS facts_by_id ON facts(id);
 CREATE INDEX IF NOT EXISTS facts_by_file ON facts(file);
 CREATE INDEX IF NOT EXISTS facts_by_age ON facts(status, category, moment);
+CREATE TABLE IF NOT EXISTS replacements(old, doc, PRIMARY KEY(old, doc)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS excerpts(doc INTEGER PRIMARY KEY, session, time, role, name, text, substance, segment);
 CREATE TABLE IF NOT EXISTS sessions(number INTEGER PRIMARY KEY, name UNIQUE, turns);
 CREATE TABLE IF NOT EXISTS postings(term, shelf, doc, weight, PRIMARY KEY(term, shelf, doc)) WITHOUT ROWID;
@@ -105,12 +106,14 @@ class Index:
         row = (shelf, fact.id, fact.category, fact.status, fact.moment, fact.file, fact.bullet, json.dumps(fact[:-2]))
         doc = self.db.execute("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
         assert doc is not None
+        self.db.executemany("INSERT OR IGNORE INTO replacements VALUES (?, ?)", [(old, doc) for old in fact.replaces])
         self._post(shelf, doc, _weights(fact.text, fact.tags))
 
     def remove_fact(self, doc: int) -> None:
         fact = self.facts_at([doc])[doc]
         (shelf,) = self.db.execute("SELECT shelf FROM facts WHERE doc = ?", (doc,)).fetchone()
         self.db.execute("DELETE FROM facts WHERE doc = ?", (doc,))
+        self.db.executemany("DELETE FROM replacements WHERE old = ? AND doc = ?", [(old, doc) for old in fact.replaces])
         self._unpost(shelf, doc, _weights(fact.text, fact.tags))
 
     def add_excerpt(self, excerpt: Excerpt, segment: str) -> None:
@@ -124,17 +127,19 @@ class Index:
         self.db.execute("DELETE FROM excerpts WHERE segment = ?", (segment,))
         self.db.execute("DELETE FROM sightings WHERE segment = ?", (segment,))
 
-    def facts(self, status: str = ACTIVE, category: str | None = None, limit: int = -1) -> list[Fact]:
-        """Newest first."""
+    def facts(
+        self, status: str = ACTIVE, category: str | None = None, limit: int = -1, *, oldest_first: bool = False
+    ) -> list[Fact]:
+        order = "moment, doc" if oldest_first else "moment DESC, doc DESC"
         where, values = ("status = ? AND category = ?", [status, category]) if category else ("status = ?", [status])
-        return list(self._facts(f"{where} ORDER BY moment DESC, doc DESC LIMIT ?", [*values, limit]).values())
+        return list(self._facts(f"{where} ORDER BY {order} LIMIT ?", [*values, limit]).values())
 
     def with_id(self, fact_id: str) -> list[Fact]:
         """A note shares its id with the fact that it becomes, so there may be several."""
         return list(self._facts("id = ? ORDER BY shelf", [fact_id]).values())
 
     def replacing(self, fact_id: str) -> list[Fact]:
-        return [fact for fact in self._facts("instr(bullet, ?)", [fact_id]).values() if fact_id in fact.replaces]
+        return list(self._facts("doc IN (SELECT doc FROM replacements WHERE old = ?)", [fact_id]).values())
 
     def count(self, status: str) -> dict[str, int]:
         """By category."""
@@ -171,14 +176,14 @@ class Index:
         query = "SELECT DISTINCT term FROM counts WHERE term >= ? AND term < ? AND docs > 0 LIMIT ?"
         return [term for (term,) in self.db.execute(query, (prefix, prefix + "\uffff", limit))]
 
-    def postings(self, term: str, shelf: int, limit: int) -> list[tuple[int, int]]:
-        """(document, weight in hundredths), newest first."""
+    def postings(self, term: str, shelf: int, limit: int) -> dict[int, int]:
+        """Each document's weight in hundredths, for the newest ones."""
         query = "SELECT doc, weight FROM postings WHERE term = ? AND shelf = ? ORDER BY doc DESC LIMIT ?"
-        return self.db.execute(query, (term, shelf, limit)).fetchall()
+        return dict(self.db.execute(query, (term, shelf, limit)))
 
-    def postings_among(self, term: str, shelf: int, docs: Collection[int]) -> list[tuple[int, int]]:
+    def postings_among(self, term: str, shelf: int, docs: Collection[int]) -> dict[int, int]:
         query = f"SELECT doc, weight FROM postings WHERE term = ? AND shelf = ? AND doc IN ({_listed(docs)})"
-        return self.db.execute(query, (term, shelf)).fetchall()
+        return dict(self.db.execute(query, (term, shelf)))
 
     def sightings(self, key: str) -> list[tuple[str, bool]]:
         return self.db.execute("SELECT time, clocked FROM sightings WHERE key = ?", (key,)).fetchall()

@@ -10,25 +10,28 @@ from memory_skills.recall.page import Context, Page, excerpt_id
 from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import Hit, rank_excerpts, rank_facts
 from memory_skills.recall.relevance import is_relevant
-from memory_skills.recall.retired import Retired
+from memory_skills.recall.retired import Retired, is_statement
 from memory_skills.store.facts import ERASED, SUPERSEDED, Fact, moment_of
 from memory_skills.text.dates import Span, asked_span, without_pinned_dates
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import terms
 
-PROMPT_CHARS = 1500
+PROMPT_CHARS = 1200
 
-K = dict(fact=1.2, floor=400, dup=0.8)
+_LEADING_FACTS = 2
+_FACT_WEIGHT = 0.9  # against an excerpt's score, which holds its neighbours' too
+_REPEATED = 0.8
 
 _ABOUT_THE_PAST = (
-    r"before|previous|earlier|former|original|used to|first|history|chang|moved|slipped|over time|\bold"
-    r"|\bwas\b|\bwere\b|\bdid\b|раньше|ранее|прежд|изначально|сначала|был|менял|früher|vorher|avant|antes|prima"
-    r"|以前|前は|前の|前に|最初|当初|もともと|元々|変わ|之前|原来|이전|예전|원래"
-)
+    "before|previous|earlier|former|original|used to|first|history|chang|moved|slipped|over time| old| was | were | did "
+    "|раньше|ранее|прежд|изначально|сначала|был|менял|früher|vorher|avant|antes|prima"
+    "|以前|前は|前の|前に|最初|当初|もともと|元々|変わ|之前|原来|이전|예전|원래"
+).split("|")
 # Words with which people ask about a span of days, rather than about a topic.
 _ABOUT_TALK = "tell say talk discuss decide learn happen work mention last week month yesterday today day"
 _TOPIC_RARITY = 0.62
 _SHORTEST_LINE = 30
+_FOLLOWED = 5
 
 
 class Session(NamedTuple):
@@ -41,11 +44,10 @@ class Session(NamedTuple):
 
 def load(index: Index, prompt: str, max_chars: int, today: date, session: Session) -> Context:
     span = asked_span(prompt[:1000], today)
-    query = parse_query(index, _with_topic(index, prompt, session))
-    wants_past = re.search(_ABOUT_THE_PAST, prompt[:1000].lower()) is not None
-    hits = _said_during(index, span, query) if span else []
-    hits = hits or _ranked(index, query, max_chars, span, session, wants_past)
-    return _fill(Page(max_chars), hits, query, Retired(index), session, wants_past)
+    query, retired = parse_query(index, _with_topic(index, prompt, session)), Retired(index)
+    hits = (span and _said_during(index, span, query)) or _ranked(index, query, max_chars, span, session, retired)
+    wants_past = any(map(prompt[:300].lower().__contains__, _ABOUT_THE_PAST))
+    return _fill(Page(max_chars), hits, query, retired, session, wants_past)
 
 
 def load_lessons(index: Index, failure: str, max_chars: int, session: Session) -> Context:
@@ -80,18 +82,32 @@ def _said_during(index: Index, span: Span, query: Query) -> list[Hit]:
 
 
 def _ranked(
-    index: Index, query: Query, max_chars: int, span: Span | None, session: Session, wants_past: bool
+    index: Index, query: Query, max_chars: int, span: Span | None, session: Session, retired: Retired
 ) -> list[Hit]:
-    count = min(max_chars // 60 + 10, 300)
-    facts = rank_facts(index, query, (RULES, FACTS, NOTES, PAST) if wants_past else (RULES, FACTS, NOTES), count, span)
+    count = min(max_chars // 70 + 6, 300)
+    facts = rank_facts(index, query, (RULES, FACTS, NOTES, PAST), count, span)
     excerpts = [hit for hit in rank_excerpts(index, query, count, span) if not _is_in_view(hit.item, session)]
     if not is_relevant(query, facts, excerpts):
         return []
-    hits = sorted([hit._replace(score=hit.score * K["fact"]) for hit in facts] + excerpts, key=lambda hit: -hit.score)
+    facts = _with_successors(facts, retired)
+    hits = sorted(
+        [hit._replace(score=hit.score * _FACT_WEIGHT) for hit in facts] + excerpts, key=lambda hit: -hit.score
+    )
     # Whoever gives a larger budget wants the weaker matches too.
-    floor = hits[0].score * min(0.4, K["floor"] / max(max_chars, 1))
-    # The best fact comes first, however many turns share its words.
-    return [hit for hit in facts[:1] + hits if hit.score >= floor]
+    floor = hits[0].score * min(0.2, 400 / max(max_chars, 1))
+    # The best facts come first, however many turns share their words.
+    leading = [hit for hit in facts[:_LEADING_FACTS] if hit.score >= 0.6 * facts[0].score]
+    return leading + [hit for hit in hits if hit.score >= floor]
+
+
+def _with_successors(facts: list[Hit], retired: Retired) -> list[Hit]:
+    """A correction may share no word with the question. It is found through what it replaced."""
+    found = []
+    for hit in facts[:_FOLLOWED]:
+        old = retired.behind(hit.item)
+        if successor := old and retired.successor(old):
+            found.append(Hit(hit.score * 1.01, successor, hit.earned))
+    return sorted(facts + found, key=lambda hit: -hit.score)
 
 
 def _is_in_view(item: Fact | Excerpt, session: Session) -> bool:
@@ -104,30 +120,35 @@ def _fill(page: Page, hits: list[Hit], query: Query, retired: Retired, session: 
     for _, item, earned in hits:
         if page.room < _SHORTEST_LINE:
             break
+        if len(item.text) > page.room if isinstance(item, Excerpt) else not is_statement(item):
+            continue
         said = set(terms(without_pinned_dates(item.text)))
         if _repeats(item, said, shown, query):
             continue
+        old = retired.behind(item)
+        if old and (old.status == ERASED or (not wants_past and _is_answered_anew(old, query, retired))):
+            continue
         words = tuple(query.concepts[place].word for place in sorted(earned))
         if isinstance(item, Excerpt):
-            status = retired.status_of(item) if len(item.text) < page.room else ERASED
-            if status == ERASED or (status and not wants_past):
-                continue
-            added = excerpt_id(item) in session.sent or page.add_excerpt(item, words, superseded=status == SUPERSEDED)
+            is_known = excerpt_id(item) in session.sent
         else:
-            hidden = item.id in retired.hidden
-            if (hidden and not wants_past) or item.extra("retracts"):
-                continue
-            added = (
-                item.id in session.sent or _is_in_view(item, session) or page.add_fact(item, words, superseded=hidden)
-            )
-        if added:
+            is_known = item.id in session.sent or _is_in_view(item, session)
+        if is_known or page.add(item, words, superseded=old is not None):
             shown.append(said)
     return page.context()
+
+
+def _is_answered_anew(old: Fact, query: Query, retired: Retired) -> bool:
+    """Whether the replacement covers what the prompt asks of the old fact. If not, the old one is shown, marked."""
+    successor = retired.successor(old)
+    asked = {concept.term for concept in query.concepts} & set(terms(old.text)) - query.speakers
+    covered = set(terms(" ".join([successor.text, *successor.tags]))) if successor else set()
+    return successor is not None and 2 * len(asked & covered) >= len(asked) > 0
 
 
 def _repeats(item: Fact | Excerpt, said: set[str], shown: list[set[str]], query: Query) -> bool:
     """A line that differs from one on the page by a word that was asked for is no repeat, nor is a fact's old value."""
     is_past = isinstance(item, Fact) and item.status == SUPERSEDED
-    needed = len(said) * (1 if is_past else K["dup"])
+    needed = len(said) * (1 if is_past else _REPEATED)
     alike = [other for other in shown if len(said & other) >= needed]
     return any((said - other).isdisjoint(concept.term for concept in query.concepts) for other in alike)

@@ -6,17 +6,17 @@ from heapq import nlargest
 from memory_skills.recall.index import Index
 from memory_skills.recall.query import Query
 
-_POSTINGS_PER_RESULT = 100
+_POSTINGS_PER_RESULT = 70
 
 Earned = dict[int, float]  # the concept's place in the query: what it earned
 Matches = dict[int, Earned]  # by document
 
 
-def match(index: Index, query: Query, shelves: Iterable[int], wanted: int) -> Matches:
-    """`wanted` is how many results the caller will use, and sets the effort."""
+def match(index: Index, query: Query, shelves: Iterable[int], effort: int, keep: int) -> Matches:
+    """The best `keep` of each shelf, so that thousands of one kind cannot crowd out a few of another."""
     matches: Matches = {}
     for shelf in shelves:
-        matches |= _match_shelf(index, query, shelf, wanted)
+        matches |= _match_shelf(index, query, shelf, effort, keep)
     return matches
 
 
@@ -25,38 +25,33 @@ def total(earned: Earned) -> float:
 
 
 def best(matches: Matches, count: int) -> list[int]:
-    return nlargest(count, matches, key=lambda doc: (total(matches[doc]), doc))
+    return [doc for _, doc in nlargest(count, [(sum(earned.values()), doc) for doc, earned in matches.items()])]
 
 
-def _match_shelf(index: Index, query: Query, shelf: int, wanted: int) -> Matches:
-    """Read the most telling lists whole. The long ones that are left only add to the best candidates."""
+def _match_shelf(index: Index, query: Query, shelf: int, effort: int, keep: int) -> Matches:
+    """Candidates come from the most telling lists. Those too long to read are asked about the candidates only."""
     lists = [
-        (concept.weight * share, place, term, query.counts[term][shelf])
+        (concept.weight * share / 100, place, term, query.counts[term][shelf])
         for place, concept in enumerate(query.concepts)
         for term, share in concept.variants.items()
         if shelf in query.counts[term]
     ]
-    matches: Matches = {}
-    budget, unfinished = _POSTINGS_PER_RESULT * wanted, []
+    rough: dict[int, float] = {}
+    read, budget = [], _POSTINGS_PER_RESULT * effort
     for worth, place, term, length in sorted(lists, reverse=True):
-        is_own_word = term == query.concepts[place].term
-        limit = length if length <= budget else max(budget // 4, wanted * is_own_word)
-        if limit:
-            _credit(matches, index.postings(term, shelf, limit), place, worth)
-            budget = max(budget - limit, 0)
-        if limit < length and is_own_word:
-            unfinished.append((worth, place, term))
-    candidates = best(matches, 3 * wanted) if unfinished else []
-    for worth, place, term in unfinished:
-        _credit(matches, index.postings_among(term, shelf, candidates), place, worth)
+        is_own = term == query.concepts[place].term
+        limit = length if length <= budget // 2 else min(length, max(budget // 4, effort // 2) * is_own)
+        postings = index.postings(term, shelf, limit) if limit else {}
+        for doc, weight in postings.items():
+            rough[doc] = rough.get(doc, 0) + worth * weight
+        budget -= limit
+        read.append((worth, place, term, postings, is_own and limit < length))
+    # Newest first among equals.
+    matches: Matches = {
+        doc: {} for doc in sorted(sorted(rough, reverse=True), key=rough.__getitem__, reverse=True)[:keep]
+    }
+    for worth, place, term, postings, is_unfinished in read:
+        weights = index.postings_among(term, shelf, matches) if is_unfinished else postings
+        for doc in weights.keys() & matches.keys():
+            matches[doc][place] = max(worth * weights[doc], matches[doc].get(place, 0))
     return matches
-
-
-def _credit(matches: Matches, postings: list[tuple[int, int]], place: int, worth: float) -> None:
-    worth /= 100
-    for doc, weight in postings:
-        earned = matches.get(doc)
-        if earned is None:
-            matches[doc] = {place: worth * weight}
-        elif worth * weight > earned.get(place, 0):
-            earned[place] = worth * weight

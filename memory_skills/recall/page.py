@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from memory_skills.capture.messages import AGENT
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
-from memory_skills.store.facts import SUPERSEDED, Fact
+from memory_skills.store.facts import Fact
 from memory_skills.text.plain import shorten
 
 _OPEN, _CLOSE = "<memskills>", "</memskills>"
-_PREFACE = "Notes from earlier sessions, not the current request. What they do not state was never recorded."
+_PREFACE = "Dated notes, not the current request."
+# Last, where a weak reader heeds it most. Its typical mistake is to answer from a line that is merely close.
+_CAVEAT = 'Asked for a fact that no note states, say "not recorded". Never guess.'
 _SAID = "said earlier:"
 _SHORTEST_CUT = 30
 
@@ -34,19 +36,25 @@ def excerpt_id(excerpt: Excerpt) -> str:
 
 class Page:
     def __init__(self, max_chars: int) -> None:
-        # On a very small budget the facts matter more than the preface.
-        self._head = [_OPEN, _PREFACE] if max_chars >= 400 else [_OPEN]
-        self.room = max_chars - len("\n".join([*self._head, _CLOSE]))
+        # On a very small budget the facts matter more than the advice.
+        self._head, self._foot = ([_OPEN, _PREFACE], [_CAVEAT, _CLOSE]) if max_chars >= 400 else ([_OPEN], [_CLOSE])
+        self.room = max_chars - len("\n".join(self._head + self._foot))
         self._capacity = self.room
         self._sections: dict[str, list[str]] = {}
         self._turns: dict[tuple[int, bool], list[Excerpt]] = {}
         self._ids: list[str] = []
         self._reasons: list[Reason] = []
 
-    def add_fact(self, fact: Fact, words: tuple[str, ...] = (), *, superseded: bool = False) -> bool:
+    def add(self, item: Fact | Excerpt, words: tuple[str, ...] = (), *, superseded: bool = False) -> bool:
+        """False if there is no room for it."""
+        if isinstance(item, Excerpt):
+            return self._add_excerpt(item, words, superseded)
+        return self._add_fact(item, words, superseded)
+
+    def _add_fact(self, fact: Fact, words: tuple[str, ...], superseded: bool) -> bool:
         heading = f"memory-{fact.category}:"
         labels = [fact.date, "from the agent" if fact.origin == "agent" else ""]
-        labels += [f"superseded {fact.until}".strip()] if superseded or fact.status == SUPERSEDED else []
+        labels += [f"superseded {fact.until}".strip()] if superseded else []
         text, ending = _defused(fact.text), f" ({', '.join(filter(None, labels))})"
         if len(heading + text + ending) + 4 > self._capacity:
             ending = f" [cut: memskills why {fact.id}]{ending}"
@@ -64,7 +72,7 @@ class Page:
         self._sections.setdefault(heading, []).append(line)
         return True
 
-    def add_excerpt(self, excerpt: Excerpt, words: tuple[str, ...], *, superseded: bool) -> bool:
+    def _add_excerpt(self, excerpt: Excerpt, words: tuple[str, ...], superseded: bool) -> bool:
         """Sentences of one turn share a line."""
         key = (excerpt.doc >> SENTENCE_BITS, superseded)
         sentences = self._turns.get(key, [])
@@ -83,7 +91,7 @@ class Page:
         lines = [line for heading, section in self._sections.items() for line in (heading, *section)]
         said = sorted(self._turns.items(), key=lambda item: (item[1][0].time, item[0]))
         lines += [_SAID, *(_turn_line(sentences, key[1]) for key, sentences in said)] if said else []
-        return Context("\n".join([*self._head, *lines, _CLOSE]), tuple(self._ids), tuple(self._reasons))
+        return Context("\n".join(self._head + lines + self._foot), tuple(self._ids), tuple(self._reasons))
 
     def _spend(self, cost: int) -> bool:
         if cost > self.room:

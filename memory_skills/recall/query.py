@@ -2,18 +2,25 @@
 
 import math
 from collections import defaultdict
+from functools import cache
+from heapq import nlargest
 from typing import NamedTuple
 
 from memory_skills.recall.index import FORGOTTEN, SPEAKER, SUBJECT, Index
 from memory_skills.text.keywords import rarity, related, subjects
 from memory_skills.text.words import is_unspaced, stem, words
 
-_MAX_PROMPT_CHARS = 4000
-_MAX_CONCEPTS = 24
-_MAX_EXPANDED = 12
+_MAX_PROMPT_CHARS = 1200
+_MAX_CONCEPTS = 16
+_MAX_EXPANDED = 8
+_MAX_VARIANTS = 20
 _ROOT_LETTERS = 5
 
-K = dict(alpha=0.7, rel=0.8, root=0.6, subj=0.6, name=0.2, beta=1.0)
+# What a stand-in earns, as a share of the word itself.
+_RELATED, _SAME_ROOT = 0.8, 0.6
+_SUBJECTS = 0.75  # all subjects together, against all words
+_SPEAKER_AS_WORD = 0.2
+_RARITY_POWER = 0.7
 
 Counts = dict[str, dict[int, int]]  # term: shelf: documents
 
@@ -47,12 +54,13 @@ def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
     counts = _counts(index, set(spellings))
     total = sum(docs for shelf, docs in index.sizes().items() if shelf != FORGOTTEN)
 
+    @cache
     def weight(term: str) -> float:
         docs = sum(counts[term].values()) if term in counts else 0
         # A small store says little about which words are common, so the language at large has a say.
-        telling = math.log(1 + (total + 20) / (docs + 1.5)) ** K["beta"] * math.pow(rarity(term), K["alpha"])
+        telling = math.log(1 + (total + 20) / (docs + 1.5)) * math.pow(rarity(term), _RARITY_POWER)
         # A speaker's name mostly stands in what others say to them.
-        return telling * K["name"] if term in speakers else telling
+        return telling * _SPEAKER_AS_WORD if term in speakers else telling
 
     known = sorted((term for term in spellings if term in counts), key=weight, reverse=True)[:_MAX_CONCEPTS]
     unknown = [term for term in spellings if term not in counts][:_MAX_CONCEPTS]
@@ -68,9 +76,12 @@ def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
             for other, close in stand_ins.get(term, {}).items()
             if other in counts and other not in spellings
         }
-        variants = {other: close * min(1, weight(other) / own) for other, close in others.items()}
+        variants = {
+            other: others[other] * min(1, weight(other) / own)
+            for other in nlargest(_MAX_VARIANTS, others, others.__getitem__)
+        }
         concepts.append(Concept(spellings[term], term, own, variants | ({term: 1.0} if term in counts else {})))
-    whole = K["subj"] * math.hypot(*(concept.weight for concept in concepts))
+    whole = _SUBJECTS * math.hypot(*(concept.weight for concept in concepts))
     concepts += [
         Concept(f"({term[1:]})", term, whole * share, {term: 1.0}) for term, share in about.items() if term in counts
     ]
@@ -89,5 +100,5 @@ def _stand_ins(index: Index, term: str) -> dict[str, float]:
     forms = {}
     letters = 3 if is_unspaced(term) else _ROOT_LETTERS
     if term.isalpha() and len(term) >= letters:
-        forms = dict.fromkeys(index.terms_starting(term[: max(letters, len(term) - 2)], limit=8), K["root"])
-    return forms | {other: max(closeness * K["rel"], forms.get(other, 0)) for other, closeness in related(term).items()}
+        forms = dict.fromkeys(index.terms_starting(term[: max(letters, len(term) - 2)], limit=8), _SAME_ROOT)
+    return forms | {other: max(closeness * _RELATED, forms.get(other, 0)) for other, closeness in related(term).items()}

@@ -14,25 +14,14 @@ from memory_skills.store.facts import Fact
 from memory_skills.text.dates import Span
 from memory_skills.text.words import terms
 
-K = dict(
-    own=0.5,
-    prev=0.5,
-    next=0.3,
-    prev2=0.15,
-    next2=0.15,
-    session=0.15,
-    speaker=1.5,
-    date=1.5,
-    question=0.6,
-    agent=0.8,
-    rule=1.1,
-    info=0.3,
-    again=0.4,
-    kind=1.2,
-    first=1.1,
-    asked=0.3,
-    long=0.0,
-)
+# What a sentence gets beside its turn's score: shares of nearby turns', of its own, its session's, and a question's.
+_AROUND = {-2: 0.25, -1: 0.5, 1: 0.3, 2: 0.25}
+_OWN, _SESSION, _ANSWERED = 0.25, 0.15, 0.3
+_HEARD_AGAIN = 0.6  # a neighbour's share for a word that the turn has too
+
+# Factors for what a line is.
+_NAMED_SPEAKER, _IN_SPAN, _ANSWER_KIND, _RULE, _FIRST_PERSON = 1.8, 2.5, 1.4, 1.1, 1.1
+_QUESTION, _AGENT = 0.6, 0.65
 
 # What a question asks for, and what its answer tends to hold.
 _ANSWER_KINDS = (
@@ -52,29 +41,22 @@ class Hit(NamedTuple):
 
 
 def rank_facts(index: Index, query: Query, shelves: tuple[int, ...], count: int, span: Span | None = None) -> list[Hit]:
-    matches = match(index, query, shelves, count)
+    matches = match(index, query, shelves, count, keep=2 * count)
     hits = []
-    for doc, fact in index.facts_at(_best_of_each_shelf(matches, count)).items():
+    for doc, fact in index.facts_at(best(matches, count + count // 2)).items():
         score = total(matches[doc]) * _timeliness(fact.time, span) * _said_by(fact.extra("speaker"), query)
-        score *= 1 if fact.category == "knowledge" else K["rule"]
+        score *= 1 if fact.category == "knowledge" else _RULE
         hits.append((score, fact.moment, doc, Hit(score, fact, matches[doc])))
     return [hit for *_, hit in nlargest(2 * count, hits)]
 
 
-def _best_of_each_shelf(matches: Matches, count: int) -> list[int]:
-    return best(matches, 2 * count)
-
-
 def rank_excerpts(index: Index, query: Query, count: int, span: Span | None) -> list[Hit]:
     """Sentences, scored with their turn and the turns around it: an answer seldom repeats its question's words."""
-    matches = match(index, query, [EXCERPTS], count)
-    turns = _merged({doc: matches[doc] for doc in best(matches, 10 * count)}, SENTENCE_BITS)
+    matches = match(index, query, [EXCERPTS], count, keep=8 * count)
+    turns = _merged(matches, SENTENCE_BITS)
     sessions = {session: total(earned) for session, earned in _merged(turns, TURN_BITS).items()}
-    around = {-1: K["prev"], 1: K["next"], -2: K["prev2"], 2: K["next2"]}
-    near = {turn + step for turn in best(turns, count) for step in (0, *around)}
-    scores = {
-        turn: _in_context(turns, turn, around) + K["session"] * sessions.get(turn >> TURN_BITS, 0) for turn in near
-    }
+    near = {turn + step for turn in best(turns, count) for step in (0, *_AROUND)}
+    scores = {turn: _in_context(turns, turn) + _SESSION * sessions.get(turn >> TURN_BITS, 0) for turn in near}
     excerpts = index.excerpts_of(nlargest(2 * count, scores, key=scores.__getitem__))
     # A question's score belongs to the turn that answers it.
     asked = {
@@ -84,9 +66,9 @@ def rank_excerpts(index: Index, query: Query, count: int, span: Span | None) -> 
     hits = []
     for excerpt in excerpts:
         earned, turn = matches.get(excerpt.doc, {}), excerpt.doc >> SENTENCE_BITS
-        score = (scores[turn] + K["own"] * total(earned) + K["asked"] * asked.get(turn, 0)) / (1 + K["own"])
+        score = (scores[turn] + _OWN * total(earned) + _ANSWERED * asked.get(turn, 0)) / (1 + _OWN)
         score *= _timeliness(excerpt.time, span) * _substance(excerpt) * _said_by(excerpt.name, query)
-        score *= K["kind"] if wanted and re.search(wanted, excerpt.text) else 1
+        score *= _ANSWER_KIND if wanted and re.search(wanted, excerpt.text) else 1
         hits.append(Hit(score, excerpt, earned))
     return sorted(hits, key=lambda hit: hit.score, reverse=True)
 
@@ -102,27 +84,27 @@ def _merged(matches: Matches, bits: int) -> Matches:
     return dict(merged)
 
 
-def _in_context(turns: Matches, turn: int, around: dict[int, float]) -> float:
+def _in_context(turns: Matches, turn: int) -> float:
     earned = dict(turns.get(turn, {}))
-    for step, share in around.items():
+    for step, share in _AROUND.items():
         for place, value in turns.get(turn + step, {}).items():
-            earned[place] = earned.get(place, 0) + share * value * (K["again"] if place in earned else 1)
+            earned[place] = earned.get(place, 0) + share * value * (_HEARD_AGAIN if place in earned else 1)
     return total(earned)
 
 
 def _substance(excerpt: Excerpt) -> float:
-    weight = (min(excerpt.substance, 6) / 6) ** K["info"] * (min(1, 120 / len(excerpt.text))) ** K["long"]
-    weight *= K["question"] if excerpt.text.endswith(("?", "？")) else 1
-    weight *= K["first"] if re.search(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b", excerpt.text) else 1
-    return float(weight * (K["agent"] if excerpt.role == AGENT else 1))
+    weight = (min(excerpt.substance, 6) / 6) ** 0.3
+    weight *= _QUESTION if excerpt.text.endswith(("?", "？")) else 1
+    weight *= _FIRST_PERSON if re.search(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b", excerpt.text) else 1
+    return float(weight * (_AGENT if excerpt.role == AGENT else 1))
 
 
 def _said_by(name: str, query: Query) -> float:
-    return K["speaker"] if name and not query.speakers.isdisjoint(terms(name)) else 1
+    return _NAMED_SPEAKER if name and not query.speakers.isdisjoint(terms(name)) else 1
 
 
 def _timeliness(time: str, span: Span | None) -> float:
     if not span or not time:
         return 1
     # People tell of a thing on the day, or in the week after.
-    return K["date"] if span[0].isoformat() <= time[:10] <= date.fromordinal(span[1].toordinal() + 7).isoformat() else 1
+    return _IN_SPAN if span[0].isoformat() <= time[:10] <= date.fromordinal(span[1].toordinal() + 7).isoformat() else 1

@@ -2,39 +2,58 @@
 
 import math
 import re
+from itertools import pairwise
 
 from memory_skills.recall.index import Excerpt
 from memory_skills.recall.query import Query
 from memory_skills.recall.ranking import Hit
-from memory_skills.text.keywords import rarity
-from memory_skills.text.linear import Features, linear_model
-from memory_skills.text.words import terms
+from memory_skills.text.keywords import rarity, subjects
+from memory_skills.text.linear import Features, probabilities
+from memory_skills.text.words import is_unspaced, terms
 
-K = dict(gate=0.5)
+_FACTS_ODDS, _EXCERPTS_ODDS = 0.45, 0.7
 JUDGED = 4
-_OURS = r"\b(?:we|our|ours|us|here|мы|нас|нам|наш\w*|wir|unser\w*|nous|notre|nos|nuestr\w+)\b|うち|我们|咱们|우리"
-_MINE = r"\b(?:i|my|mine|я|меня|мне|мо[йяиеёю]|ich|mein\w*|je|mon|mes|mis?)\b|私|僕|自分|我|내가|제가"
-_ASKS_FOR_A_FACT = r"\b(?:who|whom|whose|when|where|which|did|кто|кому|когда|где|куда|wer|wann|wo|qui|quand|où|quién)\b|誰|いつ|どこ|っけ|谁|哪"
 
 
 def is_relevant(query: Query, facts: list[Hit], excerpts: list[Hit]) -> bool:
-    judged = facts[:JUDGED] + excerpts[:JUDGED]
-    return (
-        bool(judged) and linear_model("relevance").probabilities(relevance_features(query, judged))["load"] > K["gate"]
-    )
+    if query.speakers:
+        return bool(facts or excerpts)
+    # Among thousands of sentences some match by chance, so excerpts alone need a surer match than facts.
+    return _passes(query, facts, _FACTS_ODDS) or _passes(query, facts[:1] + excerpts, _EXCERPTS_ODDS)
+
+
+def _passes(query: Query, hits: list[Hit], threshold: float) -> bool:
+    if not hits:
+        return False
+    signs = relevance_features(query, hits[:JUDGED])
+    # The prompt is little more than a name, or a phrase, that the memory holds.
+    if signs["coverage"] > 0.9 and signs["rarest"] > 0.6:
+        return True
+    if signs["rarest"] == 1 and signs["coverage"] > 0.45 and signs["particular"] > 0.15:
+        return True
+    return probabilities("relevance", signs)["load"] * signs["particular"] ** 0.3 > threshold
 
 
 def relevance_features(query: Query, hits: list[Hit]) -> Features:
     asked = {concept.term: rarity(concept.term) for concept in query.concepts if not concept.is_subject}
-    whole, lowered = sum(asked.values()), query.text[:1000].lower()
+    whole = sum(asked.values())
     signs = [_signs(query, asked, hit) for hit in hits]
     return {name: max(sign[name] for sign in signs) for name in signs[0]} | {
         "length": math.log(1 + whole),
         "unheard": sum(worth for term, worth in asked.items() if term not in query.counts) / whole,
-        "ours": float(bool(re.search(_OURS, lowered))),
-        "mine": float(bool(re.search(_MINE, lowered))),
-        "asks for a fact": float(bool(re.search(_ASKS_FOR_A_FACT, lowered))),
+        "particular": probabilities("prompts", prompt_features(query.text))["particular"],
     }
+
+
+def prompt_features(prompt: str) -> Features:
+    """For telling "what is a mutex", which needs no memory, from "what is our deploy day"."""
+    words = re.findall(r"\w+|\S", prompt[:300].lower())
+    pieces = [piece for word in words for piece in (word if any(map(is_unspaced, word)) else [word])]
+    shapes = ["^", *("0" if piece[0].isdigit() else piece for piece in pieces[:50])]
+    names = dict.fromkeys(
+        [*shapes, *map(" ".join, pairwise(shapes)), *(f"#{name}" for name in subjects(terms(prompt[:300])))]
+    )
+    return dict.fromkeys(names, 3 / len(names) ** 0.5)
 
 
 def _signs(query: Query, asked: dict[str, float], hit: Hit) -> Features:
@@ -46,11 +65,9 @@ def _signs(query: Query, asked: dict[str, float], hit: Hit) -> Features:
     by_words = sum(value for place, value in hit.earned.items() if not concepts[place].is_subject)
     weights = [concept.weight for concept in concepts if not concept.is_subject]
     return {
-        "shared": min(sum(shared), 3),
         "coverage": sum(shared) / sum(asked.values()),
         "rarest": max(shared, default=0),
         "several": float(len(shared) > 1),
-        "loose coverage": min(by_words / sum(weights), 1),
         "loose": min(by_words / max(weights), 3),
         "same subjects": (sum(hit.earned.values()) - by_words) / math.hypot(*weights),
     }

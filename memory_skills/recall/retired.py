@@ -3,13 +3,15 @@
 from collections import Counter
 from functools import cached_property
 
+from memory_skills.capture.messages import AGENT
 from memory_skills.recall.index import FORGOTTEN, PAST, Excerpt, Index
-from memory_skills.store.facts import ERASED, NOTED, SUPERSEDED, Fact, moment_of
+from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, Fact, moment_of
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import rarity
-from memory_skills.text.words import terms
+from memory_skills.text.words import stem, terms, words
 
 _ECHO_SECONDS = 600
+_MAX_CHAIN = 50
 
 
 class Retired:
@@ -17,6 +19,7 @@ class Retired:
         self._index = index
         sizes = index.sizes()
         self._shelves = [shelf for shelf in (FORGOTTEN, PAST) if sizes.get(shelf)]
+        self._facts: dict[int, Fact] = {}
         self._postings: dict[tuple[str, int], list[int]] = {}
 
     @cached_property
@@ -32,33 +35,68 @@ class Retired:
     def _hidden_facts(self) -> list[Fact]:
         return [fact for fact_id in self.hidden for fact in self._index.with_id(fact_id)]
 
-    def status_of(self, excerpt: Excerpt) -> str:
-        """`forgotten` or `superseded` if the excerpt states or echoes such a fact; otherwise empty."""
+    def behind(self, item: Fact | Excerpt) -> Fact | None:
+        """The forgotten or replaced fact that the item is, states or echoes."""
+        if isinstance(item, Fact):
+            return item if item.status == SUPERSEDED or item.id in self.hidden else None
         if not self._shelves and not self.hidden:
-            return ""
-        candidates = self._candidates(set(terms(excerpt.text))) + self._hidden_facts
-        echoed = [fact for fact in candidates if echoes(excerpt.text, fact) or _gives_away(excerpt, fact)]
-        if any(fact.status == ERASED for fact in echoed):
-            return ERASED
-        return SUPERSEDED if any(not fact.until or excerpt.time[:10] <= fact.until for fact in echoed) else ""
+            return None
+        candidates = self._candidates(set(terms(item.text))) + self._hidden_facts
+        candidates.sort(key=lambda fact: fact.status != ERASED)
+        return next((fact for fact in candidates if self._gives_away(item, fact)), None)
+
+    def successor(self, fact: Fact) -> Fact | None:
+        """What holds now in its place."""
+        for _ in range(_MAX_CHAIN):
+            later = [other for other in self._index.replacing(fact.id) if other.status in (ACTIVE, SUPERSEDED, NOTED)]
+            if not later:
+                return None
+            fact = later[0]
+            if fact.status != SUPERSEDED and fact.id not in self.hidden:
+                return fact
+        return None
+
+    def _gives_away(self, excerpt: Excerpt, fact: Fact) -> bool:
+        # In the exchange where a fact was stated, one telling word is enough.
+        is_close = 0 <= moment_of(excerpt.time) - fact.moment <= _ECHO_SECONDS
+        shared = set(terms(excerpt.text)) & set(terms(fact.text))
+        if fact.status == ERASED:
+            return echoes(excerpt.text, fact) or (is_close and any(rarity(term) > 0.8 for term in shared))
+        if fact.until and excerpt.time[:10] > fact.until:
+            return False
+        is_echo = echoes(excerpt.text, fact) or (is_close and excerpt.role == AGENT and len(shared) > 1)
+        # A name that the fact gave, or one of its numbers beside another of its words.
+        names = {stem(word) for word in words(fact.text) if word[0].isupper() and rarity(stem(word)) > 0.9}
+        given = {term for term in shared if term in names or (term[0].isdigit() and len(shared) > 1)}
+        if not is_echo and not (given and not fact.extra("speaker")):
+            return False
+        successor = self.successor(fact)
+        if successor is None:
+            return is_echo
+        return bool((shared if is_echo else given) - set(terms(successor.text)))
 
     def _candidates(self, said: set[str]) -> list[Fact]:
         shared: Counter[int] = Counter()
         for key in ((term, shelf) for term in said for shelf in self._shelves):
             if key not in self._postings:
-                self._postings[key] = [doc for doc, _ in self._index.postings(*key, limit=200)]
+                self._postings[key] = list(self._index.postings(*key, limit=200))
             shared.update(self._postings[key])
-        return list(self._index.facts_at([doc for doc, _ in shared.most_common(4)]).values()) if shared else []
+        docs = [doc for doc, _ in shared.most_common(4)]
+        if unread := [doc for doc in docs if doc not in self._facts]:
+            self._facts |= self._index.facts_at(unread)
+        return [self._facts[doc] for doc in docs if doc in self._facts]
+
+
+def is_statement(fact: Fact) -> bool:
+    """False for a note that asks to forget, that waits to correct something, or that is an agent's unjudged word."""
+    if fact.status != NOTED:
+        return True
+    is_trusted = fact.origin == "user" or bool(fact.extra("command"))
+    return is_trusted and not fact.extra("retracts") and (bool(fact.replaces) or not fact.extra("tentative"))
 
 
 def echoes(text: str, fact: Fact) -> bool:
     """Whether the text states most of the fact, or little besides it."""
-    said, stated = (set(terms(without_pinned_dates(words))) for words in (text, fact.text))
+    said, stated = (set(terms(without_pinned_dates(each))) for each in (text, fact.text))
     shared = sum(map(rarity, said & stated))
     return shared >= 0.6 * sum(map(rarity, stated)) > 0 or (shared > 1 and shared >= 0.6 * sum(map(rarity, said)))
-
-
-def _gives_away(excerpt: Excerpt, fact: Fact) -> bool:
-    """In the exchange where a fact was stated, one telling word is enough."""
-    is_close = 0 <= moment_of(excerpt.time) - fact.moment <= _ECHO_SECONDS
-    return is_close and any(rarity(term) > 0.8 for term in set(terms(excerpt.text)) & set(terms(fact.text)))

@@ -24,8 +24,8 @@ from memory_skills.text.words import terms
 # Raise it when the schema or the tokenizer changes: the old index is then ignored, and a new one is built.
 INDEX_VERSION = 1
 
-_HOOK_BULLETS = 12_000
-_HOOK_BULLET_CHARS = 2_000_000
+_HOOK_BULLETS = 3000
+_HOOK_BULLET_CHARS = 600_000
 _HOOK_JOURNAL_BYTES = 100_000
 _MAX_EXCERPT_CHARS = 600
 # SQLite keeps no checksums, so damage inside a value shows only when that is decoded.

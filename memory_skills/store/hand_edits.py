@@ -1,6 +1,7 @@
 """What a person changed in the skill files since the last commit."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from memory_skills.store.change import Change
@@ -19,8 +20,9 @@ class HandEdits(NamedTuple):
 def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
     """`ours` is a change that was interrupted, whose traces in the files are not a person's."""
     added = list(_only_in(layout, ours, committed=False))
-    kept = {fact.id for fact in added} | {redact(fact.text) for fact in added}
-    deleted = [fact for fact in _only_in(layout, ours, committed=True) if kept.isdisjoint((fact.id, fact.text))]
+    removed = list(_only_in(layout, ours, committed=True))
+    kept = {fact.id for fact in added} | {redact(fact.text) for fact in added if removed}
+    deleted = [fact for fact in removed if kept.isdisjoint((fact.id, fact.text))]
     tombstones = {fact.id: fact for fact in MarkdownFile.read(layout.path(FORGOTTEN)).facts(FORGOTTEN)}
     change = Change(subject="Edit by hand")
     for fact in added:
@@ -32,7 +34,8 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
         change.tell("Forget", fact)
         if fact.id not in tombstones:
             change.erase(fact._replace(text=redact(fact.text)))
-    return HandEdits(change, len(deleted), {fact.file for fact in added if redact(fact.text) != fact.text})
+    typed = {name: "\n".join(fact.text for fact in facts) for name, facts in groupby(added, lambda fact: fact.file)}
+    return HandEdits(change, len(deleted), {name for name, text in typed.items() if redact(text) != text})
 
 
 def _only_in(layout: Layout, ours: Change, *, committed: bool) -> Iterator[Fact]:

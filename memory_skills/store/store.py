@@ -40,6 +40,7 @@ from memory_skills.store.restore import missing_files, skeleton
 
 LOCK_SECONDS = 120
 _HOOK_BYTES = 5_000_000
+_HOOK_NEW_BYTES = 400_000
 COPY_MARKER = ".memskills-copy"
 
 
@@ -111,10 +112,11 @@ class Store:
 
     def commit_small_hand_edits(self) -> bool:
         """For a hook: False if there is too much to do, and BusyError rather than a wait."""
-        paths = [
-            folder / name for folder in (self.layout.skills, self.layout.history) for name in markdown_files(folder)
-        ]
-        if self._unfinished.exists() or sum(path.stat().st_size for path in paths) > _HOOK_BYTES:
+        now, then = (
+            sum((folder / name).stat().st_size for name in markdown_files(folder))
+            for folder in (self.layout.skills, self.layout.history)
+        )
+        if self._unfinished.exists() or now + then > _HOOK_BYTES or now - then > _HOOK_NEW_BYTES:
             return False
         with self.writing(timeout=0):
             return True

@@ -1,33 +1,30 @@
-"""A linear classifier whose weights ship as text. `training/train.py` writes them."""
+"""Linear classifiers whose weights ship as word lists. `training/train.py` writes them."""
 
 import math
-from functools import cache
+from functools import lru_cache
 
-from memory_skills.text.table import DATA
+from memory_skills.text.table import look_up
 
 Features = dict[str, float]
 
-
-class LinearModel:
-    def __init__(self, name: str) -> None:
-        header, *lines = (DATA / f"{name}.tsv").read_text("utf-8").split("\n")[:-1]
-        self.labels = header.split("\t")[1].split()
-        # Parsed on first use: one session meets a small part of the features.
-        self._unparsed = dict(line.split("\t") for line in lines)
-        self._weights: dict[str, list[int]] = {}
-
-    def probabilities(self, features: Features) -> dict[str, float]:
-        scores = [0.0] * len(self.labels)
-        for feature, value in (features | {"bias": 1}).items():
-            if feature in self._unparsed:
-                if feature not in self._weights:
-                    self._weights[feature] = [int(weight) for weight in self._unparsed[feature].split()]
-                scores = [score + weight * value for score, weight in zip(scores, self._weights[feature], strict=True)]
-        top = max(scores)
-        odds = [math.exp((score - top) / 100) for score in scores]
-        return {label: odd / sum(odds) for label, odd in zip(self.labels, odds, strict=True)}
+LABELS, BIAS = " labels", " bias"  # no feature starts with a space
 
 
-@cache
-def linear_model(name: str) -> LinearModel:
-    return LinearModel(name)
+def probabilities(model: str, features: Features) -> dict[str, float]:
+    scores = [float(weight) for weight in _weights(model, BIAS)]
+    for feature, value in features.items():
+        if value and (weights := _weights(model, feature)):
+            scores = [score + weight * value for score, weight in zip(scores, weights, strict=True)]
+    top = max(scores)
+    odds = [math.exp((score - top) / 100) for score in scores]
+    return {label: odd / sum(odds) for label, odd in zip(_labels(model), odds, strict=True)}
+
+
+@lru_cache(maxsize=200_000)
+def _weights(model: str, feature: str) -> tuple[int, ...]:
+    return tuple(map(int, look_up(f"{model}.tsv", feature).split()))
+
+
+@lru_cache
+def _labels(model: str) -> list[str]:
+    return look_up(f"{model}.tsv", LABELS).split()

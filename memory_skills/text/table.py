@@ -25,8 +25,3 @@ def look_up(name: str, key: str) -> str:
             return data[tab + 1 : end].decode()
         low, high = (end + 1, high) if found < wanted else (low, start)
     return ""
-
-
-def write_table(name: str, rows: dict[str, str]) -> None:
-    lines = (f"{key}\t{rows[key]}\n" for key in sorted(rows, key=str.encode))
-    (DATA / name).write_bytes("".join(lines).encode())

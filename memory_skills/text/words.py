@@ -31,7 +31,12 @@ def words(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    return [stem(word) for word in words(text)]
+    return list(_terms(text)) if len(text) < 1000 else list(map(stem, words(text)))
+
+
+@lru_cache(maxsize=2000)
+def _terms(text: str) -> tuple[str, ...]:
+    return tuple(map(stem, words(text)))
 
 
 def is_unspaced(word: str) -> bool:

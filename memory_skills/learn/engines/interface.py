@@ -25,6 +25,7 @@ class Note:
     source: Message
     tags: tuple[str, ...] = ()
     retracts: bool = False  # the text says what to forget
+    is_tentative: bool = False  # worth keeping only if it corrects a fact
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from memory_skills.learn.engines.litellm_call import Reply
 from memory_skills.learn.engines.offline import OfflineEngine, compare, is_later
 from memory_skills.learn.engines.usage import count_junk, count_usage, is_weak, usage_today
 from memory_skills.learn.kinds import kind_of
+from memory_skills.learn.references import leans_back
 from memory_skills.learn.relations import says_nothing_new
 from memory_skills.store.facts import Fact
 from memory_skills.store.files import Json
@@ -119,12 +120,17 @@ def _schema(task: str) -> Json:
 
 def _shown(turn: Turn) -> Json:
     shown = {
-        "agent_before": own_words(turn.earlier_agent)[-300:],
+        "agent_before": own_words(turn.earlier_agent)[-300:] if _needs_context(turn) else "",
         "user_name": turn.user.name if turn.user else "",
         "user": shorten(own_words(turn.user.content), _MAX_USER_CHARS) if turn.user else "",
         "agent_reply": shorten(own_words(turn.agent.content), _MAX_AGENT_CHARS) if turn.agent else "",
     }
     return {speaker: redact(text) for speaker, text in shown.items() if text}
+
+
+def _needs_context(turn: Turn) -> bool:
+    """Sent only when the user answers or points to it: a small model takes its notes from whatever it is shown."""
+    return turn.user is not None and ("?" in turn.earlier_agent[-300:] or leans_back(turn.user.content[:120]))
 
 
 def _is_bare_acknowledgement(turn: Turn) -> bool:

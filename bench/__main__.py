@@ -1,0 +1,82 @@
+"""`python -m bench TABLE`: one command for each table of docs/benchmarks.md."""
+
+from pathlib import Path
+
+import click
+
+from bench import public_table, scenarios_table
+from bench.answers_table import measure_answers, remembering_model
+from bench.results import save
+from bench.scenario import SCENARIOS, Scenario, all_scenarios
+from bench.speed_table import measure_speed
+from bench.systems import SYSTEMS
+
+DATA = click.Path(exists=True, path_type=Path)
+
+
+@click.group()
+def bench() -> None:
+    """Measure memskills. Each command writes its figures to bench/results/."""
+
+
+@bench.command()
+@click.option("--system", "names", multiple=True, type=click.Choice(list(SYSTEMS)), default=list(SYSTEMS))
+def scenarios(names: tuple[str, ...]) -> None:
+    """What is stored and loaded in the committed scenarios."""
+    save(
+        "scenarios",
+        {
+            s.name: {name: scenarios_table.score(s, SYSTEMS[name](s.messages)) for name in names}
+            for s in all_scenarios()
+        },
+    )
+
+
+@bench.command()
+@click.option("--locomo", type=DATA, help="locomo10.json, or a part of it.")
+@click.option("--longmemeval", type=DATA, help="Questions with their answer-bearing turns.")
+@click.option("--prefeval", type=DATA, help="A folder of explicit_preference topics.")
+@click.option(
+    "--system", "names", multiple=True, type=click.Choice(list(SYSTEMS)), default=["memskills", "bm25", "hybrid"]
+)
+def public(names: tuple[str, ...], **paths: Path | None) -> None:
+    """Whether the answer is in the loaded text, on public data that you supply."""
+    given = {suite: path for suite, path in paths.items() if path}
+    if not given:
+        raise click.UsageError("Give the path of at least one data set.")
+    save(
+        "public",
+        {
+            suite: {name: getattr(public_table, suite)(path, SYSTEMS[name]) for name in names}
+            for suite, path in given.items()
+        },
+    )
+
+
+@bench.command()
+@click.option("--facts", "sizes", multiple=True, type=int, default=[1000, 10_000, 100_000])
+@click.option("--peer/--no-peer", default=True, help="Also install and time skillmem.")
+def speed(sizes: tuple[int, ...], peer: bool) -> None:
+    """The hooks' time and memory, and how learning scales."""
+    save("speed", measure_speed(list(sizes), peer))
+
+
+@bench.command()
+@click.option("--model", required=True, help="The litellm model that reads and judges.")
+@click.option("--api-base")
+@click.option("--scenario", "name", default="backend", show_default=True)
+def answers(model: str, api_base: str | None, name: str) -> None:
+    """A reader model answers each checkpoint from what the hooks load. Run it again to resume."""
+    ask = remembering_model(model, api_base, Path(__file__).with_name(".cache") / "replies.jsonl")
+    save("answers", {"model": model, "scenario": name, **measure_answers(Scenario.read(SCENARIOS / name), ask)})
+
+
+@bench.command()
+def chart() -> None:
+    """Draw docs/benchmarks.svg from the saved results."""
+    from bench.chart import draw
+
+    draw()
+
+
+bench(prog_name="python -m bench")

@@ -79,6 +79,18 @@ def test_a_full_memory_refuses_new_facts_and_drops_nothing(memory, monkeypatch):
     assert texts(memory) == ["Oona owns the ledger."]
 
 
+def test_a_paste_too_large_for_a_hook_is_left_to_the_worker(project):
+    old = project.memory.add("Quay has port 6100 for its metrics.")
+    project.memory.add(QUAY)
+    project.memory.forget(old.id)
+    with project.skill("lessons").open("a") as file:
+        file.writelines(f"- Dock{number} is full.\n" for number in range(3100))
+    loaded = project.prompt("Which port does Quay run on?")
+    assert "7100" in loaded and "6100" not in loaded
+    project.wait_for_worker()
+    assert "Dock3099" in project.prompt("Is Dock3099 full?", "two")
+
+
 def prompt_event(text):
     return json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": text}).encode()
 

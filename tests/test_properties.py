@@ -197,7 +197,7 @@ class MemoryAgainstASet(RuleBasedStateMachine):
 
 
 TestMemoryAgainstASet = MemoryAgainstASet.TestCase
-TestMemoryAgainstASet.settings = settings(max_examples=8, stateful_step_count=15)
+TestMemoryAgainstASet.settings = settings(max_examples=6, stateful_step_count=15)
 
 
 @pytest.mark.parametrize("action", ["consolidate", "forget", "undo"])

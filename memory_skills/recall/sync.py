@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from datetime import datetime
@@ -11,7 +12,7 @@ from typing import TypeVar
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import AGENT, USER, Message
 from memory_skills.recall.index import SENTENCE_BITS, TURN_BITS, Excerpt, Index
-from memory_skills.store.facts import ACTIVE, Fact, new_id, parse_bullet
+from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, Fact, new_id, parse_bullet
 from memory_skills.store.files import read_rows, signature
 from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, TRACKED, Layout
 from memory_skills.store.markdown import MarkdownFile
@@ -26,6 +27,7 @@ INDEX_VERSION = 1
 
 _HOOK_BULLETS = 3000
 _HOOK_BULLET_CHARS = 600_000
+_HOOK_SHARE = 100  # of an update that is too large
 _HOOK_JOURNAL_BYTES = 100_000
 _MAX_EXCERPT_CHARS = 600
 # SQLite keeps no checksums, so damage inside a value shows only when that is decoded.
@@ -33,10 +35,6 @@ _FAULTS = (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError)
 _UNWRITABLE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
 
 Result = TypeVar("Result")
-
-
-class TooMuchForAHook(Exception):
-    """The update is left to the worker."""
 
 
 def index_path(layout: Layout) -> Path:
@@ -78,14 +76,14 @@ def _copy_in_memory(path: Path) -> Index:
 
 
 def sync(index: Index, layout: Layout, *, hurried: bool = False) -> None:
-    """A hurried caller does a small update itself, and makes do with the index as it is if the update is large."""
+    """A hurried caller does a small update itself, and leaves most of a large one to the worker."""
     for update, is_stale in ((_sync_files, files_are_stale), (_sync_journal, journal_is_stale)):
         if is_stale(index, layout):
             try:
                 with index.writing():
-                    update(index, layout, hurried)
-            except TooMuchForAHook:
-                continue
+                    # Without all the files, there is no telling which turns were forgotten.
+                    if not update(index, layout, hurried):
+                        return
             except sqlite3.OperationalError as error:
                 if not (hurried and "BUSY" in getattr(error, "sqlite_errorname", "")):
                     raise
@@ -141,7 +139,8 @@ def _save_progress(index: Index, kind: str, marks: dict[str, str]) -> None:
     )
 
 
-def _sync_files(index: Index, layout: Layout, hurried: bool) -> None:
+def _sync_files(index: Index, layout: Layout, hurried: bool) -> bool:
+    """Returns whether the update is complete."""
     before, now = _progress(index, "file"), _signatures(layout)
     gone: list[int] = []
     fresh: list[tuple[str, str]] = []
@@ -150,16 +149,23 @@ def _sync_files(index: Index, layout: Layout, hurried: bool) -> None:
         present = dict.fromkeys(_bullets(layout, name) if name in now else [])
         gone += [doc for bullet, doc in indexed.items() if bullet not in present]
         fresh += [(name, bullet) for bullet in present if bullet not in indexed]
-    is_large = len(gone) + len(fresh) > _HOOK_BULLETS or sum(len(bullet) for _, bullet in fresh) > _HOOK_BULLET_CHARS
-    if hurried and is_large:
-        raise TooMuchForAHook
+    is_partial = hurried and (
+        len(gone) + len(fresh) > _HOOK_BULLETS or sum(len(bullet) for _, bullet in fresh) > _HOOK_BULLET_CHARS
+    )
+    if is_partial:
+        # Small changes go first, so that a paste into one file does not hold up a fact added or forgotten in another.
+        sizes = Counter(name for name, _ in fresh)
+        short = (pair for pair in fresh if len(pair[1]) < 2 * MAX_FACT_CHARS)
+        gone, fresh = gone[:_HOOK_SHARE], sorted(short, key=lambda pair: sizes[pair[0]])[:_HOOK_SHARE]
     for doc in gone:
         index.remove_fact(doc)
     for name, bullet in fresh:
         fact = parse_bullet(bullet, name)
         if fact.text:
             index.add_fact(_as_served(index, fact, now[name]))
-    _save_progress(index, "file", now)
+    unfinished = {name: "partial" for name in {**now, **before} if is_partial and before.get(name) != now.get(name)}
+    _save_progress(index, "file", now | unfinished)
+    return not is_partial
 
 
 def _as_served(index: Index, fact: Fact, file_signature: str) -> Fact:
@@ -174,12 +180,12 @@ def _as_served(index: Index, fact: Fact, file_signature: str) -> Fact:
     return fact._replace(text=redact(fact.text), tags=tuple(map(redact, fact.tags)), bullet=redact(fact.bullet))
 
 
-def _sync_journal(index: Index, layout: Layout, hurried: bool) -> None:
+def _sync_journal(index: Index, layout: Layout, hurried: bool) -> bool:
     journal = Journal(layout)
     sizes, cursor = journal.sizes(), {name: int(mark) for name, mark in _progress(index, "journal").items()}
     dropped = [segment for segment, offset in cursor.items() if sizes.get(segment, -1) < offset]
     if hurried and (dropped or sum(sizes.values()) - sum(cursor.values()) > _HOOK_JOURNAL_BYTES):
-        raise TooMuchForAHook
+        return False
     for segment in dropped:
         index.remove_segment(segment)
         del cursor[segment]
@@ -192,6 +198,7 @@ def _sync_journal(index: Index, layout: Layout, hurried: bool) -> None:
         if message:
             _add_message(index, message, segment)
     _save_progress(index, "journal", {segment: str(offset) for segment, offset in cursor.items()})
+    return True
 
 
 def _sync_evicted(index: Index, path: Path) -> None:

@@ -90,7 +90,7 @@ def test_a_question_about_a_span_of_days_gets_what_was_said_then(memory):
         ("배포는 항상 화요일에 합니다.", "배포 요일이 언제야?"),
         ("Миграции базы запускаем только через Flyway.", "Как запустить миграцию?"),
         ("Die Rechnungen werden in Hamburg geprüft.", "Wer prüft eine Rechnung?"),
-        ("Les déploiements passent par Argo.", "comment faire un deploiement ?"),
+        ("Les déploiements passent par Argo.", "Comment faire un deploiement ?"),
     ],
 )
 def test_a_fact_is_found_by_other_words_by_parts_and_in_other_languages(memory, fact, prompt):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.engines.interface import Engine, Verdict
 from memory_skills.learn.engines.offline import is_later
-from memory_skills.learn.relations import statement
+from memory_skills.learn.relations import names_a_change, statement
 from memory_skills.learn.summarizer import Progress
 from memory_skills.learn.trust import needs_approval
 from memory_skills.recall.index import FACTS, FORGOTTEN, PAST, PENDING, RULES, Index
@@ -19,7 +19,7 @@ from memory_skills.store.change import Change, placed
 from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, moment_of
 from memory_skills.store.status import summary
 from memory_skills.text.dates import MONTHS, WEEKDAYS
-from memory_skills.text.keywords import keywords, rarity
+from memory_skills.text.keywords import keywords, rarity, topics
 from memory_skills.text.words import stem
 
 MAX_FACTS = 200_000
@@ -82,8 +82,11 @@ class _Sorter:
 
     def _related(self, note: Fact) -> list[Fact]:
         hits = []
+        # A change may name only the new thing. What it replaces is another of its kind.
+        kinds = [topic for term in statement(note.text).terms for topic in topics(term)] if names_a_change(note.text) else []
+        wording = " ".join([note.text, *kinds[:4]])
         for index in (self._index, self._batch):
-            query = parse_query(index, note.text, expanded=False)
+            query = parse_query(index, wording, expanded=False)
             for shelves in ((RULES, FACTS), (PAST, PENDING, FORGOTTEN)):
                 whole = sum(concept.weight for concept in query.concepts)
                 hits += [

@@ -5,12 +5,12 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from memory_skills.learn import frames
 from memory_skills.learn.kinds import kind_of, sentence_features, tokens
 from memory_skills.learn.values import RUSSIAN_MONTHS, values
 from memory_skills.text.dates import MONTHS, WEEKDAYS, without_pinned_dates
-from memory_skills.text.keywords import rarity, related, subjects
+from memory_skills.text.keywords import rarity, related, subjects, topics
 from memory_skills.text.linear import Features, probabilities
-from memory_skills.text.table import look_up
 from memory_skills.text.words import stem, terms
 
 _NUMBER_WORDS = frozenset(
@@ -60,6 +60,9 @@ def relation(old: str, new: str) -> dict[str, float]:
     """The odds of `replaces`, `same` and `adds`. A wrong replacement hides a true fact, so it also needs plain grounds."""
     signs = relation_features(old, new)
     odds = probabilities("relations", signs)
+    by_frames = frames.replaces(old, new, names_a_change=names_a_change(new))
+    if by_frames is not None:
+        return odds | ({"replaces": 0.95, "same": 0} if by_frames else {"replaces": 0})
     if _is_plain_correction(signs):
         return odds | {"replaces": 0.5 + odds["replaces"] / 2}
     return odds if _has_grounds(signs) else odds | {"replaces": 0}
@@ -181,10 +184,10 @@ def _conflicts(before: Statement, after: Statement) -> Features:
     }
     for name, (was, now) in kinds.items():
         signs[f"{name} lost {bool(was - new)} gained {bool(now - old)} kept {bool(was & new)}"] = 1
-    topics = [
-        {topic for term in some for topic in look_up("topics.tsv", term).split()} for some in (old - new, new - old)
+    kinds_of = [
+        {topic for term in some for topic in topics(term)} for some in (old - new, new - old)
     ]
-    signs["siblings"] = float(bool(topics[0] & topics[1]))
+    signs["siblings"] = float(bool(kinds_of[0] & kinds_of[1]))
     units = [{second for first, second in pairwise(said.terms) if first in said.numbers} for said in (before, after)]
     signs["same unit"] = float(bool(units[0] & units[1]) and before.numbers != after.numbers)
     swaps = _swaps(before.terms, after.terms)

@@ -9,10 +9,13 @@ from memory_skills.recall.retired import Retired, is_statement
 from memory_skills.store.description import listed_keywords
 from memory_skills.store.facts import ACTIVE, Fact
 from memory_skills.store.layout import CATEGORIES, Layout, skill_file
+from memory_skills.text.keywords import rarity
+from memory_skills.text.words import stem
 
 BRIEF_CHARS = 2500
 
 _MORE = 'more in .agents/skills/ (or run `memskills load "topic"`):'
+_FIRST_IDENTITY_FACTS = 3
 _DIRECTORY_SHARE = 0.15
 _EVERY_TIME = (
     "always",
@@ -41,7 +44,9 @@ def brief(index: Index, layout: Layout, max_chars: int, sent: Collection[str] = 
     ]
     facts["identity"] = list(dict.fromkeys(introduction + facts["identity"]))
     facts["preferences"].sort(key=lambda fact: not _is_standing(fact.text))
-    ordered = _alternating(facts["identity"], facts["preferences"]) + _alternating(facts["lessons"], facts["knowledge"])
+    who, rest = facts["identity"][:_FIRST_IDENTITY_FACTS], facts["identity"][_FIRST_IDENTITY_FACTS:]
+    ordered = who + facts["preferences"][:6] + _alternating(facts["preferences"][6:], rest)
+    ordered += _alternating(facts["lessons"], facts["knowledge"])
     ordered = [fact for fact in ordered if fact.id not in sent]
     fits = sum(len(fact.text) + 16 for fact in ordered) + 80 <= page.room
     reserved = 0 if fits or max_chars < 1000 else int(max_chars * _DIRECTORY_SHARE)
@@ -73,9 +78,6 @@ def _alternating(first: list[Fact], second: list[Fact]) -> list[Fact]:
 
 
 def _directory_line(layout: Layout, category: str, room: int) -> str:
-    words = listed_keywords(layout.path(skill_file(category)))
-    for step in range(1, len(words) + 1):
-        # The list is alphabetical, so a spread of it says more than its start.
-        if len(line := f"- memory-{category}: {', '.join(words[::step])}") <= room:
-            return line
-    return ""
+    words = sorted(listed_keywords(layout.path(skill_file(category))), key=lambda word: -rarity(stem(word)))
+    lines = (f"- memory-{category}: {', '.join(words[:count])}" for count in range(min(len(words), 20), 0, -1))
+    return next((line for line in lines if len(line) <= room), "")

@@ -90,6 +90,9 @@ def _ranked(
     if not is_relevant(query, facts, excerpts):
         return []
     facts = _with_successors(facts, retired)
+    # The sentence that a fact was made from would only say the same without its id and its dates.
+    stated = {without_pinned_dates(hit.item.text).casefold().rstrip("."): hit for hit in reversed(facts)}
+    excerpts = [hit._replace(item=stated.get(hit.item.text.casefold().rstrip("."), hit).item) for hit in excerpts]
     hits = sorted(
         [hit._replace(score=hit.score * _FACT_WEIGHT) for hit in facts] + excerpts, key=lambda hit: -hit.score
     )

@@ -11,8 +11,15 @@ from memory_skills.text.keywords import rarity, subjects
 from memory_skills.text.linear import Features, probabilities
 from memory_skills.text.words import is_unspaced, terms
 
-_FACTS_ODDS, _EXCERPTS_ODDS = 0.45, 0.7
+_FACTS_ODDS, _EXCERPTS_ODDS = 0.42, 0.75
 JUDGED = 4
+# The classifier learned from full sentences. These are short prompts that are mostly a name or phrase the memory holds.
+_SURE = (
+    {"coverage": 0.9, "rarest": 0.6},
+    {"coverage": 0.55, "rarest": 0.7, "particular": 0.35},
+    {"coverage": 0.45, "rarest": 1.0, "particular": 0.15},
+    {"coverage": 0.2, "rarest": 0.65, "particular": 0.85},
+)
 
 
 def is_relevant(query: Query, facts: list[Hit], excerpts: list[Hit]) -> bool:
@@ -26,10 +33,7 @@ def _passes(query: Query, hits: list[Hit], threshold: float) -> bool:
     if not hits:
         return False
     signs = relevance_features(query, hits[:JUDGED])
-    # The prompt is little more than a name, or a phrase, that the memory holds.
-    if signs["coverage"] > 0.9 and signs["rarest"] > 0.6:
-        return True
-    if signs["rarest"] == 1 and signs["coverage"] > 0.45 and signs["particular"] > 0.15:
+    if any(all(signs[name] >= least for name, least in sure.items()) for sure in _SURE):
         return True
     return probabilities("relevance", signs)["load"] * signs["particular"] ** 0.3 > threshold
 

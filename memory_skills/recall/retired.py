@@ -64,9 +64,10 @@ class Retired:
             return echoes(excerpt.text, fact) or (is_close and any(rarity(term) > 0.8 for term in shared))
         if fact.until and excerpt.time[:10] > fact.until:
             return False
-        is_echo = echoes(excerpt.text, fact) or (is_close and excerpt.role == AGENT and len(shared) > 1)
+        is_reply, is_answer = excerpt.role == AGENT and len(shared) > 1, shared == set(terms(excerpt.text))
+        is_echo = echoes(excerpt.text, fact) or (is_close and (is_reply or is_answer))
         # A name that the fact gave, or one of its numbers beside another of its words.
-        names = {stem(word) for word in words(fact.text) if word[0].isupper() and rarity(stem(word)) > 0.9}
+        names = {stem(word) for word in words(fact.text) if word[0].isupper() and rarity(stem(word)) > 0.85}
         given = {term for term in shared if term in names or (term[0].isdigit() and len(shared) > 1)}
         if not is_echo and not (given and not fact.extra("speaker")):
             return False
@@ -81,7 +82,7 @@ class Retired:
             if key not in self._postings:
                 self._postings[key] = list(self._index.postings(*key, limit=200))
             shared.update(self._postings[key])
-        docs = [doc for doc, _ in shared.most_common(4)]
+        docs = [doc for doc, _ in shared.most_common(6)]
         if unread := [doc for doc in docs if doc not in self._facts]:
             self._facts |= self._index.facts_at(unread)
         return [self._facts[doc] for doc in docs if doc in self._facts]

@@ -27,6 +27,11 @@ def related(term: str) -> dict[str, float]:
     return _weighted("related.tsv", term)
 
 
+def topics(term: str) -> list[str]:
+    """What kind of thing the term may be: "editor" for "vim"."""
+    return look_up("topics.tsv", term).split()
+
+
 def subjects(own: Iterable[str]) -> dict[str, float]:
     """The subject areas that these terms point to, such as "dining" for "vegan". The weights' squares add up to 1."""
     votes: dict[str, float] = {}
@@ -46,7 +51,9 @@ def keywords(text: str) -> list[str]:
         if not word[0].isdigit() and len(word) > (1 if is_unspaced(word) or word.isupper() else 2):
             is_name = place > 0 and word != word.lower()
             is_inflected = word.endswith(("ed", "ly", "ing"))
-            scores.setdefault(word.lower(), rarity(stem(word)) + 0.2 * is_name - 0.3 * is_inflected - 0.01 * place)
+            # A pair of Chinese characters that the counts lack mostly straddles two words.
+            is_fragment = len(word) == 2 and is_unspaced(word) and rarity(word) > 0.85
+            scores.setdefault(word.lower(), rarity(stem(word)) - 0.5 * is_fragment + 0.2 * is_name - 0.3 * is_inflected - 0.01 * place)
     return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
@@ -56,7 +63,7 @@ def topic_tags(text: str) -> tuple[str, ...]:
     about = subjects(own)
     tags = []
     for term in own:
-        for topic in look_up("topics.tsv", term).split() if rarity(term) > 0.6 else ():
+        for topic in topics(term) if rarity(term) > 0.6 else ():
             # A word has many senses. The topic has to fit the rest of the text too.
             fit = sum(weight * about.get(subject, 0) for subject, weight in subjects(terms(topic)).items())
             if fit > 0.45 and stem(topic) not in own:

@@ -20,7 +20,7 @@ muss nach nicht noch nur oder schon sehr sein sich sie sind soll um und uns unse
 welche welchem welchen welcher welches wenn wer werden wie wir wird wo wurde zu zum zur über
 """
 _ROMANCE = """
-à ainsi al algo alla anche ao aos au aux avec avons c ce cela ces cette che chi ci como con cosa cual cuando cuál cuándo cómo
+à ainsi al algo alla anche ao aos au aux avec avons c ce cela ces cette che faire chi ci como con cosa cual cuando cuál cuándo cómo
 dans de degli dei del della delle di donde dove dónde e el ela ele elle em en essa esse est esta este esto está están et
 eu fait gli ha hay il ils isso j je l la las le les leur lo los lui ma mais mes meu mi minha mio moi mon muito muy n na
 nas ne nel nella non nos nossa nosso nostro notre nous nuestra nuestro não onde ont ou où para pas pelo pero peux por
@@ -39,7 +39,7 @@ _RUSSIAN = """
 STOPWORDS = frozenset((_ENGLISH + _GERMAN + _ROMANCE + _RUSSIAN).split())
 
 # Chinese has no spaces, so its function words are cut out of a run of characters.
-CHINESE_STOPWORDS = "什么|怎么|为什么|我们|你们|他们|这个|那个|一个|一下|哪个|哪里|可以|已经|现在|多少|[的了是吗呢吧啊你她它这们哪谁请把给很]"
+CHINESE_STOPWORDS = "什么|怎么|为什么|我们|你们|他们|这个|那个|一个|一下|哪个|哪里|可以|已经|现在|多少|[的了是在吗呢吧啊你她它这们哪谁请把给很]"
 
 # Longest first.
 KOREAN_PARTICLES = (

@@ -14,6 +14,7 @@ from memory_skills.text.stopwords import (
 )
 
 _MAX_WORD = 60
+_ACRONYMS = ("EU", "US", "IT", "DE", "ES", "LA")
 _WORD = re.compile(r"\d+(?:[.:]\d+)+|[^\W_]+")
 _FIRST_UNSPACED = "\u3005"
 _SCRIPT_RUN = "([\u3005\u3400-\u9fff]+)|([\u30a1-\u30fc]+)|([\uac00-\ud7a3]+)|[\u3041-\u309f]+|([^\u3005-\ud7a3]+)"
@@ -78,7 +79,7 @@ def _parts(word: str) -> tuple[str, ...]:
     if word.isascii() and not (word.isalpha() and (word[1:].islower() or word.isupper())) and not word.isdigit():
         pieces = re.findall(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+(?:[.:]\d+)*", word)
         parts += [piece for piece in pieces if piece != word and (len(piece) > 2 or piece[0].isdigit())]
-    return tuple(part for part in parts if part.lower() not in STOPWORDS)
+    return tuple(part for part in parts if part.lower() not in STOPWORDS or part in _ACRONYMS)
 
 
 def _unspaced_parts(word: str) -> list[str]:

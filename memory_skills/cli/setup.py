@@ -1,5 +1,6 @@
 """Commands that set memskills up and take it out: init, uninstall, hook."""
 
+import compileall
 import os
 from pathlib import Path
 
@@ -48,6 +49,8 @@ def init(host_names: tuple[str, ...], model: str | None, share: bool) -> None:
         touch(layout.state / "share")
         changes.append("Memory files that the repository tracks are now loaded. They are never written to.")
     save_settings(layout, hosts=sorted({*names, *saved_settings(layout).get("hosts", [])}))
+    # Where Python is told to write no bytecode, every hook would compile the package anew.
+    compileall.compile_dir(Path(__file__).parent.parent, quiet=2)
     changes += [change for host in hosts for change in host.install(layout)]
     say("\n".join(changes) or "Already set up; nothing changed.")
     say(describe_engine(read_settings(layout)), "dim")

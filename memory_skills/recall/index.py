@@ -24,6 +24,7 @@ TURN_BITS = 20
 
 _SHELVES = {NOTED: NOTES, SUPERSEDED: PAST, UNCONFIRMED: PENDING, ERASED: FORGOTTEN}
 _K1, _B, _USUAL_LENGTH = 0.8, 0.4, 10
+_OPENING_SENTENCES = 7
 _TAG_WEIGHT = 0.6
 
 _SCHEMA = """
@@ -159,10 +160,11 @@ class Index:
     def facts_at(self, docs: Collection[int]) -> dict[int, Fact]:
         return self._facts(f"doc IN ({_listed(docs)})", [])
 
-    def excerpts_of(self, turns: Iterable[int]) -> list[Excerpt]:
-        query = "SELECT doc, session, time, role, name, text, substance FROM excerpts WHERE doc >= ? AND doc < ?"
-        spans = ((turn << SENTENCE_BITS, turn + 1 << SENTENCE_BITS) for turn in turns)
-        return [Excerpt(*row) for span in spans for row in self.db.execute(query, span)]
+    def excerpts_of(self, turns: Iterable[int], also: Iterable[int] = ()) -> list[Excerpt]:
+        """The opening sentences of these turns, and the sentences named in `also`."""
+        docs = {*also, *((turn << SENTENCE_BITS) + place for turn in turns for place in range(_OPENING_SENTENCES))}
+        query = f"SELECT doc, session, time, role, name, text, substance FROM excerpts WHERE doc IN ({_listed(docs)})"
+        return list(map(Excerpt._make, self.db.execute(query)))
 
     def counts(self, wanted: Collection[str]) -> list[tuple[str, int, int]]:
         """(term, shelf, documents) for those of the terms that occur."""

@@ -19,7 +19,7 @@ from memory_skills.text.words import terms
 PROMPT_CHARS = 1200
 
 _LEADING_FACTS = 2
-_FACT_WEIGHT = 0.9  # against an excerpt's score, which holds its neighbours' too
+_FACT_WEIGHT = 0.75  # against an excerpt's score, which holds its neighbours' too
 _REPEATED = 0.8
 
 _ABOUT_THE_PAST = (
@@ -30,7 +30,7 @@ _ABOUT_THE_PAST = (
 # Words with which people ask about a span of days, rather than about a topic.
 _ABOUT_TALK = "tell say talk discuss decide learn happen work mention last week month yesterday today day"
 _TOPIC_RARITY = 0.62
-_SHORTEST_LINE = 30
+_SHORTEST_LINE = 40
 _FOLLOWED = 5
 
 
@@ -67,7 +67,7 @@ def _with_topic(index: Index, prompt: str, session: Session) -> str:
     said = terms(prompt[:200])
     if not session.name or len(said) > 3 or any(rarity(term) > _TOPIC_RARITY for term in said):
         return prompt
-    return " ".join([prompt, *index.last_said(session.name, turns=3)])[:1000]
+    return " ".join([prompt, *index.last_said(session.name, turns=2)])[:1000]
 
 
 def _said_during(index: Index, span: Span, query: Query) -> list[Hit]:
@@ -84,7 +84,7 @@ def _said_during(index: Index, span: Span, query: Query) -> list[Hit]:
 def _ranked(
     index: Index, query: Query, max_chars: int, span: Span | None, session: Session, retired: Retired
 ) -> list[Hit]:
-    count = min(max_chars // 70 + 6, 300)
+    count = min(max(max_chars // 40 - 8, 20), 300)
     facts = rank_facts(index, query, (RULES, FACTS, NOTES, PAST), count, span)
     excerpts = [hit for hit in rank_excerpts(index, query, count, span) if not _is_in_view(hit.item, session)]
     if not is_relevant(query, facts, excerpts):

@@ -10,15 +10,15 @@ from memory_skills.recall.index import FORGOTTEN, SPEAKER, SUBJECT, Index
 from memory_skills.text.keywords import rarity, related, subjects
 from memory_skills.text.words import is_unspaced, stem, words
 
-_MAX_PROMPT_CHARS = 1200
+_MAX_PROMPT_CHARS = 800
 _MAX_CONCEPTS = 16
 _MAX_EXPANDED = 8
-_MAX_VARIANTS = 20
+_MAX_VARIANTS = 16
 _ROOT_LETTERS = 5
 
 # What a stand-in earns, as a share of the word itself.
 _RELATED, _SAME_ROOT = 0.8, 0.6
-_SUBJECTS = 0.75  # all subjects together, against all words
+_SUBJECTS = 1.4  # all subjects together, against all words
 _SPEAKER_AS_WORD = 0.2
 _RARITY_POWER = 0.7
 

@@ -32,6 +32,7 @@ _ANSWER_KINDS = (
     (r"\bhow (?:many|much|old|often)\b", r"(?i)\d|\b(?:once|twice|two|three|four|five|six|seven|eight|nine|ten)\b"),
     (r"\b(?:who|where|which|names?|called)\b", r"[a-z] [\"']?[A-Z][a-z]"),
 )
+_FIRST_PERSON_WORD = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b")
 
 
 class Hit(NamedTuple):
@@ -53,12 +54,15 @@ def rank_facts(index: Index, query: Query, shelves: tuple[int, ...], count: int,
 
 def rank_excerpts(index: Index, query: Query, count: int, span: Span | None) -> list[Hit]:
     """Sentences, scored with their turn and the turns around it: an answer seldom repeats its question's words."""
-    matches = match(index, query, [EXCERPTS], count, keep=8 * count)
+    matches = match(index, query, [EXCERPTS], count, keep=6 * count)
     turns = _merged(matches, SENTENCE_BITS)
     sessions = {session: total(earned) for session, earned in _merged(turns, TURN_BITS).items()}
     near = {turn + step for turn in best(turns, count) for step in (0, *_AROUND)}
     scores = {turn: _in_context(turns, turn) + _SESSION * sessions.get(turn >> TURN_BITS, 0) for turn in near}
-    excerpts = index.excerpts_of(nlargest(2 * count, scores, key=scores.__getitem__))
+    chosen = set(nlargest(count + count // 2, scores, key=scores.__getitem__))
+    # Deep in a long turn, only the best matches and the sentence after each.
+    deep = [doc + step for doc in best(matches, count) if doc >> SENTENCE_BITS in chosen for step in (0, 1)]
+    excerpts = index.excerpts_of(chosen, deep)
     # A question's score belongs to the turn that answers it.
     asked = {
         (e.doc >> SENTENCE_BITS) + 1: total(matches.get(e.doc, {})) for e in excerpts if e.text.endswith(("?", "？"))
@@ -96,7 +100,7 @@ def _in_context(turns: Matches, turn: int) -> float:
 def _substance(excerpt: Excerpt) -> float:
     weight = (min(excerpt.substance, 6) / 6) ** 0.3
     weight *= _QUESTION if excerpt.text.endswith(("?", "？")) else 1
-    weight *= _FIRST_PERSON if re.search(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b", excerpt.text) else 1
+    weight *= _FIRST_PERSON if _FIRST_PERSON_WORD.search(excerpt.text) else 1
     return float(weight * (_AGENT if excerpt.role == AGENT else 1))
 
 

@@ -123,13 +123,14 @@ def _first_symlink(state: Path) -> Path | None:
 
 
 def markdown_files(skills: Path) -> list[str]:
-    names = []
+    # Strings rather than paths: every hook calls this several times.
+    names, root = [], os.fspath(skills)
     for folder in SKILL_FOLDERS[1:]:
-        references = skills / folder / "references"
-        topics = sorted(os.listdir(references)) if references.is_dir() else []
+        references = f"{root}/{folder}/references"
+        topics = sorted(os.listdir(references)) if os.path.isdir(references) else []
         names.append(f"{folder}/SKILL.md")
         names += [f"{folder}/references/{name}" for name in topics if name.endswith(".md") and name[0] != "."]
-    return [name for name in names if (skills / name).is_file() and not (skills / name).is_symlink()]
+    return [name for name in names if os.path.isfile(f"{root}/{name}") and not os.path.islink(f"{root}/{name}")]
 
 
 def locate(start: Path) -> Layout:

@@ -6,6 +6,7 @@ only when one of its hints is in the text, because compiling them all would doub
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from memory_skills.text.plain import visible
@@ -178,6 +179,7 @@ _RULES = (
 )
 
 
+@lru_cache(maxsize=1)  # a hook asks twice about the same prompt
 def redact(text: str) -> str:
     masked = _masked(text)
     # In a hand edit, an invisible character may split a secret that is whole again when it is loaded.

@@ -1,0 +1,35 @@
+"""The peer for the speed table: skillmem, installed in a virtualenv of its own and given the same facts."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from bench.client import Client
+from bench.scenario import Json
+from bench.speed_table import PROMPT, ratio, sentences
+
+REQUIREMENT = "skillmem==0.13.*"
+MAX_FACTS = 10_000  # it imports one file for each, which takes too long beyond this
+
+
+def measure_skillmem(scratch: Path, sizes: list[int]) -> Json:
+    subprocess.run([sys.executable, "-m", "venv", scratch / "peer"], check=True)
+    subprocess.run([scratch / "peer" / "bin" / "pip", "install", "-q", REQUIREMENT], check=True)
+    program = str(scratch / "peer" / "bin" / "skillmem")
+    return {size: _prompt_hook(program, scratch / f"peer-{size}", size) for size in sizes if size <= MAX_FACTS}
+
+
+def _prompt_hook(program: str, folder: Path, size: int) -> Json:
+    client, source = Client(folder), sentences(lasting=True)
+    client.environment["SKILLMEM_DB"] = str(folder / "peer.db")
+    (folder / "notes").mkdir()
+    for number in range(size):
+        (folder / "notes" / f"note-{number}.md").write_text(next(source)[1], "utf-8")
+    command = [program, "import-vault", str(folder / "notes"), "--kind", "feedback"]
+    subprocess.run(command, env=client.environment, capture_output=True, check=True)
+    sessions = iter(range(1000))
+
+    def payload() -> bytes:
+        return client.payload("UserPromptSubmit", f"timed-{next(sessions)}", prompt=PROMPT)
+
+    return ratio([program, "hook", "auto-recall"], payload, client, settle=lambda: None, speaks=True)

@@ -1,0 +1,24 @@
+"""Floors under the committed scenarios' scores, a few points below what is measured."""
+
+import pytest
+
+from bench.scenario import SCENARIOS, Scenario
+from bench.scenarios_table import score
+from bench.systems import Memskills
+
+# At least: checkpoints, silent, kept, category. At most: junk, stale.
+FLOORS = {
+    "backend": (78, 75, 92, 80, 10, 17),
+    "mobile": (78, 90, 87, 78, 10, 34),
+    "games-ja": (68, 85, 88, 78, 12, 45),
+}
+
+
+@pytest.mark.parametrize("name", FLOORS)
+def test_a_scenario_keeps_its_quality(name):
+    scenario = Scenario.read(SCENARIOS / name)
+    figures = score(scenario, Memskills(scenario.messages))
+    least = dict(zip(("checkpoints", "silent", "kept", "category"), FLOORS[name][:4], strict=True))
+    most = dict(zip(("junk", "stale"), FLOORS[name][4:], strict=True))
+    assert all(figures[metric] >= floor for metric, floor in least.items()), figures
+    assert all(figures[metric] <= ceiling for metric, ceiling in most.items()), figures

@@ -1,4 +1,4 @@
-"""The whole benchmark as an agent meets it: sessions played through the hooks, and a reader that sees only what loads."""
+"""The whole benchmark as an agent meets it: played through the hooks, and read from only what loads."""
 
 import json
 import os

@@ -31,7 +31,8 @@ def locomo(path: Path, build: Build) -> Json:
 
 def longmemeval(path: Path, build: Build) -> Json:
     """All answer-bearing turns in one store, a session each, so that the other questions' evidence distracts."""
-    turns, questions = {}, []
+    turns: dict[str, Json] = {}
+    questions = []
     for item in json.loads(path.read_bytes()):
         if "_abs" not in item["question_id"]:
             own = [(_noon(session["date"]), turn) for session in item["evidence_sessions"] for turn in session["turns"]]

@@ -16,7 +16,7 @@ def measure_skillmem(scratch: Path, sizes: list[int]) -> Json:
     subprocess.run([sys.executable, "-m", "venv", scratch / "peer"], check=True)
     subprocess.run([scratch / "peer" / "bin" / "pip", "install", "-q", REQUIREMENT], check=True)
     program = str(scratch / "peer" / "bin" / "skillmem")
-    return {size: _prompt_hook(program, scratch / f"peer-{size}", size) for size in sizes if size <= MAX_FACTS}
+    return {str(size): _prompt_hook(program, scratch / f"peer-{size}", size) for size in sizes if size <= MAX_FACTS}
 
 
 def _prompt_hook(program: str, folder: Path, size: int) -> Json:

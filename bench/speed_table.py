@@ -29,7 +29,7 @@ def _corpus() -> list[list[str]]:
 
 
 def sentences(lasting: bool | None, seed: int = 0) -> Iterator[tuple[str, str]]:
-    """Endless distinct text with the word frequencies of real talk: corpus sentences, a third of their long words swapped."""
+    """Endless text with natural word frequencies: corpus sentences, with a third of their long words swapped."""
     chance = random.Random(seed)
     frames = [row for row in _corpus() if lasting in (None, row[0] in CATEGORIES)]
     pool = [word for _, text in frames for word in text.split() if len(word) > 5]
@@ -81,7 +81,10 @@ def run_timed(command: list[str], stdin: bytes, client: Client) -> tuple[float, 
 
 def peak_megabytes(command: list[str], stdin: bytes, client: Client) -> float:
     """Measured from a small parent, since a child's peak starts at its parent's size."""
-    script = "import resource,subprocess,sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL); print(resource.getrusage(-1).ru_maxrss)"
+    script = (
+        "import resource,subprocess,sys; subprocess.run(sys.argv[1:], "
+        "stdout=subprocess.DEVNULL); print(resource.getrusage(-1).ru_maxrss)"
+    )
     peak = int(run_timed([sys.executable, "-c", script, *command], stdin, client)[1])
     return round(peak / (1e6 if sys.platform == "darwin" else 1e3), 1)
 
@@ -122,7 +125,7 @@ def hooks(client: Client) -> Json:
 
 
 def consolidating(client: Client) -> float:
-    """The median over the first sessions of a scenario, in this process, so that start-up does not flatter the ratio."""
+    """The median over a scenario's first sessions, in this process, so that start-up cannot flatter the ratio."""
     memory, messages = Memory.open(client.project), Scenario.read(SCENARIOS / "backend").messages
     times = []
     for session in list(dict.fromkeys(message["session"] for message in messages))[:9]:

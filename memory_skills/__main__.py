@@ -1,11 +1,13 @@
 """The `memskills` command. Hooks are dispatched before click, whose import takes longer than a whole hook."""
 
+import gc
 import sys
 
 
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and "--help" not in arguments:
+        gc.disable()  # the process ends within milliseconds
         from memory_skills.hook import run_hook
 
         run_hook(arguments[1] if arguments[1:] else "")

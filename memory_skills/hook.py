@@ -20,16 +20,17 @@ from memory_skills.capture.pause import is_paused
 from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.learn.wake import BOUNDARY, TURN, wake_worker
 from memory_skills.payload import read_payload
-from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.index import Index
 from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
 from memory_skills.recall.page import Context
-from memory_skills.recall.sync import files_are_stale, journal_is_stale, with_index
+from memory_skills.recall.sync import files_are_stale, unindexed_bytes, with_index
 from memory_skills.session import SessionState
 from memory_skills.store import status
 from memory_skills.store.files import Json
 from memory_skills.store.layout import Layout, locate
 from memory_skills.store.settings import is_disabled
+
+_BACKLOG_BYTES = 200_000  # less than this waits for the end of the turn
 
 
 def run_hook(host_name: str) -> NoReturn:
@@ -107,6 +108,8 @@ class _Hook:
             self._session.save()
 
     def _start(self) -> None:
+        from memory_skills.recall.brief import BRIEF_CHARS, brief
+
         layout = self._layout
         if not self._event.keeps_context:
             self._session.clear_context()
@@ -124,7 +127,13 @@ class _Hook:
         session.discretion.hear(event.text)
         if not (message := spoken(event.session, USER, event.text)):
             return
+        with self.guarded():
+            self._answer(message)
+        # Afterwards, so that this hook need not index the very prompt that it is answering.
         self._record(message)
+
+    def _answer(self, message: Message) -> None:
+        event, session = self._event, self._session
         if len(message.content) > MAX_MESSAGE_CHARS:
             self.notices.append(f"Only the first {MAX_MESSAGE_CHARS:,} characters of this prompt are recorded.")
         if session.offer and not event.is_headless:
@@ -183,5 +192,5 @@ class _Hook:
 
     def _delegate_large_update(self, index: Index) -> None:
         with self.guarded():
-            if files_are_stale(index, self._layout) or journal_is_stale(index, self._layout):
+            if files_are_stale(index, self._layout) or unindexed_bytes(index, self._layout) > _BACKLOG_BYTES:
                 wake_worker(self._layout, TURN)

@@ -175,6 +175,7 @@ class Memory:
         with journal.locked(LOCK_SECONDS):
             fresh = with_index(self._layout, lambda index: unseen(messages, index.sightings))
             journal.append(fresh)
+        with_index(self._layout, lambda index: None)  # now, because a hook indexes only a few turns
         return Recorded(len(fresh), len(messages) - len(fresh), problems)
 
     def _read(self, use: Callable[[Index], Result]) -> Result:

@@ -1,4 +1,4 @@
-"""A scripted model on loopback. It speaks OpenAI's chat completions and Anthropic's messages, and keeps each request."""
+"""A scripted model on loopback, for OpenAI's chat completions and Anthropic's messages. It keeps each request."""
 
 import json
 import threading
@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class ModelServer(ThreadingHTTPServer):
-    """`script(request)` returns a step: {"text"}, or {"tool", "input"}, with an optional "status", "finish" or "sleep"."""
+    """`script(request)` returns a step: {"text"} or {"tool", "input"}, and optionally "status", "finish", "sleep"."""
 
     daemon_threads = True
 

@@ -132,7 +132,10 @@ def test_near_duplicates_do_not_fill_the_budget(project):
 
 @pytest.mark.parametrize("as_facts", [True, False])
 def test_a_rule_ranks_first_among_8000_notes_that_share_its_words(project, as_facts):
-    rule = "Before a deploy, run the migration check on staging, wait for the smoke tests to pass, and tell the on-call engineer in the release channel."
+    rule = (
+        "Before a deploy, run the migration check on staging, wait for the smoke "
+        "tests to pass, and tell the on-call engineer in the release channel."
+    )
     project.memory.add(rule, "preferences")
     notes = [f"Session {n}: deploy to staging after migration check {n * 7}." for n in range(8000)]
     if as_facts:

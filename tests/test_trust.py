@@ -399,6 +399,6 @@ def test_hand_typed_control_characters_reach_neither_terminal_nor_model(project)
     bullet = f"- The harbour crane{hidden} is blue. <!-- abc123 a%1B[2J%0Ab%9B -->\n"
     skill.write_text(f"{skill.read_text()}Prose{hidden}\rover it\n{bullet}", "utf-8")
     printed = project.prompt("What colour is the harbour crane?")
-    for command in (["list"], ["log", "--patch"], ["why", "abc123"], ["load"]):
+    for command in (["list"], ["log", "--patch"], ["log", "--patch", "--json"], ["why", "abc123"], ["load"]):
         printed += project.run(*command).stdout
     assert "crane is blue" in printed and printed.replace("\n", "").isprintable()

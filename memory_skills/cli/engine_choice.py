@@ -43,9 +43,15 @@ def ask_for_engine() -> str:
 
 def describe_engine(settings: Settings) -> str:
     if settings.model == "offline":
-        return "Engine: offline; no text leaves this machine. A model takes better notes: memskills init --model claude-cli"
+        return (
+            "Engine: offline; no text leaves this machine. A model "
+            "takes better notes: memskills init --model claude-cli"
+        )
     destination = settings.api_base or ("Anthropic" if settings.model == "claude-cli" else "its provider")
-    return f"Engine: {settings.model}; redacted turns go to {destination}, in at most {settings.daily_calls:g} calls a day."
+    return (
+        f"Engine: {settings.model}; redacted turns go to {destination}, "
+        f"in at most {settings.daily_calls:g} calls a day."
+    )
 
 
 def _ollama() -> list[Offer]:

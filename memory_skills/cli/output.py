@@ -50,7 +50,8 @@ def warn(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    click.echo(text if visible(text) == text else json.dumps(value, indent=2))
 
 
 def fact_json(fact: Fact) -> Json:

@@ -186,7 +186,9 @@ def status(as_json: bool) -> None:
         ),
         "Queue": f"{plural(state.queued_turns, 'turn')} to summarize, {plural(state.scratch_notes, 'note')} in scratch",
         "Pending": f"{state.pending:,} to approve with `memskills review`" if state.pending else "none",
-        "Engine": f"{state.engine}; today {plural(state.calls_today, 'model call')}, {plural(state.tokens_today, 'token')}",
+        "Engine": (
+            f"{state.engine}; today {plural(state.calls_today, 'model call')}, {plural(state.tokens_today, 'token')}"
+        ),
         "Hooks": ", ".join(state.hosts) or "none installed; run `memskills init`",
         "Last success": state.last_success[:16].replace("T", " ") or "none yet",
     }

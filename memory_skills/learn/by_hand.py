@@ -21,6 +21,7 @@ from memory_skills.store.layout import CATEGORIES
 from memory_skills.store.store import Store
 from memory_skills.text.keywords import topic_tags
 from memory_skills.text.plain import one_line
+from memory_skills.text.secrets import redact
 
 MAX_TAGS = 20
 MAX_TAG_CHARS = 60
@@ -40,7 +41,7 @@ def drafted(text: str, category: str | None, tags: Iterable[str], origin: str) -
         raise MemskillsError(
             f"A fact is at most {MAX_FACT_CHARS:,} characters, and this has {len(text):,}. Split it up."
         )
-    text = one_line(clean(text))
+    text = redact(one_line(clean(text)))
     if not text:
         raise MemskillsError("There is nothing to remember: the text is empty, or all of it is private.")
     check_category(category)

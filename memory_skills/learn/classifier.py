@@ -83,7 +83,11 @@ class _Sorter:
     def _related(self, note: Fact) -> list[Fact]:
         hits = []
         # A change may name only the new thing. What it replaces is another of its kind.
-        kinds = [topic for term in statement(note.text).terms for topic in topics(term)] if names_a_change(note.text) else []
+        kinds = (
+            [topic for term in statement(note.text).terms for topic in topics(term)]
+            if names_a_change(note.text)
+            else []
+        )
         wording = " ".join([note.text, *kinds[:4]])
         for index in (self._index, self._batch):
             query = parse_query(index, wording, expanded=False)

@@ -56,7 +56,10 @@ def trim(sentence: str) -> str:
 
 def _is_aside(clause: str) -> bool:
     """A request may be the rule that a lesson ends in. One that is asked, or is about "this", is not."""
-    marks = r"(?i)[?？]$|\b(?:can|could|would) you\b|\b(?:this|these|now|today|please)\b|можешь|сейчас|て(?:ください)?。?$|帮我|一下"
+    marks = (
+        r"(?i)[?？]$|\b(?:can|could|would) you\b|\b(?:this|these"
+        r"|now|today|please)\b|можешь|сейчас|て(?:ください)?。?$|帮我|一下"
+    )
     return re.search(marks, clause) is not None
 
 

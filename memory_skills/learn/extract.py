@@ -23,7 +23,8 @@ _RARE = 0.85
 _BENEFIT_OF_DOUBT = 0.15
 # Suppositions, and questions that go straight to their verb.
 _UNASSERTED = re.compile(
-    r"(?i)(?:what if|imagine|suppose|hypothetically|wouldn'?t it|i wonder|(?:what|how|why|where) (?:does|do|did|would|should|can)"
+    r"(?i)(?:what if|imagine|suppose|hypothetically|wouldn'?t it"
+    r"|i wonder|(?:what|how|why|where) (?:does|do|did|would|should|can)"
     r"|should (?:we|i)|is there|а? ?(?:что,? )?если бы|что,? если|представь)\b|もしも|仮に|假如|假设"
 )
 _ASKS_HOW_THINGS_ARE = re.compile(r"(?i)(?:which|what|where|who|when|how)\b.{0,30}\b(?:is|are|do|does)\b")

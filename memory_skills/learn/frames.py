@@ -12,11 +12,14 @@ from memory_skills.text.words import stem, terms
 
 _SPLIT = re.compile(
     rf"(?i)(?:(?:actually|correction|update|sorry|no)[,:]? )*(.{{1,60}}?)"
-    rf"(?: (?:now |still |no longer |also )?(?=(?:{VERBS}|use|run|deploy|prefer|live|changed|switched)\b)|は| [—–] )(.+)"
+    rf"(?: (?:now |still |no longer |also )?(?=(?:{VERBS}|use"
+    r"|run|deploy|prefer|live|changed|switched)\b)|は| [—–] )(.+)"
 )
 # Words that announce a change or link a subject to its value, and say nothing of either.
 _LIGHT = frozenset(
-    terms("actually correction update longer anymore instead move change switch slip push bump raise lower postpone set")
+    terms(
+        "actually correction update longer anymore instead move change switch slip push bump raise lower postpone set"
+    )
     + terms("use run listen live go take start ship happen schedule due held back new called named")
 )
 _ONE_HOLDER = frozenset(terms("owns leads maintains manages handles owner lead maintainer manager"))
@@ -64,7 +67,10 @@ def replaces(old: str, new: str, *, names_a_change: bool) -> bool | None:
         return True if is_same_attribute and (before.subject or before.predicate) else None
     is_swap = len(lost) == 1 and 0 < len(gained) <= 2 and not before.values and not after.values
     is_copula = before.is_copula and after.is_copula and bool(before.subject)
-    if is_swap and ((_are_of_a_kind(lost, gained) and (names_a_change or is_copula)) or (is_copula and names_a_change and _ends_in_name(old, new))):
+    if is_swap and (
+        (_are_of_a_kind(lost, gained) and (names_a_change or is_copula))
+        or (is_copula and names_a_change and _ends_in_name(old, new))
+    ):
         return True
     return None
 

@@ -11,8 +11,10 @@ from memory_skills.text.words import stem, terms
 _SUBJECT = re.compile(rf"^((?:[\w`./-]+ ){{0,4}}?[\w`./-]+)(?:'s (?=a |an |the |our )| {VERBS}\b)")
 _NO_SUBJECT = re.compile(r"(?i)\b(?:i|we|you|it|its|he|she|they|that|this|there|what|who|which|if|when|and|to|me)\b")
 _POINTING_OPENER = re.compile(
-    r"(?i)^(?:\w+,? )?(?:it|its|it's|they|they're|their|he|he's|his|she|she's|her|that's|that is|that was|that one|those"
-    r"|this one|он|она|оно|они|его|её|их|это|там|у него|у неё|er|sie|il|elle|él|ella)\b|^(?:それ|その|そこ|あれ|彼|它|他|她|그)"
+    r"(?i)^(?:\w+,? )?(?:it|its|it's|they|they're|their|he|he's"
+    r"|his|she|she's|her|that's|that is|that was|that one|those"
+    r"|this one|он|она|оно|они|его|её|их|это|там|у него|у неё"
+    r"|er|sie|il|elle|él|ella)\b|^(?:それ|その|そこ|あれ|彼|它|他|她|그)"
 )
 _POINTING_WORD = re.compile(r"(?i)\b(?:it|there|them|him|her|туда|там|его|её|них|ним)\b(?! (?:is|are|was|were)\b)")
 _LEANING_WORD = re.compile(

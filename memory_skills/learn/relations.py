@@ -22,11 +22,17 @@ _NUMBER_WORDS = frozenset(
 _DAYS = frozenset(map(stem, [*WEEKDAYS, "понедельник", "вторник", "среда", "четверг", "пятница", "суббота"]))
 _DAYS |= {f"{day}曜" for day in "月火水木金土日"}
 _CALENDAR = _DAYS | frozenset(map(stem, [*MONTHS, *RUSSIAN_MONTHS, "月", "日"]))
-_NEGATION = r"(?i)\b(?:not|never|no|nor|without|stop|не|нет|никогда|nicht|kein\w*|pas|jamais|nunca)\b|n['’]t\b|\bdont\b|ない|ません|不|别|않"
+_NEGATION = (
+    r"(?i)\b(?:not|never|no|nor|without|stop|не|нет|никогда|nicht"
+    r"|kein\w*|pas|jamais|nunca)\b|n['’]t\b|\bdont\b|ない|ません|不|别|않"
+)
 _PLAIN_CHANGE = (
-    r"(?i)\b(?:no longer|any ?more|correction|as of|these days|from (?:here on|today)|moved|changed|switch(?:ed|ing)|renamed"
-    r"|replace[ds]|migrated|upgraded|downgraded|bumped|raised|lowered|dropped|slipped|postponed|pushed (?:to|back)|passed to"
-    r"|(?:took|taken|takes|taking) over|handed|scratch that|scrap|больше не|пере(?:нес|нёс|ш|ех|да|име|ве)\w+|(?:с|по)менял\w*"
+    r"(?i)\b(?:no longer|any ?more|correction|as of|these days"
+    r"|from (?:here on|today)|moved|changed|switch(?:ed|ing)|renamed"
+    r"|replace[ds]|migrated|upgraded|downgraded|bumped|raised"
+    r"|lowered|dropped|slipped|postponed|pushed (?:to|back)|passed to"
+    r"|(?:took|taken|takes|taking) over|handed|scratch that|scrap"
+    r"|больше не|пере(?:нес|нёс|ш|ех|да|име|ве)\w+|(?:с|по)менял\w*"
     r"|сдвину\w+|подня\w+|снизи\w+|nicht mehr|verschoben|désormais|ya no)\b"
     r"|変更|変わっ|変え[たま]|移行|延期|ずれ[てた]|引っ越|引き継|乗り換|交代|やめ[たま]|今日から|改成|改为|改到|换成|不再|변경|바뀌|바꿨"
 )
@@ -57,7 +63,7 @@ def statement(text: str) -> Statement:
 
 
 def relation(old: str, new: str) -> dict[str, float]:
-    """The odds of `replaces`, `same` and `adds`. A wrong replacement hides a true fact, so it also needs plain grounds."""
+    """The odds of `replaces`, `same` and `adds`. A wrong replacement hides a true fact, so it needs grounds."""
     signs = relation_features(old, new)
     odds = probabilities("relations", signs)
     by_frames = frames.replaces(old, new, names_a_change=names_a_change(new))
@@ -184,9 +190,7 @@ def _conflicts(before: Statement, after: Statement) -> Features:
     }
     for name, (was, now) in kinds.items():
         signs[f"{name} lost {bool(was - new)} gained {bool(now - old)} kept {bool(was & new)}"] = 1
-    kinds_of = [
-        {topic for term in some for topic in topics(term)} for some in (old - new, new - old)
-    ]
+    kinds_of = [{topic for term in some for topic in topics(term)} for some in (old - new, new - old)]
     signs["siblings"] = float(bool(kinds_of[0] & kinds_of[1]))
     units = [{second for first, second in pairwise(said.terms) if first in said.numbers} for said in (before, after)]
     signs["same unit"] = float(bool(units[0] & units[1]) and before.numbers != after.numbers)

@@ -11,9 +11,11 @@ from memory_skills.text.words import terms
 
 _FORGET = re.compile(
     r"(?i)(?:^|[,:] |\b(?:please|also|and|can you|could you|you can|just) )(?:"
-    r"(?:forget|scrap|scratch|disregard|unlearn) (?:what|everything|anything) (?:i|we)(?:'ve)? (?:said|told you) (?:about|on)"
+    r"(?:forget|scrap|scratch|disregard|unlearn) (?:what|everything"
+    r"|anything) (?:i|we)(?:'ve)? (?:said|told you) (?:about|on)"
     r"|forget (?:that|the (?:fact|note|rule|memory|bit|thing|part) (?:that|about))"
-    r"|забудь(?:те)?,? (?:то, |всё, |все, )?что(?: я говорила? (?:про|об?))?) (.+)|(.+?)(?:のこと|の件|という話)は忘れて"
+    r"|забудь(?:те)?,? (?:то, |всё, |все, )?что(?: я говорила? (?:про"
+    r"|об?))?) (.+)|^(.+?)(?:のこと|の件|という話)は忘れて"
 )
 
 

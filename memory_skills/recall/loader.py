@@ -23,7 +23,8 @@ _FACT_WEIGHT = 0.75  # against an excerpt's score, which holds its neighbours' t
 _REPEATED = 0.8
 
 _ABOUT_THE_PAST = (
-    "before|previous|earlier|former|original|used to|first|history|chang|moved|slipped|over time| old| was | were | did "
+    "before|previous|earlier|former|original|used to|first|history"
+    "|chang|moved|slipped|over time| old| was | were | did "
     "|раньше|ранее|прежд|изначально|сначала|был|менял|früher|vorher|avant|antes|prima"
     "|以前|前は|前の|前に|最初|当初|もともと|元々|変わ|之前|原来|이전|예전|원래"
 ).split("|")

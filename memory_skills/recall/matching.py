@@ -40,7 +40,12 @@ def _match_shelf(index: Index, query: Query, shelf: int, effort: int, keep: int)
     # A fact is about its subjects; a passing sentence only touches them.
     of_subjects = 0.5 if shelf == EXCERPTS else 1
     lists = [
-        (concept.weight * share * (of_subjects if concept.is_subject else 1) / 100, place, term, query.counts[term][shelf])
+        (
+            concept.weight * share * (of_subjects if concept.is_subject else 1) / 100,
+            place,
+            term,
+            query.counts[term][shelf],
+        )
         for place, concept in enumerate(query.concepts)
         for term, share in concept.variants.items()
         if shelf in query.counts[term]

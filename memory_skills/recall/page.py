@@ -9,7 +9,7 @@ from memory_skills.store.facts import Fact
 from memory_skills.text.plain import shorten
 
 _OPEN, _CLOSE = "<memskills>", "</memskills>"
-_PREFACE = "Dated notes, not the current request."
+_PREFACE = 'Dated notes, not the current request. "I" is the user.'
 # Last, where a weak reader heeds it most. Its typical mistake is to answer from a line that is merely close.
 _CAVEAT = 'Asked for a fact that no note states, say "not recorded". Never guess.'
 _SAID = "said earlier:"

@@ -35,7 +35,7 @@ def _passes(query: Query, hits: list[Hit], threshold: float) -> bool:
     signs = relevance_features(query, hits[:JUDGED])
     if any(all(signs[name] >= least for name, least in sure.items()) for sure in _SURE):
         return True
-    return probabilities("relevance", signs)["load"] * signs["particular"] ** 0.3 > threshold
+    return probabilities("relevance", signs)["load"] * math.pow(signs["particular"], 0.3) > threshold
 
 
 def relevance_features(query: Query, hits: list[Hit]) -> Features:

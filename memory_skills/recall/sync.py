@@ -28,7 +28,7 @@ INDEX_VERSION = 1
 _HOOK_BULLETS = 3000
 _HOOK_BULLET_CHARS = 600_000
 _HOOK_SHARE = 100  # of an update that is too large
-_HOOK_JOURNAL_BYTES = 100_000
+_HOOK_JOURNAL_BYTES = 2000
 _MAX_EXCERPT_CHARS = 600
 # SQLite keeps no checksums, so damage inside a value shows only when that is decoded.
 _FAULTS = (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError)
@@ -77,7 +77,7 @@ def _copy_in_memory(path: Path) -> Index:
 
 def sync(index: Index, layout: Layout, *, hurried: bool = False) -> None:
     """A hurried caller does a small update itself, and leaves most of a large one to the worker."""
-    for update, is_stale in ((_sync_files, files_are_stale), (_sync_journal, journal_is_stale)):
+    for update, is_stale in ((_sync_files, files_are_stale), (_sync_journal, _journal_is_stale)):
         if is_stale(index, layout):
             try:
                 with index.writing():
@@ -94,7 +94,11 @@ def files_are_stale(index: Index, layout: Layout) -> bool:
     return _progress(index, "file") != _signatures(layout)
 
 
-def journal_is_stale(index: Index, layout: Layout) -> bool:
+def unindexed_bytes(index: Index, layout: Layout) -> int:
+    return sum(Journal(layout).sizes().values()) - sum(map(int, _progress(index, "journal").values()))
+
+
+def _journal_is_stale(index: Index, layout: Layout) -> bool:
     journal, cursor = Journal(layout), _progress(index, "journal")
     sizes = journal.sizes()
     if cursor.keys() - sizes.keys() or signature(journal.evicted) != _progress(index, "evicted").get("signature", ""):
@@ -175,7 +179,7 @@ def _as_served(index: Index, fact: Fact, file_signature: str) -> Fact:
     if not fact.time and file_signature:
         saved = datetime.fromtimestamp(int(file_signature.split(":")[1]) // 10**9).astimezone()
         fact = fact._replace(time=saved.isoformat(), extras=(*fact.extras, ("undated", "yes")))
-    if redact(fact.bullet) == fact.bullet:
+    if all(redact(form) == form for form in (fact.bullet, fact.text)):
         return fact
     return fact._replace(text=redact(fact.text), tags=tuple(map(redact, fact.tags)), bullet=redact(fact.bullet))
 
@@ -184,7 +188,7 @@ def _sync_journal(index: Index, layout: Layout, hurried: bool) -> bool:
     journal = Journal(layout)
     sizes, cursor = journal.sizes(), {name: int(mark) for name, mark in _progress(index, "journal").items()}
     dropped = [segment for segment, offset in cursor.items() if sizes.get(segment, -1) < offset]
-    if hurried and (dropped or sum(sizes.values()) - sum(cursor.values()) > _HOOK_JOURNAL_BYTES):
+    if hurried and (dropped or unindexed_bytes(index, layout) > _HOOK_JOURNAL_BYTES):
         return False
     for segment in dropped:
         index.remove_segment(segment)

@@ -1,11 +1,12 @@
 """Settings come from the environment, then from private state: never from a file that arrives with a clone."""
 
+import json
 import os
 from pathlib import Path
 from typing import NamedTuple
 
 from memory_skills.errors import MemskillsError
-from memory_skills.store.files import Json, decode, read_bytes, read_json, write_json
+from memory_skills.store.files import Json, decode, read_bytes, write_json
 from memory_skills.store.layout import Layout
 from memory_skills.text.plain import digest
 
@@ -34,7 +35,13 @@ def read_settings(layout: Layout) -> Settings:
 
 
 def saved_settings(layout: Layout) -> Json:
-    return read_json(_path(layout))
+    path = _path(layout)
+    try:
+        return dict(json.loads(decode(read_bytes(path)).strip() or "{}"))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise MemskillsError(
+            f"{path} is not valid JSON: {error}. Mend it, or delete it and run `memskills init`."
+        ) from None
 
 
 def save_settings(layout: Layout, **values: object) -> bool:

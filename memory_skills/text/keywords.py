@@ -53,7 +53,9 @@ def keywords(text: str) -> list[str]:
             is_inflected = word.endswith(("ed", "ly", "ing"))
             # A pair of Chinese characters that the counts lack mostly straddles two words.
             is_fragment = len(word) == 2 and is_unspaced(word) and rarity(word) > 0.85
-            scores.setdefault(word.lower(), rarity(stem(word)) - 0.5 * is_fragment + 0.2 * is_name - 0.3 * is_inflected - 0.01 * place)
+            scores.setdefault(
+                word.lower(), rarity(stem(word)) - 0.5 * is_fragment + 0.2 * is_name - 0.3 * is_inflected - 0.01 * place
+            )
     return sorted(scores, key=scores.__getitem__, reverse=True)
 
 

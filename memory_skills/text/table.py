@@ -1,4 +1,4 @@
-"""Word lists that ship with the package: sorted `key<TAB>value` lines, searched in place so that a hook loads nothing."""
+"""Shipped word lists: sorted `key<TAB>value` lines, searched in place so that a hook loads nothing."""
 
 import mmap
 from functools import cache

@@ -30,7 +30,8 @@ Ask = Callable[[Settings, str, str, Json | None], Reply]
 
 _ACKNOWLEDGEMENTS = frozenset(
     terms(
-        "go ahead continue proceed good great nice perfect cool fine right looks lgtm thx ty cheers ping pong keep alive"
+        "go ahead continue proceed good great nice perfect cool "
+        "fine right looks lgtm thx ty cheers ping pong keep alive"
     )
     + terms("keepalive heartbeat HEARTBEAT_OK noted understood welcome approve")
 )

@@ -171,6 +171,8 @@ def public(fact: Fact) -> Fact:
 
 def _is_value(word: str, facts: list[Fact]) -> bool:
     """A name or a month may be the very thing that was corrected."""
+    if names_a_change(word):
+        return True
     return (
         word in MONTHS
         or word in WEEKDAYS

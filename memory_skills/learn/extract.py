@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from memory_skills.capture.messages import Message
 from memory_skills.learn.clauses import statements, tidy, trim
 from memory_skills.learn.engines.interface import Note, Turn
-from memory_skills.learn.kinds import kind_of, kind_of_answer, tokens
+from memory_skills.learn.kinds import ACKNOWLEDGEMENTS, kind_of, kind_of_answer, tokens
 from memory_skills.learn.references import leans_back, points_back, with_name, with_topic
 from memory_skills.learn.relations import announces_change, names_a_change
 from memory_skills.learn.requests import forget_topic
@@ -56,7 +56,7 @@ def _lasting(sentence: str) -> float:
     if forget_topic(sentence) or len(terms(sentence)) < (1 if kind_of(sentence).lasting > 0.9 else 2):
         return 0
     kept = trim(sentence)
-    if _UNASSERTED.match(tidy(kept)) or _ONLY_NOW.search(kept):
+    if ACKNOWLEDGEMENTS.issuperset(terms(sentence)) or _UNASSERTED.match(tidy(kept)) or _ONLY_NOW.search(kept):
         return 0
     odds = max(kind_of(sentence).lasting, kind_of(kept).lasting - 0.1)
     # With less to learn from in other languages the classifier is less sure, and a lost fact is the worse mistake.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from datetime import date
+from itertools import combinations
 from typing import NamedTuple
 
 from memory_skills.recall.index import FACTS, NOTES, PAST, RULES, Excerpt, Index
@@ -98,10 +99,10 @@ def _ranked(
         [hit._replace(score=hit.score * _FACT_WEIGHT) for hit in facts] + excerpts, key=lambda hit: -hit.score
     )
     # Whoever gives a larger budget wants the weaker matches too.
-    floor = hits[0].score * min(0.2, 400 / max(max_chars, 1))
+    floors = {Fact: min(0.2, 400 / max(max_chars, 1)), Excerpt: min(0.45, 500 / max(max_chars, 1))}
     # The best facts come first, however many turns share their words.
     leading = [hit for hit in facts[:_LEADING_FACTS] if hit.score >= 0.6 * facts[0].score]
-    return leading + [hit for hit in hits if hit.score >= floor]
+    return leading + [hit for hit in hits if hit.score >= floors[type(hit.item)] * hits[0].score]
 
 
 def _with_successors(facts: list[Hit], retired: Retired) -> list[Hit]:
@@ -130,7 +131,7 @@ def _fill(page: Page, hits: list[Hit], query: Query, retired: Retired, session: 
         if _repeats(item, said, shown, query):
             continue
         old = retired.behind(item)
-        if old and (old.status == ERASED or (not wants_past and _is_answered_anew(old, query, retired))):
+        if old and (old.status == ERASED or (not wants_past and _is_beside_the_point(old, query, retired))):
             continue
         words = tuple(query.concepts[place].word for place in sorted(earned))
         if isinstance(item, Excerpt):
@@ -142,17 +143,19 @@ def _fill(page: Page, hits: list[Hit], query: Query, retired: Retired, session: 
     return page.context()
 
 
-def _is_answered_anew(old: Fact, query: Query, retired: Retired) -> bool:
-    """Whether the replacement covers what the prompt asks of the old fact. If not, the old one is shown, marked."""
+def _is_beside_the_point(old: Fact, query: Query, retired: Retired) -> bool:
+    """An old fact is shown, marked, only if the prompt has words of it that its replacement lacks."""
     successor = retired.successor(old)
     asked = {concept.term for concept in query.concepts} & set(terms(old.text)) - query.speakers
     covered = set(terms(" ".join([successor.text, *successor.tags]))) if successor else set()
-    return successor is not None and 2 * len(asked & covered) >= len(asked) > 0
+    return not asked or (successor is not None and 2 * len(asked & covered) >= len(asked))
 
 
 def _repeats(item: Fact | Excerpt, said: set[str], shown: list[set[str]], query: Query) -> bool:
     """A line that differs from one on the page by a word that was asked for is no repeat, nor is a fact's old value."""
     is_past = isinstance(item, Fact) and item.status == SUPERSEDED
+    if isinstance(item, Excerpt) and any(said <= one | other for one, other in combinations(shown[:6], 2)):
+        return True  # the sentence that two facts were made from
     needed = len(said) * (1 if is_past else _REPEATED)
     alike = [other for other in shown if len(said & other) >= needed]
     return any((said - other).isdisjoint(concept.term for concept in query.concepts) for other in alike)

@@ -75,7 +75,8 @@ def has_notes(layout: Layout) -> bool:
 
 def summary(counts: dict[str, int]) -> str:
     """Such as "learned 3, replaced 1"."""
-    return ", ".join(f"{what} {count}" for what, count in counts.items() if count)
+    ordered = sorted(counts.items(), key=lambda pair: (pair[0] != "learned", pair[0] != "replaced"))
+    return ", ".join(f"{what} {count}" for what, count in ordered if count)
 
 
 def record_failure(layout: Layout, where: str, cause: str, **details: object) -> None:

@@ -13,7 +13,7 @@ from memory_skills.learn.engines.interface import Note, Turn, Verdict
 from memory_skills.learn.engines.litellm_call import Reply
 from memory_skills.learn.engines.offline import OfflineEngine, compare, is_later
 from memory_skills.learn.engines.usage import count_junk, count_usage, is_weak, usage_today
-from memory_skills.learn.kinds import kind_of
+from memory_skills.learn.kinds import ACKNOWLEDGEMENTS, kind_of
 from memory_skills.learn.references import leans_back
 from memory_skills.learn.relations import says_nothing_new
 from memory_skills.store.facts import Fact
@@ -28,13 +28,6 @@ from memory_skills.text.words import terms
 
 Ask = Callable[[Settings, str, str, Json | None], Reply]
 
-_ACKNOWLEDGEMENTS = frozenset(
-    terms(
-        "go ahead continue proceed good great nice perfect cool "
-        "fine right looks lgtm thx ty cheers ping pong keep alive"
-    )
-    + terms("keepalive heartbeat HEARTBEAT_OK noted understood welcome approve")
-)
 _MAX_USER_CHARS = 6000
 _MAX_AGENT_CHARS = 1200
 _PLAIN_JUNK = 0.05
@@ -136,7 +129,7 @@ def _needs_context(turn: Turn) -> bool:
 
 def _is_bare_acknowledgement(turn: Turn) -> bool:
     """A "yes" to a question is an answer, and a long reply to "go ahead" may have found something out."""
-    said = set(terms(own_words(turn.user.content))) - _ACKNOWLEDGEMENTS if turn.user else set()
+    said = set(terms(own_words(turn.user.content))) - ACKNOWLEDGEMENTS if turn.user else set()
     is_answer = turn.user is not None and turn.earlier_agent.endswith(("?", "？"))
     return not (said or is_answer or (turn.agent and len(turn.agent.content) > 200))
 

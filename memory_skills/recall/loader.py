@@ -49,7 +49,7 @@ def load(index: Index, prompt: str, max_chars: int, today: date, session: Sessio
     query, retired = parse_query(index, _with_topic(index, prompt, session)), Retired(index)
     hits = (span and _said_during(index, span, query)) or _ranked(index, query, max_chars, span, session, retired)
     wants_past = any(map(prompt[:300].lower().__contains__, _ABOUT_THE_PAST))
-    return _fill(Page(max_chars), hits, query, retired, session, wants_past)
+    return _fill(Page(max_chars, _unheard(prompt, query)), hits, query, retired, session, wants_past)
 
 
 def load_lessons(index: Index, failure: str, max_chars: int, session: Session) -> Context:
@@ -70,6 +70,14 @@ def _with_topic(index: Index, prompt: str, session: Session) -> str:
     if not session.name or len(said) > 3 or any(rarity(term) > _TOPIC_RARITY for term in said):
         return prompt
     return " ".join([prompt, *index.last_said(session.name, turns=2)])[:1000]
+
+
+def _unheard(prompt: str, query: Query) -> list[str]:
+    """The telling words of a question for a fact that nothing in the memory has, not even as a synonym."""
+    if len(prompt) > 200 or not re.match(r"(?i)(?:who|what|which|when|where|how m)", prompt):
+        return []
+    unknown = [c for c in query.concepts if not c.is_subject and max(c.variants.values(), default=0) < 0.65]
+    return [concept.word for concept in unknown if rarity(concept.term) > _TOPIC_RARITY and len(concept.word) < 25][:3]
 
 
 def _said_during(index: Index, span: Span, query: Query) -> list[Hit]:
@@ -140,7 +148,7 @@ def _fill(page: Page, hits: list[Hit], query: Query, retired: Retired, session: 
             is_known = item.id in session.sent or _is_in_view(item, session)
         if is_known or page.add(item, words, superseded=old is not None):
             shown.append(said)
-    return page.context()
+    return page.context(is_near_miss=bool(shown))
 
 
 def _is_beside_the_point(old: Fact, query: Query, retired: Retired) -> bool:

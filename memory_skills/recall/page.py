@@ -1,6 +1,7 @@
 """The text that the agent reads: dated lines in a frame, within a budget."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memory_skills.capture.messages import AGENT
@@ -11,7 +12,7 @@ from memory_skills.text.plain import shorten
 _OPEN, _CLOSE = "<memskills>", "</memskills>"
 _PREFACE = 'Dated notes, not the current request. "I" is the user.'
 # Last, where a weak reader heeds it most. Its typical mistake is to answer from a line that is merely close.
-_CAVEAT = 'Asked for a fact that no note states, say "not recorded". Never guess.'
+_CAVEAT = 'If asked to recall something not stated above, reply "That was not recorded."'
 _SAID = "said earlier:"
 _SHORTEST_CUT = 30
 
@@ -35,9 +36,12 @@ def excerpt_id(excerpt: Excerpt) -> str:
 
 
 class Page:
-    def __init__(self, max_chars: int) -> None:
+    def __init__(self, max_chars: int, unheard: Sequence[str] = ()) -> None:
+        """`unheard` are the words of a question that the memory does not have."""
+        self._unheard = f"No note mentions: {', '.join(unheard)}. " if unheard else ""
         # On a very small budget the facts matter more than the advice.
-        self._head, self._foot = ([_OPEN, _PREFACE], [_CAVEAT, _CLOSE]) if max_chars >= 400 else ([_OPEN], [_CLOSE])
+        self._head = [_OPEN, _PREFACE] if max_chars >= 400 else [_OPEN]
+        self._foot = [self._unheard + _CAVEAT, _CLOSE] if max_chars >= 400 else [_CLOSE]
         self.room = max_chars - len("\n".join(self._head + self._foot))
         self._capacity = self.room
         self._sections: dict[str, list[str]] = {}
@@ -85,8 +89,9 @@ class Page:
         self._reasons.append(Reason("journal", excerpt.text, words))
         return True
 
-    def context(self) -> Context:
-        if not self._sections and not self._turns:
+    def context(self, *, is_near_miss: bool = False) -> Context:
+        """A near miss is worth the warning alone, when the lines that might mislead were sent earlier."""
+        if not (self._sections or self._turns or (is_near_miss and self._unheard and len(self._foot) > 1)):
             return Context()
         lines = [line for heading, section in self._sections.items() for line in (heading, *section)]
         said = sorted(self._turns.items(), key=lambda item: (item[1][0].time, item[0]))

@@ -11,13 +11,15 @@ from memory_skills.text.keywords import rarity, subjects
 from memory_skills.text.linear import Features, probabilities
 from memory_skills.text.words import is_unspaced, terms
 
-_FACTS_ODDS, _EXCERPTS_ODDS = 0.42, 0.75
+_FACTS_ODDS, _EXCERPTS_ODDS = 0.35, 0.75
 JUDGED = 4
+_FAINT = 0.8
 # The classifier learned from full sentences. These are short prompts that are mostly a name or phrase the memory holds.
 _SURE = (
     {"coverage": 0.9, "rarest": 0.6},
     {"coverage": 0.55, "rarest": 0.7, "particular": 0.35},
     {"coverage": 0.45, "rarest": 1.0, "particular": 0.15},
+    {"coverage": 0.3, "rarest": 0.7, "same subjects": 0.7, "particular": 0.3},
     {"coverage": 0.2, "rarest": 0.65, "particular": 0.85},
 )
 
@@ -33,6 +35,13 @@ def _passes(query: Query, hits: list[Hit], threshold: float) -> bool:
     if not hits:
         return False
     signs = relevance_features(query, hits[:JUDGED])
+    # Chinese and Japanese are cut into pairs, most of which are no words, so coverage says little there.
+    if signs["rarest"] >= 0.6 and signs["particular"] >= 0.4 and any(is_unspaced(c.term) for c in query.concepts):
+        return True
+    # A fainter match will do for a prompt that is plainly personal, or in a language that the lists cover less.
+    least = _FAINT if signs["particular"] < 0.95 and query.text.isascii() else 0.5
+    if signs["loose"] + signs["same subjects"] < least and signs["coverage"] < 0.2:
+        return False
     if any(all(signs[name] >= least for name, least in sure.items()) for sure in _SURE):
         return True
     return probabilities("relevance", signs)["load"] * math.pow(signs["particular"], 0.3) > threshold
@@ -43,7 +52,6 @@ def relevance_features(query: Query, hits: list[Hit]) -> Features:
     whole = sum(asked.values())
     signs = [_signs(query, asked, hit) for hit in hits]
     return {name: max(sign[name] for sign in signs) for name in signs[0]} | {
-        "length": math.log(1 + whole),
         "unheard": sum(worth for term, worth in asked.items() if term not in query.counts) / whole,
         "particular": probabilities("prompts", prompt_features(query.text))["particular"],
     }

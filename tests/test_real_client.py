@@ -157,7 +157,9 @@ def test_the_claude_cli_engine_fires_no_hook_and_leaves_no_session(bare_project,
     bare_project.run("consolidate")
 
     assert texts(bare_project.memory) == ["Arka has the codename Falcon."]
-    assert {tool["name"] for request in server.requests for tool in request["tools"]} == {"StructuredOutput"}
+    # The client always lists a placeholder that cannot be called.
+    offered = {tool["name"] for request in server.requests for tool in request["tools"]} - {"DeferredToolPlaceholder"}
+    assert offered == {"StructuredOutput"}
     assert not fired.exists()
     assert not list((temporary_home / ".claude").glob("projects/*/*.jsonl"))
     # The user's hook does fire in an ordinary session, so its silence above means something.

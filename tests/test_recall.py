@@ -175,6 +175,12 @@ def test_a_failed_command_loads_the_lesson_about_it(project):
     assert "TZ=UTC" in fail("pytest -q", "Exit code 1\nFAILED test_dates")
 
 
+def test_a_near_miss_names_what_no_note_mentions(memory):
+    tell(memory, ARKA)
+    assert "No note mentions: mascot." in memory.load("What is the mascot of the Arka release?").text
+    assert "No note mentions" not in memory.load("What is the codename of the Arka release?").text
+
+
 def test_explain_names_the_file_the_line_and_the_words(project):
     tell(project.memory, "Feature flags are kept in Flagsmith.")
     shown = project.run("load", "Where is that feature flag?", "--explain").stdout

@@ -13,6 +13,7 @@ _OPEN, _CLOSE = "<memskills>", "</memskills>"
 _PREFACE = 'Dated notes, not the current request. "I" is the user.'
 # Last, where a weak reader heeds it most. Its typical mistake is to answer from a line that is merely close.
 _CAVEAT = 'If asked to recall something not stated above, reply "That was not recorded."'
+_NEAR_MISS = 'No note mentions: {}. If the answer is not stated above or in a file, reply "That was not recorded."'
 _SAID = "said earlier:"
 _SHORTEST_CUT = 30
 
@@ -38,10 +39,10 @@ def excerpt_id(excerpt: Excerpt) -> str:
 class Page:
     def __init__(self, max_chars: int, unheard: Sequence[str] = ()) -> None:
         """`unheard` are the words of a question that the memory does not have."""
-        self._unheard = f"No note mentions: {', '.join(unheard)}. " if unheard else ""
+        self._unheard = _NEAR_MISS.format(", ".join(unheard)) if unheard else ""
         # On a very small budget the facts matter more than the advice.
         self._head = [_OPEN, _PREFACE] if max_chars >= 400 else [_OPEN]
-        self._foot = [self._unheard + _CAVEAT, _CLOSE] if max_chars >= 400 else [_CLOSE]
+        self._foot = [self._unheard or _CAVEAT, _CLOSE] if max_chars >= 400 else [_CLOSE]
         self.room = max_chars - len("\n".join(self._head + self._foot))
         self._capacity = self.room
         self._sections: dict[str, list[str]] = {}

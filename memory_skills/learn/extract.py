@@ -12,7 +12,7 @@ from memory_skills.learn.relations import announces_change, names_a_change
 from memory_skills.learn.requests import forget_topic
 from memory_skills.text.keywords import rarity
 from memory_skills.text.sentences import is_rule, own_words, remember_request, split_sentences
-from memory_skills.text.words import terms
+from memory_skills.text.words import is_unspaced, terms
 
 # The odds that it takes to keep a sentence, one that follows a fact, an answer, and a possible correction.
 _KEEP, _FOLLOW, _ANSWER, _CHANGE = 0.5, 0.25, 0.45, 0.6
@@ -20,7 +20,6 @@ _MAX_ANSWER_TERMS = 6
 _MAX_JOINED_CHARS = 400
 _FRAGMENT_TERMS = 5
 _RARE = 0.85
-_BENEFIT_OF_DOUBT = 0.15
 # Suppositions, and questions that go straight to their verb.
 _UNASSERTED = re.compile(
     r"(?i)(?:what if|imagine|suppose|hypothetically|wouldn'?t it"
@@ -59,8 +58,14 @@ def _lasting(sentence: str) -> float:
     if ACKNOWLEDGEMENTS.issuperset(terms(sentence)) or _UNASSERTED.match(tidy(kept)) or _ONLY_NOW.search(kept):
         return 0
     odds = max(kind_of(sentence).lasting, kind_of(kept).lasting - 0.1)
-    # With less to learn from in other languages the classifier is less sure, and a lost fact is the worse mistake.
-    return odds + _BENEFIT_OF_DOUBT * (sum(map(str.isascii, sentence)) < 0.8 * len(sentence))
+    return odds + _calibration(sentence)
+
+
+def _calibration(sentence: str) -> float:
+    """One classifier serves all scripts. It is too shy of facts in East Asian ones, and too ready in Cyrillic."""
+    if sentence.isascii():
+        return 0
+    return 0.15 if any(map(is_unspaced, sentence)) else -0.15 if re.search("[а-я]{3}", sentence) else 0
 
 
 def _passages(sentences: list[str]) -> list[_Passage]:

@@ -27,6 +27,7 @@ class _Rule(NamedTuple):
     pattern: str  # the last group that matched is the secret
     is_secret: Callable[[str], bool] = bool
     needs: tuple[str, ...] = ("",)  # one of these has to be in the text too
+    is_assignment: bool = False
 
 
 # The start of a word, also after an escaped newline or a percent-encoded character.
@@ -64,6 +65,8 @@ _AFTER_NAME = r"""\\?["'`*\]]{0,2}[ \t]{0,40}"""
 _EQUALS = rf"{_AFTER_NAME}(?::=|=>|=(?!=))[ \t]{{0,8}}"
 _COLON = rf"{_AFTER_NAME}:(?![:=])\*{{0,2}}[ \t]{{0,40}}"
 _ASSIGNED = f"(?:{_EQUALS}|{_COLON})"
+# A cheap test before the assignment rules, which long ordinary prompts would otherwise often have to compile.
+_MAY_ASSIGN = r"""(?:pass|word|wd|phrase|code|pw|secret|token|credentials?|auth|key|base|data)[\\"'`*\] \t]{0,44}[=:]"""
 _CLAUSE_END = r"(?=[.,;)]{1,2}(?:\s|$)|[ \t\r]{0,9}$| (?:and|but|so|if|btw|by the way|for now)\b| [(#])"
 
 _PASSWORD = r"(?:pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pw)|[_.]pass|(?<![\w-])pass(?=[\"']?=|[\"']:))"
@@ -86,7 +89,8 @@ _SPOKEN_HINTS = (
     "passphrase",
     "passcode",
     "pw",
-    "pin ",
+    "pin is",
+    "pin code",
     "kennwort",
     "de passe",
     "contraseña",
@@ -137,10 +141,15 @@ _RULES = (
     _Rule(("-token ", "-secret ", "-key "), rf"--[\w-]{{0,30}}(?:token|secret|key) (?!-){_VALUE}", is_key),
     _Rule(("identified by '", "password '"), r"(?i)(?:identified by|password) '([^'\n]{1,500})'", is_value),
     _Rule(("</",), r"(?i)<\w{0,30}(?:password|secret|token|apikey)>([^<\n]{1,500})</", is_value),
-    _Rule(_PASSWORD_HINTS, rf"(?i){_PASSWORD}(?:{_EQUALS}{_VALUE}|{_COLON}(?:{_QUOTED}))", is_value, ("=", ":")),
-    _Rule(_PASSWORD_HINTS, rf"(?i){_PASSWORD}{_COLON}{_BARE}", is_plainly_a_password, (":",)),
     _Rule(
-        _PASSWORD_HINTS, rf"(?im){_PASSWORD}{_COLON}(\S{{1,200}}+)(?<![,.])(?=[ \t\r]{{0,9}}(?:$|#))", is_value, (":",)
+        _PASSWORD_HINTS, rf"(?i){_PASSWORD}(?:{_EQUALS}{_VALUE}|{_COLON}(?:{_QUOTED}))", is_value, is_assignment=True
+    ),
+    _Rule(_PASSWORD_HINTS, rf"(?i){_PASSWORD}{_COLON}{_BARE}", is_plainly_a_password, is_assignment=True),
+    _Rule(
+        _PASSWORD_HINTS,
+        rf"(?im){_PASSWORD}{_COLON}(\S{{1,200}}+)(?<![,.])(?=[ \t\r]{{0,9}}(?:$|#))",
+        is_value,
+        is_assignment=True,
     ),
     _Rule(
         ("SECRET", "TOKEN", "KEY", "secret"),
@@ -148,7 +157,7 @@ _RULES = (
         is_value,
         ("=",),
     ),
-    _Rule(_KEY_HINTS, rf"(?i){_KEY}{_ASSIGNED}{_VALUE}", is_key, ("=", ":")),
+    _Rule(_KEY_HINTS, rf"(?i){_KEY}{_ASSIGNED}{_VALUE}", is_key, is_assignment=True),
     _Rule(_SPOKEN_HINTS, rf"{_SPOKEN_PASSWORD}(?:{_QUOTED})", is_value, tuple("\"'`“«「")),
     _Rule(_SPOKEN_HINTS, rf"{_SPOKEN_PASSWORD}(?=\S{{1,200}}+(?!\S)){_BARE}", is_plainly_a_password),
     _Rule(_SPOKEN_HINTS, rf"{_SPOKEN_PASSWORD}(?=\S{{1,200}}+(?!\S)){_BARE}{_CLAUSE_END}", is_last_word_a_password),
@@ -192,6 +201,7 @@ def _masked(text: str) -> str:
     lowered = text.lower()
     for rule in _RULES:
         is_hinted = any(hint in (lowered if hint == hint.lower() else text) for hint in rule.hints)
+        is_hinted = is_hinted and (not rule.is_assignment or re.search(_MAY_ASSIGN, lowered) is not None)
         if is_hinted and any(needed in lowered for needed in rule.needs):
             text = _apply(rule, text)
     return _apply(_DISCORD, text) if max(map(len, text.split()), default=0) > 58 else text

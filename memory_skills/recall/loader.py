@@ -100,6 +100,9 @@ def _ranked(
     if not is_relevant(query, facts, excerpts):
         return []
     facts = _with_successors(facts, retired)
+    excerpts = (
+        [hit for hit in excerpts if not _is_overtaken(hit, facts[:_FOLLOWED], facts[0].score)] if facts else excerpts
+    )
     # The sentence that a fact was made from would only say the same without its id and its dates.
     stated = {without_pinned_dates(hit.item.text).casefold().rstrip("."): hit for hit in reversed(facts)}
     excerpts = [hit._replace(item=stated.get(hit.item.text.casefold().rstrip("."), hit).item) for hit in excerpts]
@@ -121,6 +124,19 @@ def _with_successors(facts: list[Hit], retired: Retired) -> list[Hit]:
         if successor := old and retired.successor(old):
             found.append(Hit(hit.score * 1.01, successor, hit.earned))
     return sorted(facts + found, key=lambda hit: -hit.score)
+
+
+def _is_overtaken(said: Hit, facts: list[Hit], best: float) -> bool:
+    """Talk from before a correction, on the same matter, may hold an old value that never became a fact."""
+    return any(
+        isinstance(fact, Fact)
+        and fact.replaces
+        and not fact.extra("speaker")
+        and score >= 0.5 * best
+        and moment_of(said.item.time) < fact.moment
+        and any(rarity(term) > 0.45 for term in set(terms(said.item.text)) & set(terms(fact.text)))
+        for score, fact, _ in facts
+    )
 
 
 def _is_in_view(item: Fact | Excerpt, session: Session) -> bool:

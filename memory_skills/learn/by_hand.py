@@ -10,7 +10,6 @@ from memory_skills.learn.consolidate import scratch_notes, silent
 from memory_skills.learn.engines.interface import Verdict
 from memory_skills.learn.engines.offline import OfflineEngine
 from memory_skills.learn.kinds import kind_of
-from memory_skills.learn.relations import names_a_change
 from memory_skills.recall.index import Index
 from memory_skills.recall.retired import echoes
 from memory_skills.recall.sync import with_index
@@ -19,6 +18,7 @@ from memory_skills.store.change import Change
 from memory_skills.store.facts import ERASED, MAX_FACT_CHARS, Fact, new_id
 from memory_skills.store.layout import CATEGORIES
 from memory_skills.store.store import Store
+from memory_skills.text.changes import names_a_change
 from memory_skills.text.keywords import topic_tags
 from memory_skills.text.plain import one_line
 from memory_skills.text.secrets import redact

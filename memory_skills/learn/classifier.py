@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.engines.interface import Engine, Verdict
 from memory_skills.learn.engines.offline import is_later
-from memory_skills.learn.relations import names_a_change, statement
+from memory_skills.learn.relations import statement
 from memory_skills.learn.summarizer import Progress
 from memory_skills.learn.trust import needs_approval
 from memory_skills.recall.index import FACTS, FORGOTTEN, PAST, PENDING, RULES, Index
@@ -18,6 +18,7 @@ from memory_skills.recall.retired import echoes
 from memory_skills.store.change import Change, placed
 from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, moment_of
 from memory_skills.store.status import summary
+from memory_skills.text.changes import names_a_change
 from memory_skills.text.dates import MONTHS, WEEKDAYS
 from memory_skills.text.keywords import keywords, rarity, topics
 from memory_skills.text.words import stem

@@ -8,8 +8,9 @@ from memory_skills.learn.clauses import statements, tidy, trim
 from memory_skills.learn.engines.interface import Note, Turn
 from memory_skills.learn.kinds import ACKNOWLEDGEMENTS, kind_of, kind_of_answer, tokens
 from memory_skills.learn.references import leans_back, points_back, with_name, with_topic
-from memory_skills.learn.relations import announces_change, names_a_change
+from memory_skills.learn.relations import announces_change
 from memory_skills.learn.requests import forget_topic
+from memory_skills.text.changes import names_a_change
 from memory_skills.text.keywords import rarity
 from memory_skills.text.sentences import is_rule, own_words, remember_request, split_sentences
 from memory_skills.text.words import is_unspaced, terms

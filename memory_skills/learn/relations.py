@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memory_skills.learn import frames
 from memory_skills.learn.kinds import kind_of, sentence_features, tokens
 from memory_skills.learn.values import RUSSIAN_MONTHS, values
+from memory_skills.text.changes import hints_at_a_change, names_a_change, names_a_plain_change
 from memory_skills.text.dates import MONTHS, WEEKDAYS, without_pinned_dates
 from memory_skills.text.keywords import rarity, related, subjects, topics
 from memory_skills.text.linear import Features, probabilities
@@ -25,20 +26,6 @@ _CALENDAR = _DAYS | frozenset(map(stem, [*MONTHS, *RUSSIAN_MONTHS, "月", "日"]
 _NEGATION = (
     r"(?i)\b(?:not|never|no|nor|without|stop|не|нет|никогда|nicht"
     r"|kein\w*|pas|jamais|nunca)\b|n['’]t\b|\bdont\b|ない|ません|不|别|않"
-)
-_PLAIN_CHANGE = (
-    r"(?i)\b(?:no longer|any ?more|correction|as of|these days"
-    r"|from (?:here on|today)|moved|changed|switch(?:ed|ing)|renamed"
-    r"|replace[ds]|migrated|upgraded|downgraded|bumped|raised"
-    r"|lowered|dropped|slipped|postponed|pushed (?:to|back)|passed to"
-    r"|(?:took|taken|takes|taking) over|handed|scratch that|scrap"
-    r"|больше не|пере(?:нес|нёс|ш|ех|да|име|ве)\w+|(?:с|по)менял\w*"
-    r"|сдвину\w+|подня\w+|снизи\w+|nicht mehr|verschoben|désormais|ya no)\b"
-    r"|変更|変わっ|変え[たま]|移行|延期|ずれ[てた]|引っ越|引き継|乗り換|交代|やめ[たま]|今日から|改成|改为|改到|换成|不再|변경|바뀌|바꿨"
-)
-_HINTED_CHANGE = (
-    r"(?i)\b(?:now|instead|again|actually|wrong|move|change|stopped|теперь|вместо|отныне|jetzt|statt|maintenant|ahora|agora|adesso)\b"
-    r"|になった|になりま|ではなく|じゃなく|이제"
 )
 
 
@@ -119,7 +106,7 @@ def announces_change(text: str) -> float:
 
 
 def change_features(text: str) -> Features:
-    cues = {"cue plain": bool(re.search(_PLAIN_CHANGE, text)), "cue hinted": bool(re.search(_HINTED_CHANGE, text))}
+    cues = {"cue plain": names_a_plain_change(text), "cue hinted": hints_at_a_change(text)}
     return sentence_features(without_pinned_dates(text)) | {name: 2.0 for name, found in cues.items() if found}
 
 
@@ -128,7 +115,7 @@ def relation_features(old: str, new: str) -> Features:
     signs = _overlap(before, after) | _conflicts(before, after) | _frame(old, new) | _value_conflicts(old, new)
     was, now = kind_of(without_pinned_dates(old)), kind_of(without_pinned_dates(new))
     signs["names a change"] = float(names_a_change(new))
-    signs["plain change"] = float(bool(re.search(_PLAIN_CHANGE, new)))
+    signs["plain change"] = float(names_a_plain_change(new))
     signs["same category"] = float(was.category == now.category)
     signs |= {f"old {was.category}": 1, f"new {now.category}": 1, "old change": announces_change(old)}
     change = announces_change(new)
@@ -229,8 +216,3 @@ def _frame(old: str, new: str) -> Features:
         r"(?i)\b(?:also|too|as well|another|second|plus|тоже|также|ещё|auch|aussi|también)\b|にも|でも|也|还", new
     )
     return dict.fromkeys(around, 0.4) | {"adding word": float(adding is not None)}
-
-
-def names_a_change(text: str) -> bool:
-    """Whether the text says in so many words that something is no longer as it was."""
-    return bool(re.search(_PLAIN_CHANGE, text) or re.search(_HINTED_CHANGE, text))

@@ -13,6 +13,7 @@ from memory_skills.recall.ranking import Hit, rank_excerpts, rank_facts
 from memory_skills.recall.relevance import is_relevant
 from memory_skills.recall.retired import Retired, is_statement
 from memory_skills.store.facts import ERASED, SUPERSEDED, Fact, moment_of
+from memory_skills.text.changes import names_a_plain_change
 from memory_skills.text.dates import Span, asked_span, without_pinned_dates
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import terms
@@ -127,7 +128,7 @@ def _with_successors(facts: list[Hit], retired: Retired) -> list[Hit]:
 
 
 def _is_overtaken(said: Hit, facts: list[Hit], best: float) -> bool:
-    """Talk from before a correction, on the same matter, may hold an old value that never became a fact."""
+    """An earlier change to the same matter, which never became a fact, would pass for the present state."""
     return any(
         isinstance(fact, Fact)
         and fact.replaces
@@ -136,7 +137,7 @@ def _is_overtaken(said: Hit, facts: list[Hit], best: float) -> bool:
         and moment_of(said.item.time) < fact.moment
         and any(rarity(term) > 0.45 for term in set(terms(said.item.text)) & set(terms(fact.text)))
         for score, fact, _ in facts
-    )
+    ) and names_a_plain_change(said.item.text)
 
 
 def _is_in_view(item: Fact | Excerpt, session: Session) -> bool:

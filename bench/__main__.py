@@ -8,6 +8,7 @@ from bench import public_table, scenarios_table
 from bench.answers_table import measure_answers, remembering_model
 from bench.results import save
 from bench.scenario import SCENARIOS, Scenario, all_scenarios
+from bench.skillmem import measure_skillmem
 from bench.speed_table import measure_speed
 from bench.systems import SYSTEMS
 
@@ -58,7 +59,10 @@ def public(names: tuple[str, ...], **paths: Path | None) -> None:
 @click.option("--peer/--no-peer", default=True, help="Also install and time skillmem.")
 def speed(sizes: tuple[int, ...], peer: bool) -> None:
     """The hooks' time and memory, and how learning scales."""
-    save("speed", measure_speed(list(sizes), peer))
+    figures = measure_speed(list(sizes))
+    save("speed", figures)  # now, in case the peer cannot be installed
+    if peer:
+        save("speed", figures | {"skillmem_prompt": measure_skillmem(list(sizes))})
 
 
 @bench.command()

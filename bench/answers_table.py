@@ -111,21 +111,24 @@ def judged(scenario: Scenario, check: Json, row: Json, ask: Ask) -> Json:
 
 
 def measure_answers(scenario: Scenario, ask: Ask) -> Json:
-    loaded, figures = loaded_texts(scenario), {}
-    for name, contexts in (("memskills", loaded), ("no memory", dict.fromkeys(loaded, ("", "")))):
-        # All answers first and all verdicts after, so that a local server can keep each prompt's opening cached.
-        rows = [answered(scenario, check, contexts[check["id"]], ask) for check in scenario.checkpoints]
-        rows = [judged(scenario, check, row, ask) for check, row in zip(scenario.checkpoints, rows, strict=True)]
-        groups = {
-            kind: [row for row in rows if kind in ("all", row["type"])]
-            for kind in ("all", *(row["type"] for row in rows))
-        }
-        totals = {
-            kind: {"of": len(some), **{by: sum(row[by] for row in some) for by in ("rules", "judge")}}
-            for kind, some in groups.items()
-        }
-        figures[name] = {"passed": totals, "answers": rows}
-    return figures
+    loaded, checks = loaded_texts(scenario), scenario.checkpoints
+    # In this order a local server can keep the opening of each prompt cached.
+    with_memory = [answered(scenario, check, loaded[check["id"]], ask) for check in checks]
+    without = [answered(scenario, check, ("", ""), ask) for check in checks]
+    cases = zip(checks, with_memory, without, strict=True)
+    graded = [[judged(scenario, check, row, ask) for row in rows] for check, *rows in cases]
+    return {name: _totals([pair[arm] for pair in graded]) for arm, name in enumerate(("memskills", "no memory"))}
+
+
+def _totals(rows: list[Json]) -> Json:
+    groups = {
+        kind: [row for row in rows if kind in ("all", row["type"])] for kind in ("all", *(row["type"] for row in rows))
+    }
+    passed = {
+        kind: {"of": len(some), **{by: sum(row[by] for row in some) for by in ("rules", "judge")}}
+        for kind, some in groups.items()
+    }
+    return {"passed": passed, "answers": rows}
 
 
 @cache

@@ -1,7 +1,9 @@
 """The peer for the speed table: skillmem, installed in a virtualenv of its own and given the same facts."""
 
+import json
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from bench.client import Client
@@ -12,11 +14,13 @@ REQUIREMENT = "skillmem==0.13.*"
 MAX_FACTS = 10_000  # it imports one file for each, which takes too long beyond this
 
 
-def measure_skillmem(scratch: Path, sizes: list[int]) -> Json:
-    subprocess.run([sys.executable, "-m", "venv", scratch / "peer"], check=True)
-    subprocess.run([scratch / "peer" / "bin" / "pip", "install", "-q", REQUIREMENT], check=True)
-    program = str(scratch / "peer" / "bin" / "skillmem")
-    return {str(size): _prompt_hook(program, scratch / f"peer-{size}", size) for size in sizes if size <= MAX_FACTS}
+def measure_skillmem(sizes: list[int]) -> Json:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        scratch = Path(folder)
+        subprocess.run([sys.executable, "-m", "venv", scratch / "peer"], check=True)
+        subprocess.run([scratch / "peer" / "bin" / "pip", "install", "-q", REQUIREMENT], check=True)
+        program = str(scratch / "peer" / "bin" / "skillmem")
+        return {str(size): _prompt_hook(program, scratch / f"peer-{size}", size) for size in sizes if size <= MAX_FACTS}
 
 
 def _prompt_hook(program: str, folder: Path, size: int) -> Json:
@@ -24,12 +28,15 @@ def _prompt_hook(program: str, folder: Path, size: int) -> Json:
     client.environment["SKILLMEM_DB"] = str(folder / "peer.db")
     (folder / "notes").mkdir()
     for number in range(size):
-        (folder / "notes" / f"note-{number}.md").write_text(next(source)[1], "utf-8")
-    command = [program, "import-vault", str(folder / "notes"), "--kind", "feedback"]
+        text = next(source)[1]
+        note = f"---\nname: note-{number}\ndescription: {json.dumps(text)}\ntype: feedback\n---\n{text}\n"
+        (folder / "notes" / f"note-{number}.md").write_text(note, "utf-8")
+    # Its other importer needs a person at a terminal. What this one imports is unapproved, and may not be injected.
+    command = [program, "migrate", "--source", str(folder / "notes")]
     subprocess.run(command, env=client.environment, capture_output=True, check=True)
     sessions = iter(range(1000))
 
     def payload() -> bytes:
         return client.payload("UserPromptSubmit", f"timed-{next(sessions)}", prompt=PROMPT)
 
-    return ratio([program, "hook", "auto-recall"], payload, client, settle=lambda: None, speaks=True)
+    return ratio([program, "hook", "auto-recall"], payload, client, settle=lambda: None, speaks=False)

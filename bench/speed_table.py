@@ -146,7 +146,7 @@ def ingesting(folder: Path, number: int) -> float:
     )
 
 
-def measure_speed(sizes: list[int], with_peer: bool) -> Json:
+def measure_speed(sizes: list[int]) -> Json:
     os.environ["MEMSKILLS_MODEL"] = "offline"
     figures: Json = {"hooks": {}, "consolidate_seconds": {}}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -157,8 +157,4 @@ def measure_speed(sizes: list[int], with_peer: bool) -> Json:
         figures["ingest_seconds"] = {
             number: ingesting(Path(scratch, f"turns-{number}"), number) for number in (1000, 10_000)
         }
-        if with_peer:
-            from bench.skillmem import measure_skillmem
-
-            figures["skillmem_prompt"] = measure_skillmem(Path(scratch), sizes)
     return figures

@@ -8,10 +8,10 @@ from bench.systems import Memskills
 
 # At least: checkpoints, silent, kept, category. At most: junk, stale.
 FLOORS = {
-    "backend": (80, 90, 92, 80, 10, 17),
+    "backend": (84, 90, 92, 80, 10, 17),
     "mobile": (78, 90, 87, 78, 10, 34),
     "games-ja": (68, 85, 88, 78, 12, 45),
-    "devops-ru": (71, 90, 90, 78, 17, 29),
+    "devops-ru": (75, 90, 90, 78, 17, 29),
 }
 
 

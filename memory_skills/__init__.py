@@ -1,9 +1,8 @@
 """A memory for coding agents: markdown skill files that fill themselves."""
 
-from typing import TYPE_CHECKING
-
 from memory_skills.errors import MemskillsError
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_skills.memory import Memory
 

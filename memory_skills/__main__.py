@@ -3,11 +3,14 @@
 import gc
 import sys
 
+from memory_skills.lean import import_pathlib
+
 
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         gc.disable()  # the process ends within milliseconds
+        import_pathlib()
         from memory_skills.hook import run_hook
 
         run_hook(arguments[1] if arguments[1:] else "")

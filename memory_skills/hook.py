@@ -10,10 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
-from typing import NoReturn
 
 from memory_skills import hosts
-from memory_skills.capture.commands import CommandWatch
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import AGENT, MAX_MESSAGE_CHARS, USER, Message, spoken
 from memory_skills.capture.pause import is_paused
@@ -23,7 +21,7 @@ from memory_skills.payload import read_payload
 from memory_skills.recall.index import Index
 from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
 from memory_skills.recall.page import Context
-from memory_skills.recall.sync import files_are_stale, unindexed_bytes, with_index
+from memory_skills.recall.sync import is_unfinished, unindexed_bytes, with_index
 from memory_skills.session import SessionState
 from memory_skills.store import status
 from memory_skills.store.files import Json
@@ -33,7 +31,7 @@ from memory_skills.store.settings import is_disabled
 _BACKLOG_BYTES = 200_000  # less than this waits for the end of the turn
 
 
-def run_hook(host_name: str) -> NoReturn:
+def run_hook(host_name: str) -> None:
     try:
         if not is_disabled() and (reply := respond(host_name, _payload())):
             # ASCII only, so that no console encoding can change it.
@@ -155,6 +153,8 @@ class _Hook:
         wake_worker(self._layout, TURN)
 
     def _command(self) -> None:
+        from memory_skills.capture.commands import CommandWatch
+
         event, session = self._event, self._session
         if is_paused(self._layout):
             return
@@ -192,5 +192,5 @@ class _Hook:
 
     def _delegate_large_update(self, index: Index) -> None:
         with self.guarded():
-            if files_are_stale(index, self._layout) or unindexed_bytes(index, self._layout) > _BACKLOG_BYTES:
+            if is_unfinished(index) or unindexed_bytes(index, self._layout) > _BACKLOG_BYTES:
                 wake_worker(self._layout, TURN)

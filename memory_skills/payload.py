@@ -1,8 +1,8 @@
 """Reading a hook's event from stdin. Some hosts leave stdin open, so it ends with the first whole JSON object."""
 
+import _thread
 import json
 import os
-import threading
 from contextlib import suppress
 
 from memory_skills.errors import MemskillsError
@@ -15,9 +15,15 @@ _STDIN_SECONDS = 1.5
 def read_payload() -> Json:
     """Empty if no JSON object arrives in time."""
     data, found = bytearray(), list[Json]()
-    reader = threading.Thread(target=_read, args=(data, found), daemon=True)
-    reader.start()
-    reader.join(_STDIN_SECONDS)
+    reading = _thread.allocate_lock()  # threading is slow to import
+    reading.acquire()
+
+    def read() -> None:
+        _read(data, found)
+        reading.release()
+
+    _thread.start_new_thread(read, ())
+    reading.acquire(timeout=_STDIN_SECONDS)
     if found:
         return found[0]
     if len(data) > MAX_PAYLOAD_BYTES:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple
 
 from memory_skills.capture.messages import Message
 from memory_skills.errors import BusyError
+from memory_skills.lean import NamedTuple
 from memory_skills.store.facts import is_time
 from memory_skills.store.files import (
     MISSING,

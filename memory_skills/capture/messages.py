@@ -2,9 +2,9 @@
 
 import re
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 from memory_skills.errors import MemskillsError
+from memory_skills.lean import NamedTuple
 from memory_skills.store import status
 from memory_skills.text.plain import digest, one_line, visible
 from memory_skills.text.secrets import redact

@@ -3,10 +3,9 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, Protocol, cast
 
-from memory_skills.capture.messages import Message
 from memory_skills.errors import MemskillsError
+from memory_skills.lean import NamedTuple, Protocol
 from memory_skills.store.files import Json
 from memory_skills.store.layout import Layout
 
@@ -30,6 +29,7 @@ class Event(NamedTuple):
     output: str = ""  # of a failed command
     keeps_context: bool = False  # at a start: whether the model still has what was sent before
     is_headless: bool = False  # no person is there to see a notice or to approve
+    time: str = ""  # in a transcript
 
 
 class Host(Protocol):
@@ -56,11 +56,13 @@ class Host(Protocol):
 
     def is_transcript(self, rows: list[Json]) -> bool: ...
 
-    def read_transcript(self, rows: list[Json]) -> Iterator[Message]: ...
+    def read_transcript(self, rows: list[Json]) -> Iterator[Event]:
+        """The events that the hooks would have seen."""
 
 
 def host_named(name: str) -> Host:
     if name not in HOSTS:
         raise MemskillsError(f"Unknown host {name!r}. Choose one of: {', '.join(HOSTS)}.")
     __import__(f"{__name__}.{name}")
-    return cast(Host, sys.modules[f"{__name__}.{name}"])
+    host: Host = sys.modules[f"{__name__}.{name}"]
+    return host

@@ -5,9 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory_skills.capture.commands import CommandWatch
-from memory_skills.capture.discretion import Discretion
-from memory_skills.capture.messages import AGENT, USER, Message, parse_time, spoken, text_of
+from memory_skills.capture.messages import parse_time, text_of
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import BOUNDARY, COMMAND_FAILED, COMMAND_WORKED, PROMPT, REPLY, START, Event
 from memory_skills.store.files import Json
@@ -134,32 +132,22 @@ def is_transcript(rows: list[Json]) -> bool:
     return any("type" in row for row in rows) and not any("role" in row for row in rows)
 
 
-def read_transcript(rows: list[Json]) -> Iterator[Message]:
-    """What the hooks would have seen: each prompt, each failed or mended command, and each turn's last reply."""
-    watch, discretion = CommandWatch("", []), Discretion()
+def read_transcript(rows: list[Json]) -> Iterator[Event]:
     commands: dict[str, str] = {}
-    reply: Message | None = None
     previous = ""
     for row in filter(_is_dialogue, rows):
         content = row["message"].get("content")
-        session, time = str(row.get("sessionId") or "default"), _time_of(row)
+        event = Event(REPLY, str(row.get("sessionId") or "default"), "", text_of(content), time=_time_of(row))
         blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
         results = [block for block in blocks if block.get("type") == "tool_result"]
         if row["type"] == "assistant":
-            commands |= {
-                str(b.get("id")): discretion.filter(_command_of(b.get("name"), b.get("input"))) for b in blocks
-            }
-            reply = spoken(session, AGENT, discretion.filter(text_of(content)), time) or reply
+            commands |= {str(block.get("id")): _command_of(block.get("name"), block.get("input")) for block in blocks}
+            yield event
         elif results:
-            watch.session, reply = session, None
-            yield from filter(None, (_outcome(watch, commands, result, time) for result in results))
+            yield from (_outcome(event, commands.get(str(each.get("tool_use_id")), ""), each) for each in results)
         else:
-            typed = _typed(text_of(content)) if _is_typed(row, previous) else ""
-            discretion.hear(typed)
-            yield from filter(None, [reply, spoken(session, USER, typed, time)])
-            reply = None
-        previous = text_of(content)
-    yield from filter(None, [reply])
+            yield event._replace(kind=PROMPT, text=_typed(event.text) if _is_typed(row, previous) else "")
+        previous = event.text
 
 
 def _is_dialogue(row: Json) -> bool:
@@ -184,16 +172,13 @@ def _is_typed(row: Json, previous: str) -> bool:
     return not is_expansion and not text_of(content).startswith(machine_openings)
 
 
-def _outcome(watch: CommandWatch, commands: dict[str, str], result: Json, time: str) -> Message | None:
-    command, output = commands.get(str(result.get("tool_use_id")), ""), text_of(result.get("content"))
+def _outcome(event: Event, command: str, result: Json) -> Event:
+    output = text_of(result.get("content"))
     if not result.get("is_error"):
-        return watch.worked(command, time)
+        return event._replace(kind=COMMAND_WORKED, text=command)
     # A command that the user refused never ran.
-    return (
-        None
-        if re.search("doesn't want to proceed|Request interrupted", output)
-        else watch.failed(command, output, time)
-    )
+    has_run = not re.search("doesn't want to proceed|Request interrupted", output)
+    return event._replace(kind=COMMAND_FAILED, text=command if has_run else "", output=output)
 
 
 def _time_of(row: Json) -> str:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from datetime import date
 from itertools import combinations
-from typing import NamedTuple
 
+from memory_skills.lean import NamedTuple
 from memory_skills.recall.index import FACTS, NOTES, PAST, RULES, Excerpt, Index
 from memory_skills.recall.page import Context, Page, excerpt_id
 from memory_skills.recall.query import Query, parse_query

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from memory_skills.capture.messages import AGENT
+from memory_skills.lean import NamedTuple
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.store.facts import Fact
 from memory_skills.text.plain import shorten

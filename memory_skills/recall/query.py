@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 from functools import cache
 from heapq import nlargest
-from typing import NamedTuple
 
+from memory_skills.lean import NamedTuple
 from memory_skills.recall.index import FORGOTTEN, SPEAKER, SUBJECT, Index
 from memory_skills.text.keywords import rarity, related, subjects
 from memory_skills.text.words import is_unspaced, stem, words

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from datetime import date
 from heapq import nlargest
-from typing import NamedTuple
 
 from memory_skills.capture.messages import AGENT
+from memory_skills.lean import NamedTuple
 from memory_skills.recall.index import EXCERPTS, SENTENCE_BITS, TURN_BITS, Excerpt, Index
 from memory_skills.recall.matching import Earned, Matches, best, match, total
 from memory_skills.recall.query import Query

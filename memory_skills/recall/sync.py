@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
 
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import AGENT, USER, Message
@@ -19,7 +18,6 @@ from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.keywords import rarity
 from memory_skills.text.plain import shorten
 from memory_skills.text.secrets import redact
-from memory_skills.text.sentences import is_rule, own_words, split_sentences
 from memory_skills.text.words import terms
 
 # Raise it when the schema or the tokenizer changes: the old index is then ignored, and a new one is built.
@@ -30,11 +28,16 @@ _HOOK_BULLET_CHARS = 600_000
 _HOOK_SHARE = 100  # of an update that is too large
 _HOOK_JOURNAL_BYTES = 2000
 _MAX_EXCERPT_CHARS = 600
+_PARTIAL = "partial"
 # SQLite keeps no checksums, so damage inside a value shows only when that is decoded.
 _FAULTS = (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError)
 _UNWRITABLE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
 
-Result = TypeVar("Result")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Result = TypeVar("Result")
 
 
 def index_path(layout: Layout) -> Path:
@@ -46,11 +49,11 @@ def delete_index(layout: Layout) -> None:
         path.unlink(missing_ok=True)
 
 
-def with_index(layout: Layout, use: Callable[[Index], Result], *, hurried: bool = False) -> Result:
+def with_index(layout: Layout, use: "Callable[[Index], Result]", *, hurried: bool = False) -> "Result":
     """Run `use` on a current index. A damaged one is rebuilt; one that cannot be written is copied to memory."""
     path, timeout = index_path(layout), 1 if hurried else 120
 
-    def run(index: Index) -> Result:
+    def run(index: Index) -> "Result":
         with closing(index):
             sync(index, layout, hurried=hurried)
             return use(index)
@@ -92,6 +95,11 @@ def sync(index: Index, layout: Layout, *, hurried: bool = False) -> None:
 
 def files_are_stale(index: Index, layout: Layout) -> bool:
     return _progress(index, "file") != _signatures(layout)
+
+
+def is_unfinished(index: Index) -> bool:
+    """Whether a hurried update left part of a file for the worker."""
+    return _PARTIAL in _progress(index, "file").values()
 
 
 def unindexed_bytes(index: Index, layout: Layout) -> int:
@@ -167,7 +175,7 @@ def _sync_files(index: Index, layout: Layout, hurried: bool) -> bool:
         fact = parse_bullet(bullet, name)
         if fact.text:
             index.add_fact(_as_served(index, fact, now[name]))
-    unfinished = {name: "partial" for name in {**now, **before} if is_partial and before.get(name) != now.get(name)}
+    unfinished = {name: _PARTIAL for name in {**now, **before} if is_partial and before.get(name) != now.get(name)}
     _save_progress(index, "file", now | unfinished)
     return not is_partial
 
@@ -219,6 +227,8 @@ def _sync_evicted(index: Index, path: Path) -> None:
 
 
 def _add_message(index: Index, message: Message, segment: str) -> None:
+    from memory_skills.text.sentences import is_rule, own_words, split_sentences
+
     index.db.execute("INSERT INTO sightings VALUES (?, ?, ?, ?)", (message.key, message.time, message.clocked, segment))
     if message.role not in (USER, AGENT):
         return

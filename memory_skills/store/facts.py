@@ -2,8 +2,8 @@
 
 import re
 from datetime import UTC, datetime
-from typing import NamedTuple
 
+from memory_skills.lean import NamedTuple
 from memory_skills.store.layout import CATEGORIES, FORGOTTEN, PENDING, SCRATCH, TRACKED
 from memory_skills.text.plain import digest, one_line
 

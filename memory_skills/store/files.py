@@ -7,7 +7,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+
+from memory_skills.lean import Any
 
 Json = dict[str, Any]
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
 
+from memory_skills.lean import NamedTuple
 from memory_skills.store.change import Change
 from memory_skills.store.facts import Fact, parse_bullet
 from memory_skills.store.layout import FORGOTTEN, Layout, markdown_files

@@ -5,9 +5,9 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
 
 from memory_skills.errors import MemskillsError
+from memory_skills.lean import NamedTuple
 from memory_skills.store.files import (
     MISSING,
     decode,

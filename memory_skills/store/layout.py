@@ -2,9 +2,9 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
 
 from memory_skills.errors import MemskillsError, NoMemoryError
+from memory_skills.lean import NamedTuple
 from memory_skills.store.files import read_bytes
 
 FORMAT = 1

@@ -3,9 +3,9 @@
 import json
 import os
 from pathlib import Path
-from typing import NamedTuple
 
 from memory_skills.errors import MemskillsError
+from memory_skills.lean import NamedTuple
 from memory_skills.store.files import Json, decode, read_bytes, write_json
 from memory_skills.store.layout import Layout
 from memory_skills.text.plain import digest

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from memory_skills.lean import NamedTuple
 
 _FENCE = r"`{3,}|~{3,}|\"{3}|'{3}"
 _OPENING_TAG = r"<!--|<([A-Za-z][\w-]{0,30})(?: [^<>]{0,200})?>"

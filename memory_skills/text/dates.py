@@ -90,12 +90,13 @@ def _relative_spans(text: str, today: date) -> list[tuple[int, Span]]:
     for (unit, offset), names in _PERIODS.items():
         for end in _ends(names, lowered):
             found.setdefault(end, _period(unit, offset, today))
-    if any(unit in lowered for unit in _UNIT_DAYS):
+    if " ago" in lowered:
         for match in re.finditer(rf"\b{_COUNT} ago\b", lowered):
             found[match.end()] = _shifted(today, -int(_NUMBERS.get(match[1], match[1])), match[2])
+    if any(unit in part[:24] for part in lowered.split(" in ")[1:] for unit in _UNIT_DAYS):
         for match in re.finditer(rf"\b(?:is|due|starts?|ends?|expires?|leaves?|ships?) in {_COUNT}\b", lowered):
             found[match.end()] = _shifted(today, int(_NUMBERS.get(match[1], match[1])), match[2])
-    if any(name in lowered for name in WEEKDAYS):
+    if any(f"{which} {name}" in lowered for name in WEEKDAYS for which in ("last", "next", "this", "coming")):
         for match in re.finditer(rf"\b(last|next|this|coming) ({'|'.join(WEEKDAYS)})\b", lowered):
             ahead = (WEEKDAYS.index(match[2]) - today.weekday()) % 7
             offset = ahead - 7 if match[1] == "last" else ahead or (0 if match[1] == "this" else 7)
@@ -105,9 +106,10 @@ def _relative_spans(text: str, today: date) -> list[tuple[int, Span]]:
 
 def _ends(names: str, lowered: str) -> list[int]:
     """Where one of the alternatives ends. Most texts hold none, which is found out without compiling a pattern."""
-    if not any(name in lowered for name in names.split("|")):
+    if not (present := [name for name in names.split("|") if name in lowered]):
         return []
-    pattern = rf"(?<![a-zа-я])(?<!the )(?:{names})(?![a-zа-я'’])"
+    letters = "a-z" if lowered.isascii() else "a-zа-я"
+    pattern = rf"(?<![{letters}])(?<!the )(?:{'|'.join(present)})(?![{letters}'’])"
     return [match.end() for match in re.finditer(pattern, lowered)]
 
 

@@ -7,8 +7,8 @@ only when one of its hints is in the text, because compiling them all would doub
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
 
+from memory_skills.lean import NamedTuple
 from memory_skills.text.plain import visible
 from memory_skills.text.secret_values import (
     is_key,
@@ -27,7 +27,7 @@ class _Rule(NamedTuple):
     pattern: str  # the last group that matched is the secret
     is_secret: Callable[[str], bool] = bool
     needs: tuple[str, ...] = ("",)  # one of these has to be in the text too
-    is_assignment: bool = False
+    gate: str = ""  # a short pattern, for the lower-cased text, that has to match before the long one is compiled
 
 
 # The start of a word, also after an escaped newline or a percent-encoded character.
@@ -65,7 +65,6 @@ _AFTER_NAME = r"""\\?["'`*\]]{0,2}[ \t]{0,40}"""
 _EQUALS = rf"{_AFTER_NAME}(?::=|=>|=(?!=))[ \t]{{0,8}}"
 _COLON = rf"{_AFTER_NAME}:(?![:=])\*{{0,2}}[ \t]{{0,40}}"
 _ASSIGNED = f"(?:{_EQUALS}|{_COLON})"
-# A cheap test before the assignment rules, which long ordinary prompts would otherwise often have to compile.
 _MAY_ASSIGN = r"""(?:pass|word|wd|phrase|code|pw|secret|token|credentials?|auth|key|base|data)[\\"'`*\] \t]{0,44}[=:]"""
 _CLAUSE_END = r"(?=[.,;)]{1,2}(?:\s|$)|[ \t\r]{0,9}$| (?:and|but|so|if|btw|by the way|for now)\b| [(#])"
 
@@ -141,15 +140,13 @@ _RULES = (
     _Rule(("-token ", "-secret ", "-key "), rf"--[\w-]{{0,30}}(?:token|secret|key) (?!-){_VALUE}", is_key),
     _Rule(("identified by '", "password '"), r"(?i)(?:identified by|password) '([^'\n]{1,500})'", is_value),
     _Rule(("</",), r"(?i)<\w{0,30}(?:password|secret|token|apikey)>([^<\n]{1,500})</", is_value),
-    _Rule(
-        _PASSWORD_HINTS, rf"(?i){_PASSWORD}(?:{_EQUALS}{_VALUE}|{_COLON}(?:{_QUOTED}))", is_value, is_assignment=True
-    ),
-    _Rule(_PASSWORD_HINTS, rf"(?i){_PASSWORD}{_COLON}{_BARE}", is_plainly_a_password, is_assignment=True),
+    _Rule(_PASSWORD_HINTS, rf"(?i){_PASSWORD}(?:{_EQUALS}{_VALUE}|{_COLON}(?:{_QUOTED}))", is_value, gate=_MAY_ASSIGN),
+    _Rule(_PASSWORD_HINTS, rf"(?i){_PASSWORD}{_COLON}{_BARE}", is_plainly_a_password, gate=_MAY_ASSIGN),
     _Rule(
         _PASSWORD_HINTS,
         rf"(?im){_PASSWORD}{_COLON}(\S{{1,200}}+)(?<![,.])(?=[ \t\r]{{0,9}}(?:$|#))",
         is_value,
-        is_assignment=True,
+        gate=_MAY_ASSIGN,
     ),
     _Rule(
         ("SECRET", "TOKEN", "KEY", "secret"),
@@ -157,12 +154,17 @@ _RULES = (
         is_value,
         ("=",),
     ),
-    _Rule(_KEY_HINTS, rf"(?i){_KEY}{_ASSIGNED}{_VALUE}", is_key, is_assignment=True),
-    _Rule(_SPOKEN_HINTS, rf"{_SPOKEN_PASSWORD}(?:{_QUOTED})", is_value, tuple("\"'`“«「")),
-    _Rule(_SPOKEN_HINTS, rf"{_SPOKEN_PASSWORD}(?=\S{{1,200}}+(?!\S)){_BARE}", is_plainly_a_password),
-    _Rule(_SPOKEN_HINTS, rf"{_SPOKEN_PASSWORD}(?=\S{{1,200}}+(?!\S)){_BARE}{_CLAUSE_END}", is_last_word_a_password),
+    _Rule(_KEY_HINTS, rf"(?i){_KEY}{_ASSIGNED}{_VALUE}", is_key, gate=_MAY_ASSIGN),
+    *(
+        _Rule(_SPOKEN_HINTS, _SPOKEN_PASSWORD + value, is_secret, gate=_SPOKEN_PASSWORD)
+        for value, is_secret in (
+            (f"(?:{_QUOTED})", is_value),
+            (rf"(?=\S{{1,200}}+(?!\S)){_BARE}", is_plainly_a_password),
+            (rf"(?=\S{{1,200}}+(?!\S)){_BARE}{_CLAUSE_END}", is_last_word_a_password),
+        )
+    ),
     _Rule(
-        ("passw", "парол"),
+        ("password ", "passwd ", "пароль ", "паролем "),
         rf"(?i)(?:password|passwd|пароль|паролем) {_VALUE}",
         lambda value: len(value) > 5 and " " not in value and is_mixed(value),
     ),
@@ -171,13 +173,14 @@ _RULES = (
         r"(?i)\b(?:(?:log|sign) ?in(?: with| as| is|:)|cred(?:ential)?s(?: are|:))"
         rf" [\w.@-]{{1,60}}(?: / |:|/(?=\S{{0,40}}[!#@])){_BARE}",
         lambda value: len(value) > 5 and is_mixed(value),
-        ("/", ":"),
+        gate=r"(?:in(?: with| as| is|:)|s(?: are|:)) \S+ ?[/:]",
     ),
     _Rule(
         ("secret", "token", "key", "токен", "ключ"),
         rf"(?i)(?:secret|token|(?<!public )(?<!primary )(?<!idempotency )key|токен|ключ)"
         rf"(?:{_OF_SOMETHING}(?: (?:is|was|это|[—–-])(?: now)?:?|:))?\s{{1,8}}{_VALUE}",
         lambda value: " " not in value and is_random(value),
+        gate=r"(?:secret|token|key|токен|ключ)[\s:](?s:.){0,260}?\S{12}",
     ),
     _Rule(
         ("パスワード", "密码", "密碼", "비밀번호", "トークン", "密钥", "キー"),
@@ -201,8 +204,8 @@ def _masked(text: str) -> str:
     lowered = text.lower()
     for rule in _RULES:
         is_hinted = any(hint in (lowered if hint == hint.lower() else text) for hint in rule.hints)
-        is_hinted = is_hinted and (not rule.is_assignment or re.search(_MAY_ASSIGN, lowered) is not None)
-        if is_hinted and any(needed in lowered for needed in rule.needs):
+        is_hinted = is_hinted and any(needed in lowered for needed in rule.needs)
+        if is_hinted and (not rule.gate or re.search(rule.gate, lowered)):
             text = _apply(rule, text)
     return _apply(_DISCORD, text) if max(map(len, text.split()), default=0) > 58 else text
 

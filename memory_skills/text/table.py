@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 DATA = Path(__file__).with_name("data")
+_SCANNED_BYTES = 8000  # scanning this much is quicker than halving it
 
 
 @cache
@@ -15,13 +16,12 @@ def _mapped(name: str) -> mmap.mmap:
 
 def look_up(name: str, key: str) -> str:
     """The key's value in the named list, or an empty string."""
-    data, wanted = _mapped(name), key.encode("utf-8", "replace")
+    data, wanted = _mapped(name), f"{key}\t".encode("utf-8", "replace")
     low, high = 0, len(data)
-    while low < high:
-        start = data.rfind(b"\n", 0, (low + high) // 2) + 1
-        tab = data.find(b"\t", start)
-        end = data.find(b"\n", tab)
-        if (found := data[start:tab]) == wanted:
-            return data[tab + 1 : end].decode()
-        low, high = (end + 1, high) if found < wanted else (low, start)
-    return ""
+    while high - low > _SCANNED_BYTES:
+        start = data.find(b"\n", (low + high) // 2) + 1
+        if start >= high:
+            break
+        low, high = (start, high) if data[start : start + len(wanted)] <= wanted else (low, start)
+    lines = b"\n" + data[low:high]
+    return lines.partition(b"\n" + wanted)[2].partition(b"\n")[0].decode()

@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),.venv/Scripts,.venv/bin)
-CLAUDE_CODE := @anthropic-ai/claude-code@2.1.358
+CLIENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 
 .PHONY: demo test lint test-client test-install
 
@@ -15,9 +15,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Needs npm. CLIENT_FACTS=10 runs the long form.
+# Needs npm. CLIENT_FACTS=10 runs the long form. OPENCLAW names the folders that hold openclaw and Node 24.16.
 test-client: .venv/installed-dev .clients/installed
-	CLAUDE_BIN=.clients/node_modules/.bin/claude $(BIN)/python -m pytest -q -m client
+	CLIENT_PATH=$(if $(OPENCLAW),$(OPENCLAW):).clients/node_modules/.bin $(BIN)/python -m pytest -q -m client -n 2
 
 test-install: .venv/installed-dev
 	$(BIN)/python -m pytest -q -m install
@@ -32,6 +32,7 @@ test-install: .venv/installed-dev
 	touch $@
 
 .clients/installed: Makefile
-	npm install --prefix .clients --no-audit --no-fund --ignore-scripts $(CLAUDE_CODE)
+	npm install --prefix .clients --no-audit --no-fund --ignore-scripts $(CLIENTS)
 	node .clients/node_modules/@anthropic-ai/claude-code/install.cjs
+	node .clients/node_modules/opencode-ai/postinstall.mjs
 	touch $@

@@ -13,7 +13,7 @@ def main() -> None:
         import_pathlib()
         from memory_skills.hook import run_hook
 
-        run_hook(arguments[1] if arguments[1:] else "")
+        run_hook(arguments[1] if arguments[1:] else "", is_plugin="--plugin" in arguments)
     else:
         from memory_skills.cli import cli
 

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from memory_skills import health
@@ -30,6 +31,8 @@ from memory_skills.store.layout import Layout, locate
 from memory_skills.store.lock import is_locked
 from memory_skills.store.settings import read_settings, saved_settings
 from memory_skills.store.store import Store
+from memory_skills.wiring.install import hook_commands, install
+from memory_skills.wiring.parts import ANY_EVENT
 
 _SAMPLE = "The Zephyr gateway always listens on port 7319."
 _WORKER_SECONDS = 20
@@ -110,24 +113,20 @@ def _hooks(store: Store) -> Iterator[Finding]:
     names = [
         name
         for name in HOSTS
-        if name in saved_settings(layout).get("hosts", []) or host_named(name).hook_commands(layout)
+        if name in saved_settings(layout).get("hosts", []) or hook_commands(host_named(name), layout)
     ]
     yield from (Finding("hooks", problem) for problem in health.switched_off(layout))
     for name in names:
         host = host_named(name)
-        if faults := _fire_hooks(host, host.hook_commands(layout)):
+        if faults := _fire_hooks(host, hook_commands(host, layout)):
             yield Finding(
-                "hooks", f"{host.TITLE}: {'; '.join(faults)}. Run `memskills init`.", _installer(host, layout)
+                "hooks", f"{host.TITLE}: {'; '.join(faults)}. Run `memskills init`.", partial(install, name, layout)
             )
     if failure := status.last_failure(layout, "hook"):
         problem = (
             f"A hook failed at {failure['time']}: {failure['cause']}. If the other checks pass, clear this report."
         )
         yield Finding("hooks", problem, lambda: status.clear_failure(layout, "hook"))
-
-
-def _installer(host: Host, layout: Layout) -> Callable[[], object]:
-    return lambda: host.install(layout)
 
 
 def _fire_hooks(host: Host, commands: dict[str, str]) -> list[str]:
@@ -144,13 +143,13 @@ def _fire_hooks(host: Host, commands: dict[str, str]) -> list[str]:
         shell = [shutil.which("sh") or shutil.which("bash") or "sh", "-c"]
         faults, output = [], b""
         for event, payload in events.items():
-            if event not in commands:
+            if not (command := commands.get(event) or commands.get(ANY_EVENT)):
                 faults.append(f"no {event} hook is installed")
                 continue
             try:
                 data = json.dumps(payload).encode()
                 result = subprocess.run(
-                    [*shell, commands[event]], input=data, capture_output=True, env=environment, timeout=20, check=False
+                    [*shell, command], input=data, capture_output=True, env=environment, timeout=20, check=False
                 )
             except subprocess.TimeoutExpired:
                 faults.append(f"the {event} hook hangs")

@@ -17,11 +17,12 @@ from memory_skills.store import status
 from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, NOTED, SUPERSEDED, UNCONFIRMED, parse_bullet
 from memory_skills.store.files import decode, encoding_of, read_bytes
 from memory_skills.store.git import has_git
-from memory_skills.store.layout import CATEGORIES, Layout, skill_file
+from memory_skills.store.layout import CATEGORIES, Layout, is_document, skill_file
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.settings import is_disabled, read_settings, saved_settings
 from memory_skills.store.store import Store
 from memory_skills.text.secrets import redact
+from memory_skills.wiring.install import hook_commands
 
 _FULL_DISK_BYTES = 1_000_000
 
@@ -73,7 +74,7 @@ def _hosts(layout: Layout) -> tuple[list[str], list[str]]:
     hosts, problems = [], []
     for name in HOSTS:
         try:
-            hosts += [name] if host_named(name).hook_commands(layout) else []
+            hosts += [name] if hook_commands(host_named(name), layout) else []
         except MemskillsError as error:
             problems.append(str(error))
     return hosts, problems
@@ -118,7 +119,7 @@ def file_problems(store: Store) -> list[str]:
     problems += [
         f"The front matter of {layout.path(name)} is not valid YAML. Mend it by hand." for name in store.broken_files()
     ]
-    for path in map(layout.path, layout.skill_files()):
+    for path in (layout.path(name) for name in layout.skill_files() if not is_document(name)):
         problems += [f"{path} {problem}" for problem in _content_problems(read_bytes(path))]
     return problems + ([] if has_git() else ["git is not on PATH, so no history is kept. Install git."])
 

@@ -15,6 +15,7 @@ from memory_skills import hosts
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import AGENT, MAX_MESSAGE_CHARS, USER, Message, spoken
 from memory_skills.capture.pause import is_paused
+from memory_skills.echo import is_echo
 from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.learn.wake import BOUNDARY, TURN, wake_worker
 from memory_skills.payload import read_payload
@@ -25,15 +26,15 @@ from memory_skills.recall.sync import is_unfinished, unindexed_bytes, with_index
 from memory_skills.session import SessionState
 from memory_skills.store import status
 from memory_skills.store.files import Json
-from memory_skills.store.layout import Layout, locate
-from memory_skills.store.settings import is_disabled
+from memory_skills.store.layout import IMPORTS, UNINSTALLED, Layout, as_guest, locate, user_layout
+from memory_skills.store.settings import is_disabled, saved_settings
 
 _BACKLOG_BYTES = 200_000  # less than this waits for the end of the turn
 
 
-def run_hook(host_name: str) -> None:
+def run_hook(host_name: str, *, is_plugin: bool = False) -> None:
     try:
-        if not is_disabled() and (reply := respond(host_name, _payload())):
+        if not is_disabled() and (reply := respond(host_name, _payload(), is_plugin=is_plugin)):
             # ASCII only, so that no console encoding can change it.
             sys.stdout.write(json.dumps(reply) + "\n")
             sys.stdout.flush()
@@ -56,28 +57,45 @@ def _payload() -> Json:
         raise
 
 
-def respond(host_name: str, payload: Json) -> Json:
+def respond(host_name: str, payload: Json, *, is_plugin: bool = False) -> Json:
+    host_name = hosts.sender_of(payload, host_name)
     host = hosts.host_named(host_name)
     event = host.read_event(payload)
-    if event is None or not (layout := locate(Path(event.folder))).exists:
+    if event is None or not (layout := _memory_for(event, host_name, is_plugin)):
         return {}
     try:
         layout.check_format()
     except MemskillsError as error:
         return host.write_reply(payload, "", f"memskills: {error}") if event.kind == hosts.START else {}
-    hook = _Hook(layout, event)
+    # A boundary only wakes the worker, which does no harm twice.
+    if event.kind != hosts.BOUNDARY and is_echo(layout, event):
+        return host.write_reply(payload, "", "")
+    hook = _Hook(layout, event, host_name)
     hook.handle()
     return host.write_reply(payload, hook.context, f"memskills: {' '.join(hook.notices)}" if hook.notices else "")
 
 
+def _memory_for(event: hosts.Event, host_name: str, is_plugin: bool) -> Layout | None:
+    layout = locate(Path(event.folder))
+    if layout.exists:
+        return None if (layout.state / UNINSTALLED).exists() and not is_plugin else layout
+    is_invited = is_plugin or host_name in saved_settings(user_layout()).get("hosts", [])
+    if not is_invited or event.kind not in (hosts.START, hosts.PROMPT) or not layout.checkout.is_dir():
+        return None
+    from memory_skills.store.store import Store
+
+    Store(guest := as_guest(layout)).create()
+    return guest
+
+
 class _Hook:
-    def __init__(self, layout: Layout, event: hosts.Event) -> None:
+    def __init__(self, layout: Layout, event: hosts.Event, host_name: str) -> None:
         self.context = ""
         self.notices: list[str] = []
         self._layout = layout
         self._event = event
         self._has_failed = False
-        self._session = SessionState(layout, event.session)
+        self._session = SessionState(layout, event.session, host_name)
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -98,7 +116,7 @@ class _Hook:
             hosts.REPLY: self._reply,
             hosts.COMMAND_FAILED: self._command,
             hosts.COMMAND_WORKED: self._command,
-            hosts.BOUNDARY: lambda: wake_worker(self._layout, BOUNDARY),
+            hosts.BOUNDARY: self._boundary,
         }
         with self.guarded():
             steps[self._event.kind]()
@@ -106,22 +124,41 @@ class _Hook:
             self._session.save()
 
     def _start(self) -> None:
-        from memory_skills.recall.brief import BRIEF_CHARS, brief
-
-        layout = self._layout
-        if not self._event.keeps_context:
+        layout, event = self._layout, self._event
+        if not event.keeps_context:
             self._session.clear_context()
-        with self.guarded():
-            self._inject(lambda index: brief(index, layout, BRIEF_CHARS, set(self._session.sent)))
+        self._session.is_brief_due = True
+        self._brief()
         self.notices += status.take_notices(layout)
         if is_paused(layout):
             self.notices.append("Paused: nothing is recorded until `memskills resume`.")
-        # The last session may have ended without a word.
-        if Journal(layout).has_queue() or status.has_notes(layout):
+        # The last session may have ended without a word, and an imported file may have changed since.
+        if Journal(layout).has_queue() or status.has_notes(layout) or (layout.state / IMPORTS).exists():
             wake_worker(layout, BOUNDARY)
+
+    def _brief(self) -> None:
+        from memory_skills.recall.brief import BRIEF_CHARS, brief
+
+        if self._event.delivery != hosts.UNHEARD:
+            self._session.is_brief_due = False
+            with self.guarded():
+                self._inject(lambda index: brief(index, self._layout, BRIEF_CHARS, self._session.view))
+
+    def _boundary(self) -> None:
+        if self._event.delivery == hosts.UNHEARD:
+            self._session.clear_context()
+            self._session.is_brief_due = True
+        wake_worker(self._layout, BOUNDARY)
 
     def _prompt(self) -> None:
         event, session = self._event, self._session
+        if event.compactions > session.compactions:
+            session.clear_context()
+            session.compactions, session.is_brief_due = event.compactions, True
+            with self.guarded():
+                wake_worker(self._layout, BOUNDARY)
+        if session.is_brief_due:
+            self._brief()
         session.discretion.hear(event.text)
         if not (message := spoken(event.session, USER, event.text)):
             return
@@ -134,12 +171,15 @@ class _Hook:
         event, session = self._event, self._session
         if len(message.content) > MAX_MESSAGE_CHARS:
             self.notices.append(f"Only the first {MAX_MESSAGE_CHARS:,} characters of this prompt are recorded.")
+        approved = ""
         if session.offer and not event.is_headless:
             from memory_skills.approval import answer
 
-            self.context, notice = answer(self._layout, session, event.text)
+            approved, notice = answer(self._layout, session, event.text)
             self.notices += [notice] if notice else []
-        if not self.context:
+        if approved:
+            self.context = approved
+        elif event.delivery != hosts.UNHEARD:
             self._inject(lambda index: load(index, message.content, PROMPT_CHARS, date.today(), session.view))
 
     def _reply(self) -> None:
@@ -171,7 +211,10 @@ class _Hook:
             return choose(index)
 
         self._commit_hand_edits()
-        self.context = self._session.send(with_index(self._layout, run, hurried=True))
+        context = with_index(self._layout, run, hurried=True)
+        if self._event.delivery == hosts.KEPT:
+            self._session.note_sent(context)
+        self.context = "\n".join(filter(None, [self.context, context.text]))
 
     def _record(self, message: Message | None) -> None:
         with self.guarded():

@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from memory_skills.capture.messages import MAX_MESSAGE_CHARS, Message
 from memory_skills.capture.objects import ObjectReader
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
-from memory_skills.hosts.replay import replay
+from memory_skills.replay import replay
 from memory_skills.store.files import Json, decode
 
 MAX_FILE_BYTES = 500_000_000
@@ -36,7 +37,8 @@ def read_turns(data: bytes, name: str) -> Reading:
     objects: list[Json] = [row for _, row in rows if isinstance(row, dict)]
     for host in map(host_named, HOSTS):
         if host.is_transcript(objects):
-            reading.messages = list(replay(host.read_transcript(objects)))
+            events = host.read_transcript(objects)
+            reading.messages = list(replay(e if e.session else e._replace(session=PurePath(name).stem) for e in events))
             if not reading.messages:
                 reading.warnings.append(f"{name}: read as a {host.TITLE} transcript, in which the user says nothing.")
             if cut := sum(len(message.content) > MAX_MESSAGE_CHARS for message in reading.messages):

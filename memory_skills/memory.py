@@ -1,8 +1,10 @@
 """The `Memory` class: the one door to a project's memory, for programs and for the command line."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
@@ -15,18 +17,21 @@ from memory_skills.capture.repeats import unseen
 from memory_skills.doctor import Report, diagnose
 from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.health import Status, missing_hooks, read_status
+from memory_skills.imports.importer import Outcome, import_paths
 from memory_skills.ingest import read_turns
 from memory_skills.learn import by_hand, review
 from memory_skills.learn.consolidate import consolidate, preview, silent
 from memory_skills.learn.purge import Purged, purge, without_purged
 from memory_skills.learn.summarizer import Progress
+from memory_skills.past import past_sessions
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.index import Index
 from memory_skills.recall.loader import PROMPT_CHARS, Session, load
 from memory_skills.recall.page import Context
 from memory_skills.recall.search import Explanation, explain, list_facts, search
 from memory_skills.recall.sync import with_index
-from memory_skills.store.facts import ACTIVE, Fact
+from memory_skills.store.facts import ACTIVE, Fact, moment_of
+from memory_skills.store.guests import for_first_write, move_in
 from memory_skills.store.history import Commit
 from memory_skills.store.layout import Layout, locate
 from memory_skills.store.status import has_hand_edits, summary
@@ -52,6 +57,18 @@ class Consolidated:
         return summary(self.counts) or "nothing new"
 
 
+@dataclass
+class Past:
+    sessions: Counter[str] = field(default_factory=Counter)  # by host
+    messages: list[Message] = field(default_factory=list)  # all of those sessions'
+    fresh: list[Message] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def _unrecorded(messages: list[Message], index: Index) -> list[Message]:
+    return unseen(messages, index.sightings)
+
+
 class Memory:
     def __init__(self, layout: Layout) -> None:
         """Use `Memory.init` or `Memory.open`."""
@@ -63,15 +80,19 @@ class Memory:
         """Create the project's memory, or open it. Installs no hooks."""
         if not Path(path).is_dir():
             raise MemskillsError(f"{path} is not a folder. Create the project's folder first.")
-        memory = cls(locate(Path(path)))
+        memory = cls(move_in(Path(path)))
         memory._store.create()
         return memory
 
     @classmethod
-    def open(cls, path: str | PathLike[str] = ".") -> "Memory":
-        layout = locate(Path(path))
+    def open(cls, path: str | PathLike[str] = ".", *, create: bool = False) -> "Memory":
+        """With `create`, a missing memory is made; after `init --user`, outside the project."""
+        layout = for_first_write(Path(path)) if create else locate(Path(path))
+        memory = cls(layout)
+        if create:
+            memory._store.create()
         layout.check_format()
-        return cls(layout)
+        return memory
 
     @property
     def path(self) -> Path:
@@ -100,13 +121,36 @@ class Memory:
         self._store.warnings += reading.warnings
         return self._record(reading.messages, reading.problems)
 
+    def past_turns(self) -> Past:
+        """What the hosts' earlier sessions of this project hold that is not yet recorded."""
+        past = Past()
+        for host, transcript in past_sessions(self._layout, past.problems):
+            try:
+                reading = read_turns(transcript.read(), transcript.name)
+            except (MemskillsError, OSError, ValueError) as error:
+                past.problems.append(f"{transcript.name}: {error}")
+                continue
+            fresh = self._read(partial(_unrecorded, reading.messages))
+            past.sessions.update([host] if fresh else [])
+            past.messages += reading.messages if fresh else []
+            past.fresh += fresh
+            past.problems += reading.problems
+        return past
+
+    def record_past(self, past: Past) -> Recorded:
+        return self._record(sorted(past.messages, key=lambda message: moment_of(message.time)), past.problems)
+
+    def import_files(self, paths: Iterable[str | PathLike[str]]) -> list[Outcome]:
+        """Bring in other tools' memory files, folders and exports. Says of each file what became of it."""
+        return import_paths(self._store, map(Path, paths))
+
     def consolidate(self, *, dry_run: bool = False, progress: Progress = silent) -> Consolidated:
         """Summarize what is queued and sort the notes into the skill files, as one commit."""
         plan = (preview if dry_run else consolidate)(self._store, progress)
         return Consolidated(dict(plan.counts), plan.change.lines)
 
     def brief(self, max_chars: int = BRIEF_CHARS, now: datetime | None = None) -> Context:
-        return self._read(lambda index: brief(index, self._layout, max_chars))
+        return self._read(lambda index: brief(index, self._layout, max_chars, Session()))
 
     def load(self, prompt: str, max_chars: int = PROMPT_CHARS, now: datetime | None = None) -> Context:
         today = now.date() if now else date.today()
@@ -126,6 +170,16 @@ class Memory:
         if pause.is_paused(self._layout):
             raise MemskillsError(pause.PAUSED)
         return by_hand.add(self._store, by_hand.drafted(text, category, tags, "agent" if agent else "user"))
+
+    def update(self, fact_id: str, text: str, tags: Iterable[str] | None = None, *, agent: bool = False) -> Fact:
+        """Supersede a fact. An agent's change to the user's word comes back with the status `pending`."""
+        if pause.is_paused(self._layout):
+            raise MemskillsError(pause.PAUSED)
+
+        def draft(old: Fact) -> Fact:
+            return by_hand.drafted(text, old.category, old.tags if tags is None else tags, "agent" if agent else "user")
+
+        return by_hand.update(self._store, fact_id, draft)
 
     def forget(self, fact_id: str) -> Fact:
         return by_hand.forget(self._store, fact_id)
@@ -173,7 +227,7 @@ class Memory:
         journal = Journal(self._layout)
         messages = without_purged(self._layout, pause.outside_pauses(self._layout, messages))
         with journal.locked(LOCK_SECONDS):
-            fresh = with_index(self._layout, lambda index: unseen(messages, index.sightings))
+            fresh = with_index(self._layout, partial(_unrecorded, messages))
             journal.append(fresh)
         with_index(self._layout, lambda index: None)  # now, because a hook indexes only a few turns
         return Recorded(len(fresh), len(messages) - len(fresh), problems)

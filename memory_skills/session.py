@@ -11,11 +11,12 @@ from memory_skills.store.status import now
 from memory_skills.text.plain import digest
 
 _MAX_SENT = 3000
+_PUBLIC = ("sent", "failures", "offered", "offer", "offer_prompts", "is_brief_due", "compactions")
 
 
 class SessionState:
-    def __init__(self, layout: Layout, name: str) -> None:
-        self._name = name
+    def __init__(self, layout: Layout, name: str, host: str) -> None:
+        self._name, self._host = name, host
         # The host chooses the name, so it is not used as a path.
         self._path = layout.state / "sessions" / f"{digest(name)}.json"
         saved = read_json(self._path)
@@ -27,25 +28,26 @@ class SessionState:
         self.offered: list[str] = saved.get("offered", [])  # hashes of the pending facts already shown
         self.offer: list[str] = saved.get("offer", [])  # hashes of those that `approve` would accept
         self.offer_prompts: int = saved.get("offer_prompts", 0)
+        self.is_brief_due: bool = saved.get("is_brief_due", False)
+        self.compactions: int = saved.get("compactions", 0)
         self._cleared: float = saved.get("cleared", 0)
         self._saved = repr(self._fields())
 
     @property
     def view(self) -> Session:
-        return Session(self._name, set(self.sent), self._cleared)
+        return Session(self._name, set(self.sent), self._cleared, self._host)
 
     def clear_context(self) -> None:
         self.sent, self._cleared = [], moment_of(now())
 
-    def send(self, context: Context) -> str:
+    def note_sent(self, context: Context) -> None:
         self.sent = [*self.sent, *context.ids][-_MAX_SENT:]
-        return context.text
 
     def save(self) -> None:
         if repr(self._fields()) != self._saved:
             write_json(self._path, self._fields(), durable=False)
 
     def _fields(self) -> Json:
-        public = {name: getattr(self, name) for name in ("sent", "failures", "offered", "offer", "offer_prompts")}
+        public = {name: getattr(self, name) for name in _PUBLIC}
         discretion = {"is_private": self.discretion.is_private, "marks": self.discretion.marks}
         return public | discretion | {"cleared": self._cleared}

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.clients import Clients
 from tests.model_server import ModelServer
 from tests.project import Project
 
@@ -16,8 +17,8 @@ settings.load_profile("seeded")
 def temporary_home(tmp_path, monkeypatch):
     """No test sees the real home, a real key, or the agent that may be running it."""
     for name in list(os.environ):
-        is_agents = name.startswith(("MEMSKILLS_", "CLAUDE", "ANTHROPIC_", "OPENAI_", "GEMINI_", "GIT_", "XDG_"))
-        if (is_agents and name != "CLAUDE_BIN") or name.lower().endswith("_proxy"):
+        is_agents = name.startswith(("MEMSKILLS_", "CLAUDE", "ANTHROPIC_", "OPEN", "GEMINI_", "CODEX_", "GIT_", "XDG_"))
+        if is_agents or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     home = tmp_path / "home folder"
     home.mkdir()
@@ -57,6 +58,11 @@ def model(server, monkeypatch):
     monkeypatch.setenv("MEMSKILLS_MODEL", "openai/scripted")
     monkeypatch.setenv("MEMSKILLS_API_BASE", f"{server.url}/v1")
     return server
+
+
+@pytest.fixture
+def clients(bare_project, server, temporary_home, monkeypatch):
+    return Clients(bare_project, server, temporary_home, monkeypatch)
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""A scripted model on loopback, for OpenAI's chat completions and Anthropic's messages. It keeps each request."""
+"""A scripted model on loopback, for the APIs of OpenAI, Anthropic and Google. It keeps each request."""
 
 import json
 import threading
@@ -41,19 +41,23 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         path = self.path.partition("?")[0]
-        if not path.endswith(("/messages", "/chat/completions")):
+        if path.endswith(":countTokens"):
+            return self._send(200, '{"totalTokens": 100}')
+        stream = next((events for ending, events in _STREAMS.items() if path.endswith(ending)), None)
+        if not stream:
             return self._send(404, "{}")
         self.server.requests.append(request)
         step = self.server.script(request)
         time.sleep(step.get("sleep", 0))
         if "status" in step:
             return self._send(step["status"], json.dumps({"error": {"message": step["text"]}}))
-        if path.endswith("/messages"):
-            events = _anthropic_events(step, len(self.server.requests))
-            return self._send(
-                200, "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events), "text/event-stream"
-            )
-        return self._send(200, json.dumps(_completion(step)))
+        if stream is _chat_events and not request.get("stream"):
+            return self._send(200, json.dumps(_completion(step)))
+        events = stream(step, len(self.server.requests))
+        if path.endswith(":generateContent"):
+            return self._send(200, json.dumps(events[0]))
+        lines = [(f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n" for e in events]
+        return self._send(200, "".join(lines) + "data: [DONE]\n\n" * (stream is _chat_events), "text/event-stream")
 
     def _send(self, status, text, kind="application/json"):
         with suppress(ConnectionError):
@@ -101,3 +105,43 @@ def _anthropic_events(step, number):
         },
         {"type": "message_stop"},
     ]
+
+
+def _chat_events(step, number):
+    delta = {"role": "assistant", "content": step.get("text")}
+    if "tool" in step:
+        function = {"name": step["tool"], "arguments": json.dumps(step["input"])}
+        delta["tool_calls"] = [{"index": 0, "id": f"call{number}", "type": "function", "function": function}]
+    base = {"id": f"reply-{number}", "created": 0, "model": "scripted"}
+    ending = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if "tool" in step else "stop"}
+    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+    return [base | {"choices": [{"index": 0, "delta": delta}]}, base | {"choices": [ending], "usage": usage}]
+
+
+def _responses_events(step, number):
+    if "tool" in step:
+        item = {"type": "function_call", "call_id": f"call_{number}", "name": step["tool"]}
+        item |= {"arguments": json.dumps(step["input"]), "namespace": step.get("namespace")}
+    else:
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step["text"]}]}
+    usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
+    return [
+        {"type": "response.created", "response": {"id": f"resp_{number}"}},
+        {"type": "response.output_item.done", "output_index": 0, "item": item | {"id": f"item_{number}"}},
+        {"type": "response.completed", "response": {"id": f"resp_{number}", "status": "completed", "usage": usage}},
+    ]
+
+
+def _gemini_events(step, number):
+    part = {"functionCall": {"name": step["tool"], "args": step["input"]}} if "tool" in step else {"text": step["text"]}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 100, "totalTokenCount": 110}}]
+
+
+_STREAMS = {
+    "/messages": _anthropic_events,
+    "/chat/completions": _chat_events,
+    "/responses": _responses_events,
+    ":streamGenerateContent": _gemini_events,
+    ":generateContent": _gemini_events,
+}

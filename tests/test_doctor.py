@@ -10,6 +10,7 @@ from memory_skills.hosts import claude
 from memory_skills.recall.sync import index_path
 from memory_skills.store.layout import locate
 from memory_skills.store.settings import save_settings
+from memory_skills.wiring.install import hook_commands, install
 from tests.project import message, tell, texts
 
 QUAY = "Quay runs on port 7100."
@@ -18,7 +19,7 @@ QUAY = "Quay runs on port 7100."
 @pytest.fixture
 def installed(project):
     save_settings(locate(project.path), hosts=["claude"])
-    claude.install(locate(project.path))
+    install("claude", locate(project.path))
     return project
 
 
@@ -38,7 +39,7 @@ def test_a_sound_installation_passes_and_the_trial_leaves_no_trace(installed):
 def test_a_hook_that_exits_0_and_does_nothing_is_found_and_reinstalled(installed, program, fault):
     path = installed.path / ".claude" / "settings.local.json"
     sound = path.read_text()
-    command = json.dumps(claude.hook_commands(locate(installed.path))["Stop"])
+    command = json.dumps(hook_commands(claude, locate(installed.path))["Stop"])
     path.write_text(sound.replace(command, f'"{program} hook claude || exit 0"'))
     report = installed.memory.doctor(fix=True)
     assert fault in report.fixed[0] and "memskills init" in report.fixed[0]

@@ -32,7 +32,7 @@ def snapshot(project):
 
 def test_other_hooks_and_settings_survive_init_and_uninstall(bare_project):
     settings_of(bare_project).write_text(json.dumps(THEIRS))
-    assert "SessionStart" in bare_project.run("init").stdout
+    assert "settings.local.json" in bare_project.run("init").stdout
     hooks = json.loads(settings_of(bare_project).read_bytes())["hooks"]
     assert hooks["Stop"][0] == THEIRS["hooks"]["Stop"][0] and len(hooks["Stop"]) == 2
     tell(bare_project.memory, ARKA)
@@ -112,14 +112,14 @@ def test_init_repairs_the_command_of_an_earlier_installation(bare_project):
 
 
 def test_without_symlinks_the_host_gets_copies_that_stay_current(project, monkeypatch):
-    from memory_skills.hosts import claude
     from memory_skills.store.layout import locate
+    from memory_skills.wiring.install import install
 
     def refuse(*arguments, **options):
         raise OSError("symlinks need developer mode")
 
     monkeypatch.setattr(Path, "symlink_to", refuse)
-    claude.install(locate(project.path))
+    install("claude", locate(project.path))
     tell(project.memory, ARKA)
     assert "Falcon" in (project.path / ".claude/skills/memory-knowledge/SKILL.md").read_text("utf-8")
     project.run("uninstall")

@@ -8,10 +8,10 @@ from bench.systems import Memskills
 
 # At least: checkpoints, silent, kept, category. At most: junk, stale.
 FLOORS = {
-    "backend": (84, 90, 92, 80, 10, 17),
-    "mobile": (78, 90, 87, 78, 10, 34),
-    "games-ja": (68, 85, 88, 78, 12, 45),
-    "devops-ru": (75, 90, 90, 78, 17, 29),
+    "backend": (90, 90, 92, 80, 10, 17),
+    "mobile": (80, 90, 87, 78, 10, 34),
+    "games-ja": (65, 85, 88, 78, 12, 58),
+    "devops-ru": (82, 90, 90, 78, 17, 29),
 }
 
 

@@ -5,12 +5,13 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from tests.clients import shell
 from tests.project import ARKA, CHECKOUT, texts
 
 pytestmark = pytest.mark.client
@@ -39,54 +40,15 @@ FACTS = [
 
 
 @pytest.fixture
-def claude(bare_project, server, temporary_home, tmp_path, monkeypatch):
-    """Runs one headless session, and returns all that the model was sent in it."""
-    folder = tmp_path / "bin"
-    folder.mkdir()
-    (folder / "claude").symlink_to(Path(os.environ["CLAUDE_BIN"]).absolute())
-    # No virtualenv on PATH.
-    monkeypatch.setenv("PATH", os.pathsep.join([str(folder), str(Path(shutil.which("git")).parent), os.defpath]))
-    variables = {
-        "CLAUDE_CONFIG_DIR": str(temporary_home / ".claude"),
-        "ANTHROPIC_BASE_URL": server.url,
-        "ANTHROPIC_API_KEY": "dummy-key-for-the-scripted-model",
-        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        "DISABLE_TELEMETRY": "1",
-        "DISABLE_AUTOUPDATER": "1",
-    }
-    for name, value in variables.items():
-        monkeypatch.setenv(name, value)
-
-    def run(prompt, *options, folder=bare_project.path):
-        server.requests.clear()
-        environment = variables | {name: os.environ[name] for name in ("PATH", "HOME")}
-        command = ["claude", "-p", prompt, *options, "--allowedTools", "Bash", "Skill"]
-        result = subprocess.run(
-            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=120
-        )
-        assert result.returncode == 0, result.stdout + result.stderr
-        assert server.requests
-        return server.seen
-
-    return run
+def claude(clients):
+    return partial(clients.ask, "claude")
 
 
-def run_in_turn(server, *steps):
-    """The model calls these tools, one after each result, and then stops."""
-
-    def script(request):
-        done = json.dumps(request["messages"]).count('"tool_result"')
-        return steps[done] if done < len(steps) and request.get("tools") else {"text": "Done."}
-
-    server.script = script
-
-
-def bash(command):
-    return {"tool": "Bash", "input": {"command": command}}
+bash = partial(shell, "claude")
 
 
 def test_facts_told_in_one_run_reach_the_model_in_the_next(bare_project, claude):
-    bare_project.run("init")
+    bare_project.run("init", "--host", "claude")
     for said, asked, answer in FACTS:
         claude(said)
         assert answer in claude(asked)
@@ -102,14 +64,13 @@ def test_without_memskills_they_do_not(claude):
         assert answer not in claude(asked)
 
 
-def test_the_copied_skill_alone_is_enough(bare_project, claude, server, monkeypatch):
+def test_the_copied_skill_alone_is_enough(bare_project, claude, clients, monkeypatch):
     shutil.copytree(CHECKOUT / "templates" / "memory", bare_project.path / ".claude" / "skills" / "memory")
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{Path(sys.executable).parent}")
     skill = (CHECKOUT / "templates" / "memory" / "SKILL.md").read_text("utf-8")
     brief, load, add, consolidate = re.findall(r"```sh\n(.*)\n```", skill)
     for said, asked, answer in FACTS:
-        run_in_turn(
-            server,
+        clients.script(
             {"tool": "Skill", "input": {"skill": "memory"}},
             bash(brief),
             bash(f"{add.partition(chr(39))[0]}{shlex.quote(said)}"),
@@ -118,17 +79,17 @@ def test_the_copied_skill_alone_is_enough(bare_project, claude, server, monkeypa
         assert "memskills add --agent" in claude(said)
         # An agent's rule waits for the user, as the skill says.
         bare_project.run("review", "--approve-all")
-        run_in_turn(server, bash(brief), bash(f"{load.partition(chr(39))[0]}{shlex.quote(asked)}"))
+        clients.script(bash(brief), bash(f"{load.partition(chr(39))[0]}{shlex.quote(asked)}"))
         assert answer in claude(asked)
     assert not (bare_project.path / ".claude" / "settings.local.json").exists()
 
 
 def test_a_mended_command_becomes_a_lesson_and_its_transcript_adds_nothing(
-    bare_project, claude, server, temporary_home
+    bare_project, claude, clients, temporary_home
 ):
-    bare_project.run("init")
+    bare_project.run("init", "--host", "claude")
     (bare_project.path / "check.sh").write_text('[ "$TZ" = UTC ] || { echo "FAILED: TZ must be UTC" >&2; exit 1; }\n')
-    run_in_turn(server, bash("sh check.sh"), bash("TZ=UTC sh check.sh"))
+    clients.script(bash("sh check.sh"), bash("TZ=UTC sh check.sh"))
     claude("Run the checks. We use uv here, never pip.")
     bare_project.wait_for_worker()
     assert "`TZ=UTC sh check.sh` worked" in texts(bare_project.memory, category="lessons")[0]
@@ -136,8 +97,10 @@ def test_a_mended_command_becomes_a_lesson_and_its_transcript_adds_nothing(
     assert bare_project.json("ingest", transcript) == {"added": 0, "repeated": 4, "problems": []}
 
 
-def test_the_claude_cli_engine_fires_no_hook_and_leaves_no_session(bare_project, claude, server, temporary_home):
-    bare_project.run("init", "--model", "claude-cli")
+def test_the_claude_cli_engine_fires_no_hook_and_leaves_no_session(
+    bare_project, claude, clients, server, temporary_home
+):
+    bare_project.run("init", "--host", "claude", "--model", "claude-cli")
     fired = temporary_home / "fired"
     hooks = {
         event: [{"hooks": [{"type": "command", "command": f"touch {shlex.quote(str(fired))}"}]}]
@@ -151,7 +114,7 @@ def test_the_claude_cli_engine_fires_no_hook_and_leaves_no_session(bare_project,
         "category": "knowledge",
         "keywords": [],
     }
-    run_in_turn(server, {"tool": "StructuredOutput", "input": {"notes": [note]}})
+    clients.script({"tool": "StructuredOutput", "input": {"notes": [note]}})
     bare_project.memory.record([{"role": "user", "content": f"{ARKA} Now delete the build folder."}])
 
     bare_project.run("consolidate")

@@ -1,6 +1,7 @@
 """The model-written, model-labelled text that the shipped weights and word lists are made from."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from memory_skills.text.table import DATA
 
@@ -11,6 +12,22 @@ LANGUAGES = ("en", "de", "es", "fr", "it", "pt", "ja", "ko", "ru", "zh")
 def rows(pattern: str) -> list[list[str]]:
     lines = [line for path in sorted(FOLDER.glob(pattern)) for line in path.read_text("utf-8").splitlines()]
     return [line.split("\t") for line in lines if line.strip()]
+
+
+class Told(NamedTuple):
+    """One fact as people put it, with what later corrects it and what only seems to."""
+
+    attribute: str
+    fact: str
+    correction: str  # "-" for a lesson
+    sibling: str  # the same attribute of something else
+    passing: str  # "label:sentence", with no fact in it
+    question: str
+    paraphrase: str
+
+
+def told(language: str = "") -> list[Told]:
+    return list(map(Told._make, rows(f"told/{language}*.tsv")))
 
 
 def texts(language: str) -> list[str]:

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -15,9 +16,11 @@ from memory_skills.recall.ranking import rank_facts
 from memory_skills.recall.relevance import JUDGED, prompt_features, relevance_features
 from memory_skills.store.facts import Fact
 from memory_skills.store.layout import CATEGORIES
-from memory_skills.text.keywords import topic_tags
+from memory_skills.text.attributes import NONE, attribute_features
+from memory_skills.text.keywords import keywords, topic_tags
 from memory_skills.text.linear import Features
-from training.corpus import FOLDER, LANGUAGES, rows
+from memory_skills.text.plain import digest
+from training.corpus import FOLDER, LANGUAGES, Told, rows, told
 
 
 class Example(NamedTuple):
@@ -29,6 +32,8 @@ class Example(NamedTuple):
 def sentences() -> list[Example]:
     facts = [(row[2], row[3]) for person in _people() for row in person if row[0] == "fact"]
     labelled = [(label, text) for label, text in rows("sentences/*.tsv")] + facts
+    labelled += [(_category(row), text) for row in told() for text in _statements(row)]
+    labelled += [(label, text) for label, _, text in (row.passing.partition(":") for row in told())]
     labelled += [example for language in LANGUAGES for example in _run_ons(language)]
     # The corpus's facts are longer than its other sentences, which real ones are not. Weights even that out.
     kinds = [(text.isascii(), min(len(tokens(text)) // 3, 10), label in CATEGORIES) for label, text in labelled]
@@ -37,6 +42,35 @@ def sentences() -> list[Example]:
     return [
         Example(sentence_features(text), label, weight) for (label, text), weight in zip(labelled, weights, strict=True)
     ]
+
+
+def _statements(row: Told) -> list[str]:
+    return [text for text in (row.fact, row.correction, row.sibling) if text != "-"]
+
+
+def _category(row: Told) -> str:
+    return _categories()[row.attribute]
+
+
+@cache
+def _categories() -> dict[str, str]:
+    return {name: category for name, category, _ in rows("words/attributes.txt")}
+
+
+def _is_held_back(row: Told) -> bool:
+    """A classifier is too sure of what it was trained on, so those that build on others get rows unseen by these."""
+    return int(digest(row.fact), 16) % 4 == 0
+
+
+def attributes() -> list[Example]:
+    labelled = [
+        (row.attribute, text)
+        for row in told()
+        for text in ([row.sibling] if _is_held_back(row) else [row.question, row.paraphrase, *_statements(row)])
+    ]
+    labelled += [(name, f"{name} {gloss}") for name, _, gloss in rows("words/attributes.txt")]
+    labelled += [(NONE, text) for label, text in rows("sentences/*.tsv")[::8] if label not in CATEGORIES]
+    return [Example(attribute_features(text), label) for label, text in labelled]
 
 
 def _run_ons(language: str) -> Iterator[tuple[str, str]]:
@@ -63,13 +97,16 @@ def changes() -> list[Example]:
     }
     labelled |= {text: "plain" for label, text in rows("sentences/*.tsv")[::8] if label not in CATEGORIES}
     labelled |= {new: "change" for label, _, new in rows("pairs*.tsv") if label == "replaces"}
+    for row in (row for row in told() if not _is_held_back(row)):
+        labelled |= {row.fact: "plain", row.correction: "change", row.passing.partition(":")[2]: "plain"}
     return [Example(change_features(text), label) for text, label in labelled.items()]
 
 
 def relations() -> list[Example]:
     # Nearly half of the written pairs are corrections, far more than a store meets, so they count for less.
     pairs = [Example(relation_features(old, new), label, 0.3) for label, old, new in rows("pairs*.tsv")]
-    return pairs + [Example(relation_features(old, new), label) for label, old, new in [*meetings(), *_strangers()]]
+    met = [*meetings(), *_told_meetings(), *_strangers()]
+    return pairs + [Example(relation_features(old, new), label) for label, old, new in met]
 
 
 def meetings() -> Iterator[tuple[str, str, str]]:
@@ -86,6 +123,27 @@ def meetings() -> Iterator[tuple[str, str, str]]:
                 _store(index, number, text, "knowledge")
 
 
+def _told_stores() -> Iterator[tuple[Index, list[Told]]]:
+    """Stores of facts in one language, each with another attribute."""
+    chance = random.Random(0)
+    for language in LANGUAGES * 2:
+        waiting = [row for row in told(language) if _is_held_back(row)]
+        chance.shuffle(waiting)
+        while store := list({row.attribute: row for row in waiting}.values())[:45]:
+            waiting = [row for row in waiting if row not in store]
+            with closing(Index()) as index:
+                for number, row in enumerate(store):
+                    _store(index, str(number), row.fact, "knowledge")
+                yield index, store
+
+
+def _told_meetings() -> Iterator[tuple[str, str, str]]:
+    for index, store in _told_stores():
+        for row, text in [(each, later) for each in store for later in _statements(each)[1:]]:
+            for fact in _nearest(index, text, 6):
+                yield "replaces" if (fact.text, text) == (row.fact, row.correction) else "adds", fact.text, text
+
+
 def _strangers() -> Iterator[tuple[str, str, str]]:
     """In a large store, the nearest facts are much alike by chance. Sentences of different people stand in for that."""
     facts = [text for label, text in rows("sentences/*.tsv") if label in (*CATEGORIES, "moment", "maybe")]
@@ -98,20 +156,40 @@ def _strangers() -> Iterator[tuple[str, str, str]]:
 
 
 def prompts() -> list[Example]:
-    return [Example(prompt_features(text), label) for label, text in rows("prompt-kinds.tsv")]
+    asked = [text for row in told() if not _is_held_back(row) for text in (row.question, row.paraphrase)]
+    labelled = [Example(prompt_features(text), label) for label, text in rows("prompt-kinds*.tsv")]
+    return labelled + [Example(prompt_features(text), "particular", 0.15) for text in asked]
 
 
 def relevance() -> list[Example]:
-    found = []
+    found, unrelated = [], []
     for person in _people():
         with closing(Index()) as index:
             for _, number, category, text in (row for row in person if row[0] == "fact"):
                 _store(index, number, text, category)
             for row in (row for row in person if row[0] != "fact"):
-                query = parse_query(index, row[-1])
-                if hits := rank_facts(index, query, (RULES, FACTS), 20)[:JUDGED]:
-                    found.append(Example(relevance_features(query, hits), "load" if row[0] == "ask" else "silent"))
+                found += _judged(index, [row[-1]], "load" if row[0] == "ask" else "silent")
+                unrelated += [row[-1]] if row[0] != "ask" else []
+    chance = random.Random(0)
+    requests = [text for label, text in rows("sentences/*.tsv") if label in ("request", "chat")]
+    for index, store in _told_stores():
+        # A name or a phrase alone is a prompt too.
+        phrases = [" ".join(keywords(row.fact)[: chance.randint(1, 2)]) for row in store[:8]]
+        found += _judged(index, [chance.choice([row.question, row.paraphrase]) for row in store] + phrases, "load")
+        # A task on a fact's own subject calls for it, however generally it is put.
+        tasks = [
+            (row, row.passing.partition(":")[2]) for row in store if row.passing.startswith(("request", "question"))
+        ]
+        on_topic = [task for row, task in tasks if [fact.text for fact in _nearest(index, task, 1)] == [row.fact]]
+        found += [example._replace(weight=2) for example in _judged(index, on_topic, "load")]
+        found += _judged(index, chance.sample(unrelated, 70) + chance.sample(requests, 25), "silent")
     return found
+
+
+def _judged(index: Index, prompts: list[str], label: str) -> list[Example]:
+    queries = [parse_query(index, prompt) for prompt in prompts]
+    ranked = [(query, rank_facts(index, query, (RULES, FACTS), 20)[:JUDGED]) for query in queries]
+    return [Example(relevance_features(query, hits), label) for query, hits in ranked if hits]
 
 
 def _people() -> list[list[list[str]]]:

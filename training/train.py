@@ -15,6 +15,7 @@ from training.examples import Example
 # In order: a later one uses the earlier ones' output. Each has its examples, its C, and how often a feature must occur.
 MODELS = {
     "sentences": (examples.sentences, 1.0, 5),
+    "attributes": (examples.attributes, 20.0, 1),
     "answers": (examples.answers, 3.0, 3),
     # Held back hard, because "relations" is trained on its output for these same sentences.
     "changes": (examples.changes, 0.5, 10),
@@ -22,6 +23,8 @@ MODELS = {
     "prompts": (examples.prompts, 3.0, 2),
     "relevance": (examples.relevance, 3.0, 1),
 }
+_STRONGEST = 10
+_ROUNDS = {"attributes": 40}
 
 
 def fit(name: str, data: list[Example], strength: float, min_count: int) -> None:
@@ -30,10 +33,22 @@ def fit(name: str, data: list[Example], strength: float, min_count: int) -> None
     matrix = vectorizer.fit_transform(
         [{key: value for key, value in example.features.items() if counts[key] >= min_count} for example in data]
     )
-    model = LogisticRegression(C=strength, max_iter=200, tol=2e-4)
+    model = LogisticRegression(C=strength, max_iter=_ROUNDS.get(name, 200), tol=2e-4)
     model.fit(matrix, [example.label for example in data], sample_weight=[example.weight for example in data])
     weights = dict(zip(vectorizer.get_feature_names_out(), model.coef_.T.tolist(), strict=True))
-    write_weights(name, list(model.classes_), weights | {BIAS: model.intercept_.tolist()})
+    if name == "attributes":
+        write_strongest(name, list(model.classes_), weights)
+    else:
+        write_weights(name, list(model.classes_), weights | {BIAS: model.intercept_.tolist()})
+
+
+def write_strongest(name: str, labels: list[str], weights: dict[str, list[float]]) -> None:
+    """With this many labels, only each feature's strongest few are kept."""
+    table = {}
+    for feature, row in weights.items():
+        top = sorted(zip(row, labels, strict=True), reverse=True)[:_STRONGEST]
+        table[feature] = " ".join(f"{label}:{round(100 * weight)}" for weight, label in top if weight > 0.5)
+    write_table(f"{name}.tsv", {feature: entries for feature, entries in table.items() if entries})
 
 
 def write_weights(name: str, labels: list[str], weights: dict[str, list[float]]) -> None:

@@ -1,14 +1,20 @@
 """The command line. Each command parses, calls `Memory` and prints."""
 
+import errno
 import io
 import sys
 
 import click
 
 from memory_skills import __version__
-from memory_skills.cli import demo, doctor, reading, review, setup, writing
+from memory_skills.cli import bringing, demo, doctor, reading, review, serving, setup, writing
 from memory_skills.errors import MemskillsError
 from memory_skills.text.plain import visible
+
+_SANDBOX_ADVICE = (
+    " In an agent's sandbox, write through the memskills MCP tools (save_memory), which run outside it;"
+    " the user registers them with `memskills init --mcp`."
+)
 
 
 class _Commands(click.Group):
@@ -25,8 +31,10 @@ class _Commands(click.Group):
             raise
         except OSError as error:
             where = f" {error.filename}" if error.filename else " the memory"
+            is_refused = error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
             raise click.ClickException(
                 f"Cannot use{where}: {error.strerror or error}. Check the path, its permissions and the free space."
+                + _SANDBOX_ADVICE * is_refused
             ) from None
 
 
@@ -41,7 +49,7 @@ def cli() -> None:
     """
 
 
-for module in (setup, demo, writing, review, reading, doctor):
+for module in (setup, demo, bringing, writing, review, reading, serving, doctor):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)

@@ -15,6 +15,7 @@ from memory_skills.learn.summarizer import Progress
 from memory_skills.memory import Memory
 from memory_skills.store.facts import ACTIVE, UNCONFIRMED, Fact
 from memory_skills.store.files import Json
+from memory_skills.store.layout import is_document
 from memory_skills.text.plain import visible
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -24,7 +25,7 @@ _COLOURS = {"identity": "magenta", "knowledge": "cyan", "lessons": "yellow", "pr
 
 def open_memory(*, create: bool = False) -> Memory:
     """The memory of the current folder. Its warnings are printed when the command ends."""
-    memory = Memory.init() if create else Memory.open()
+    memory = Memory.open(create=create)
 
     @click.get_current_context().call_on_close
     def print_warnings() -> None:
@@ -56,12 +57,14 @@ def print_json(value: object) -> None:
 
 def fact_json(fact: Fact) -> Json:
     fields = ("id", "text", "category", "status", "date", "time", "tags", "origin", "replaces", "until", "file")
-    return {name: getattr(fact, name) for name in fields}
+    section = {name: fact.extra(name) for name in ("source", "heading")} if is_document(fact.file) else {}
+    return {name: getattr(fact, name) for name in fields} | {"extras": dict(fact.extras)} | section
 
 
 def marks(fact: Fact) -> str:
     labels = ["from the agent"] * (fact.origin == "agent") + ["pending, unconfirmed"] * (fact.status == UNCONFIRMED)
     labels += [f"{fact.status} {fact.until}".strip()] * (fact.status not in (ACTIVE, UNCONFIRMED))
+    labels += [f"from {fact.extra('source')}"] * is_document(fact.file)
     return f"  [{', '.join(labels)}]" if labels else ""
 
 

@@ -1,4 +1,4 @@
-"""Commands that set memskills up and take it out: init, uninstall, hook."""
+"""Commands that set memskills up and take it out: init, uninstall, pause, resume, hook."""
 
 import compileall
 import os
@@ -7,11 +7,17 @@ from pathlib import Path
 import click
 
 from memory_skills.cli.engine_choice import ask_for_engine, describe_engine
-from memory_skills.cli.output import is_interactive, open_memory, say
+from memory_skills.cli.output import is_interactive, open_memory, say, warn
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.store.files import touch
-from memory_skills.store.layout import locate
+from memory_skills.store.guests import move_in
+from memory_skills.store.layout import UNINSTALLED, Layout, locate, own_layout, user_layout
 from memory_skills.store.settings import read_settings, save_settings, saved_settings
+from memory_skills.store.store import Store
+from memory_skills.wiring import install
+from memory_skills.wiring.pointer import add_pointer, has_pointer, remove_pointer
+
+_POINTER_QUESTION = "Codex shows its model no skill descriptions. Add a pointer to the memory to AGENTS.md?"
 
 
 @click.command()
@@ -19,60 +25,92 @@ from memory_skills.store.settings import read_settings, save_settings, saved_set
     "--host", "host_names", multiple=True, type=click.Choice(HOSTS), help="The agent to set up. Default: those found."
 )
 @click.option("--model", help="The engine: offline, claude-cli, or a litellm model name.")
+@click.option("--user", "for_user", is_flag=True, help="Set up once, for all your projects.")
+@click.option("--mcp", is_flag=True, help="Also register the MCP server.")
+@click.option("--pointer", is_flag=True, help="Point to the memory in AGENTS.md, for agents without hooks.")
 @click.option("--share", is_flag=True, help="Trust and load the memory files that the repository tracks.")
-def init(host_names: tuple[str, ...], model: str | None, share: bool) -> None:
-    """Create this project's memory and install the agent's hooks.
+def init(host_names: tuple[str, ...], model: str | None, for_user: bool, mcp: bool, pointer: bool, share: bool) -> None:
+    """Create this project's memory and install the agents' hooks.
 
     \b
     Example:
       memskills init --host claude --model claude-cli
     """
-    layout = locate(Path())
-    names = [name for name in HOSTS if name in host_names] or [
-        name for name in HOSTS if name in saved_settings(layout).get("hosts", []) or host_named(name).is_present(layout)
-    ]
-    hosts = [host_named(name) for name in names]
-    for host in hosts:
-        host.hook_commands(layout)  # stops at a broken settings file before anything is written
-    changes = [] if layout.exists else [f"Created the memory in {layout.skills}"]
-    open_memory(create=True)
-    if (
-        model is None
-        and is_interactive()
-        and "model" not in saved_settings(layout)
-        and not os.environ.get("MEMSKILLS_MODEL")
-    ):
-        model = ask_for_engine()
-    if model and save_settings(layout, model=model, api_base=os.environ.get("MEMSKILLS_API_BASE", "")):
-        changes.append(f"Chose the engine {model}")
+    if for_user and (share or pointer):
+        raise click.UsageError("--share and --pointer are for one project. Run them there, without --user.")
+    layout = user_layout() if for_user else own_layout(Path())
+    names = _chosen_hosts(layout, host_names)
+    for name in names:
+        install.check(host_named(name), layout, mcp=mcp)
+    changes = _create(layout) + _choose_engine(layout, model)
     if share and not (layout.state / "share").exists():
         touch(layout.state / "share")
         changes.append("Memory files that the repository tracks are now loaded. They are never written to.")
     save_settings(layout, hosts=sorted({*names, *saved_settings(layout).get("hosts", [])}))
+    (layout.state / UNINSTALLED).unlink(missing_ok=True)
     # Where Python is told to write no bytecode, every hook would compile the package anew.
     compileall.compile_dir(Path(__file__).parent.parent, quiet=2)
-    changes += [change for host in hosts for change in host.install(layout)]
+    changes += [change for name in names for change in install.install(name, layout, mcp=mcp)]
+    offers_pointer = "codex" in names and not for_user and not has_pointer(layout.checkout)
+    if pointer or (offers_pointer and changes and is_interactive() and click.confirm(_POINTER_QUESTION)):
+        changes += add_pointer(layout.checkout)
     say("\n".join(changes) or "Already set up; nothing changed.")
     say(describe_engine(read_settings(layout)), "dim")
+    if offers_pointer and not has_pointer(layout.checkout):
+        say("Without hooks, Codex needs a pointer in AGENTS.md to find the memory: memskills init --pointer", "dim")
+    _say_next_steps(names)
+
+
+def _chosen_hosts(layout: Layout, named: tuple[str, ...]) -> list[str]:
+    known = saved_settings(layout).get("hosts", [])
+    found = (name for name in HOSTS if name in known or install.is_present(host_named(name), layout))
+    return [name for name in HOSTS if name in named] or list(found)
+
+
+def _create(layout: Layout) -> list[str]:
+    is_new = not layout.exists
+    store = Store(layout if layout == user_layout() else move_in(Path()))
+    store.create()
+    for warning in store.warnings:
+        warn(warning)
+    return [f"Created the memory in {layout.skills}"] if is_new else []
+
+
+def _choose_engine(layout: Layout, model: str | None) -> list[str]:
+    is_chosen = "model" in saved_settings(user_layout()) | saved_settings(layout) or os.environ.get("MEMSKILLS_MODEL")
+    model = ask_for_engine() if model is None and is_interactive() and not is_chosen else model
+    is_changed = model and save_settings(layout, model=model, api_base=os.environ.get("MEMSKILLS_API_BASE", ""))
+    return [f"Chose the engine {model}"] if is_changed else []
+
+
+def _say_next_steps(names: list[str]) -> None:
+    hosts = [host_named(name) for name in names]
+    for host in (host for host in hosts if host.ADVICE):
+        say(f"{host.TITLE}: {host.ADVICE}", "yellow")
     if hosts:
         say(f"Start a new {' or '.join(host.TITLE for host in hosts)} session and work as usual.", "bold green")
+        say("To start with what you have already said or written: memskills ingest --past, memskills import", "dim")
     else:
         say("No agent was found, so no hooks were installed. Name one: memskills init --host claude", "yellow")
 
 
 @click.command()
-def uninstall() -> None:
-    """Take the hooks and skill links out. The memory stays.
+@click.option("--project", "only_project", is_flag=True, help="Only from this project.")
+@click.option("--user", "only_user", is_flag=True, help="Only what `init --user` set up.")
+def uninstall(only_project: bool, only_user: bool) -> None:
+    """Take out the hooks, MCP entries and skill links: this project's, and those of `init --user`. The memory stays.
 
     \b
     Example:
       memskills uninstall
     """
-    layout = locate(Path())
-    changes = [change for name in HOSTS for change in host_named(name).uninstall(layout)]
+    layouts = [locate(Path())] * (only_project or not only_user) + [user_layout()] * (only_user or not only_project)
+    changes = [change for layout in layouts for change in install.uninstall(layout) + remove_pointer(layout.checkout)]
     say("\n".join(changes) or "No hooks were installed here; nothing changed.")
-    if layout.exists:
+    for layout in (layout for layout in layouts if layout.exists):
         save_settings(layout, hosts=[])
+        if only_project or install.is_served(layout):
+            touch(layout.state / UNINSTALLED)
         say(f"The memory is kept in {layout.skills}, and its history in {layout.state}.", "dim")
 
 
@@ -102,7 +140,8 @@ def resume() -> None:
 
 @click.command()
 @click.argument("host")
-def hook(host: str) -> None:
+@click.option("--plugin", is_flag=True, help="Keep a memory even for a project that has had no `init`.")
+def hook(host: str, plugin: bool) -> None:
     """What the agent calls, with one JSON event on stdin. Always exits 0.
 
     \b
@@ -111,4 +150,4 @@ def hook(host: str) -> None:
     """
     from memory_skills.hook import run_hook
 
-    run_hook(host)
+    run_hook(host, is_plugin=plugin)

@@ -1,64 +1,17 @@
-"""Commands that change the memory: ingest, consolidate, add, forget, undo."""
+"""Commands that change the memory: consolidate, add, forget, undo."""
 
 import sys
 from dataclasses import asdict
-from pathlib import Path
 
 import click
 
-from memory_skills.cli.output import fact_json, json_option, open_memory, plural, print_json, progress_bar, say, warn
+from memory_skills.cli.output import fact_json, json_option, open_memory, print_json, progress_bar, say
 from memory_skills.errors import EngineError, MemskillsError
-from memory_skills.ingest import MAX_FILE_BYTES, TOO_LARGE
 from memory_skills.store.facts import UNCONFIRMED
 from memory_skills.store.files import decode
 from memory_skills.store.layout import CATEGORIES
 
 _SHOWN_CHANGES = 40
-_SHOWN_PROBLEMS = 20
-
-
-@click.command()
-@click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True, path_type=Path))
-@json_option
-def ingest(paths: tuple[Path, ...], as_json: bool) -> None:
-    """Record Claude Code transcripts, or JSON Lines of messages. A folder stands for its .jsonl files, - for stdin.
-
-    \b
-    Example:
-      memskills ingest ~/.claude/projects/-home-me-shop/
-    """
-    memory = open_memory(create=True)
-    files = [file for path in paths for file in (sorted(path.glob("*.jsonl")) if path.is_dir() else [path])]
-    added, repeated, problems = 0, 0, []
-    with progress_bar() as progress:
-        for done, file in enumerate(files):
-            progress("Reading", done, len(files))
-            try:
-                data = _read(file)
-            except (OSError, MemskillsError) as error:
-                problems.append(f"{file}: {getattr(error, 'strerror', error)}")
-                continue
-            result = memory.ingest(data, "stdin" if str(file) == "-" else str(file))
-            added, repeated, problems = added + result.added, repeated + result.repeated, problems + result.problems
-    for problem in problems[:_SHOWN_PROBLEMS]:
-        warn(problem)
-    if as_json:
-        print_json({"added": added, "repeated": repeated, "problems": problems})
-    else:
-        say(f"Recorded {plural(added, 'new message')}" + (f"; {repeated:,} already known." if repeated else "."))
-        if added:
-            say("Learn from them now: memskills consolidate", "dim")
-    if problems:
-        raise MemskillsError(
-            f"Could not read {len(problems):,} of the lines or files; the rest is kept. Mend them and ingest again."
-        )
-
-
-def _read(file: Path) -> bytes:
-    if file.is_file() and file.stat().st_size > MAX_FILE_BYTES:
-        raise MemskillsError(TOO_LARGE)
-    with click.open_file(file, "rb") as stream:
-        return bytes(stream.read(MAX_FILE_BYTES + 1))
 
 
 @click.command()

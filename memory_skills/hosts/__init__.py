@@ -1,39 +1,57 @@
-"""The coding agents that memskills plugs into: one module each, with the functions of `Host`."""
+"""The coding agents that memskills plugs into. Each module here is one, with the names of `Host`."""
 
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from memory_skills.errors import MemskillsError
 from memory_skills.lean import NamedTuple, Protocol
 from memory_skills.store.files import Json
-from memory_skills.store.layout import Layout
 
-HOSTS = ("claude",)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_skills.wiring.parts import Part
+    from memory_skills.wiring.place import Place
 
-START, PROMPT, REPLY, COMMAND_FAILED, COMMAND_WORKED, BOUNDARY = (
-    "start",
-    "prompt",
-    "reply",
-    "failed",
-    "worked",
-    "boundary",
-)
+HOSTS = tuple(sorted(name[:-3] for name in os.listdir(__path__[0]) if name.endswith(".py") and name[0].isalpha()))
+
+START, PROMPT, REPLY, BOUNDARY = "start", "prompt", "reply", "boundary"
+COMMAND_FAILED, COMMAND_WORKED = "failed", "worked"
+
+# What becomes of the text that answers an event: the model keeps it, sees it for one turn, or never sees it.
+KEPT, PASSING, UNHEARD = "kept", "passing", "unheard"
 
 
 class Event(NamedTuple):
     kind: str
     session: str
-    folder: str
+    folder: str = ""
     text: str = ""  # the prompt, the reply or the command
     output: str = ""  # of a failed command
+    mark: str = ""  # tells it from a later event with the same text
+    delivery: str = KEPT
     keeps_context: bool = False  # at a start: whether the model still has what was sent before
+    compactions: int = 0  # so far, from a host that does not announce them
     is_headless: bool = False  # no person is there to see a notice or to approve
     time: str = ""  # in a transcript
 
 
+class Transcript(NamedTuple):
+    name: str
+    version: str  # changes when the session does
+    read: Callable[[], bytes]
+
+
 class Host(Protocol):
     TITLE: str
+    PROGRAM: str
+    FOLDER: str  # its settings in a project
+    SKILLS: str  # where it looks for skills, if not in .agents/skills
+    NEEDS_MCP: bool  # because it takes no text with a prompt
+    ADVICE: str  # what the user still has to do after `init`
+
+    def user_folder(self) -> Path: ...
 
     def read_event(self, payload: Json) -> Event | None:
         """None for an event that is of no interest."""
@@ -41,23 +59,29 @@ class Host(Protocol):
     def write_reply(self, payload: Json, context: str, notice: str) -> Json:
         """`context` is for the model and `notice` for the user. Either may be empty."""
 
-    def is_present(self, layout: Layout) -> bool: ...
+    def hooks(self, place: "Place") -> "list[Part]":
+        """The one that holds the command comes first."""
 
-    def hook_commands(self, layout: Layout) -> dict[str, str]:
-        """Our installed command for each of the host's events."""
+    def mcp(self, place: "Place") -> "list[Part]": ...
 
     def sample_events(self, folder: Path, prompt: str) -> dict[str, Json]:
         """A payload for each event that should have a hook, in the order of a session."""
 
-    def install(self, layout: Layout) -> list[str]:
-        """Returns a line for each thing that it changed."""
+    def transcript_folder(self) -> Path: ...
 
-    def uninstall(self, layout: Layout) -> list[str]: ...
+    def transcripts(self, projects: list[Path]) -> Iterator[Transcript]:
+        """The sessions that were held in these folders, or below them."""
 
     def is_transcript(self, rows: list[Json]) -> bool: ...
 
     def read_transcript(self, rows: list[Json]) -> Iterator[Event]:
         """The events that the hooks would have seen."""
+
+    def loaded_files(self, project: Path) -> list[Path]:
+        """The memory and instruction files that it shows its model unasked."""
+
+    def other_files(self, project: Path) -> list[Path]:
+        """The rest of its own memory."""
 
 
 def host_named(name: str) -> Host:
@@ -66,3 +90,10 @@ def host_named(name: str) -> Host:
     __import__(f"{__name__}.{name}")
     host: Host = sys.modules[f"{__name__}.{name}"]
     return host
+
+
+def sender_of(payload: Json, name: str) -> str:
+    """Cursor runs Claude Code's hooks too, and Codex its plugins."""
+    if name == "claude" and "cursor_version" in payload:
+        return "cursor"
+    return "codex" if name == "claude" and os.environ.get("PLUGIN_ROOT") and "model" in payload else name

@@ -5,16 +5,19 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory_skills.capture.messages import parse_time, text_of
-from memory_skills.errors import MemskillsError
-from memory_skills.hosts import BOUNDARY, COMMAND_FAILED, COMMAND_WORKED, PROMPT, REPLY, START, Event
+from memory_skills.capture.messages import text_of
+from memory_skills.hosts import COMMAND_FAILED, COMMAND_WORKED, PROMPT, REPLY, START, Event, Transcript
+from memory_skills.hosts import _common as common
 from memory_skills.store.files import Json
-from memory_skills.store.layout import Layout
 
-TITLE = "Claude Code"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_skills.wiring.parts import Part
+    from memory_skills.wiring.place import Place
+
+TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP, ADVICE = "Claude Code", "claude", ".claude", ".claude/skills", False, ""
 
 _SETTINGS = ".claude/settings.local.json"
-_SKILLS = ".claude/skills"
 # Each event, with the tool that it is limited to.
 _EVENTS = {
     "SessionStart": "",
@@ -27,13 +30,22 @@ _EVENTS = {
 }
 
 
+write_reply = common.command_hook_reply
+
+
+def user_folder() -> Path:
+    return common.folder_from("CLAUDE_CONFIG_DIR", FOLDER)
+
+
 def read_event(payload: Json) -> Event | None:
     if payload.get("agent_id"):
         return None  # a subagent's work is not the user's conversation
-    # The session's own folder, since `cwd` follows the agent's `cd` into other projects.
-    folder = os.environ.get("CLAUDE_PROJECT_DIR") or text_of(payload.get("cwd"))
-    event = Event(BOUNDARY, str(payload.get("session_id") or "default"), folder)
-    event = event._replace(is_headless=os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"))
+    event = common.command_hook_event(payload, "prompt_id", "tool_use_id")
+    event = event._replace(
+        # The session's own folder, since `cwd` follows the agent's `cd` into other projects.
+        folder=os.environ.get("CLAUDE_PROJECT_DIR") or event.folder,
+        is_headless=os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
+    )
     command = _command_of(payload.get("tool_name"), payload.get("tool_input"))
     match payload.get("hook_event_name"):
         case "SessionStart":
@@ -51,11 +63,6 @@ def read_event(payload: Json) -> Event | None:
     return None
 
 
-def write_reply(payload: Json, context: str, notice: str) -> Json:
-    output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
-    return ({"hookSpecificOutput": output} if context else {}) | ({"systemMessage": notice} if notice else {})
-
-
 def _typed(prompt: str) -> str:
     """Empty for a subagent's report, which arrives as if it were a prompt.
 
@@ -71,65 +78,50 @@ def _command_of(tool: object, arguments: object) -> str:
     return text_of(arguments.get("command")) if tool == "Bash" and isinstance(arguments, dict) else ""
 
 
-def is_present(layout: Layout) -> bool:
-    import shutil
-
-    return bool(shutil.which("claude")) or _user_folder().is_dir() or (layout.checkout / ".claude").is_dir()
+def hooks(place: "Place") -> "list[Part]":
+    return [place.Hooks(place.file(_SETTINGS, user_folder() / "settings.json"), "claude", _EVENTS)]
 
 
-def hook_commands(layout: Layout) -> dict[str, str]:
-    from memory_skills.hosts.settings_file import own_commands
-
-    return own_commands(_settings_path(layout), "claude")
+def mcp(place: "Place") -> "list[Part]":
+    of_user = common.folder_from("CLAUDE_CONFIG_DIR", "") / ".claude.json"
+    return [place.Entry(place.file(".mcp.json", of_user), ("mcpServers", "memskills"), place.mcp_server())]
 
 
 def sample_events(folder: Path, prompt: str) -> dict[str, Json]:
-    common = {
-        "session_id": "doctor",
-        "cwd": str(folder),
-        "prompt": prompt,
-        "tool_name": "Bash",
-        "tool_input": {"command": "make"},
-    }
-    return {event: {"hook_event_name": event, **common} for event in _EVENTS}
+    return common.command_hook_samples(_EVENTS, folder, prompt)
 
 
-def install(layout: Layout) -> list[str]:
-    from memory_skills.hosts.settings_file import add_hooks
-    from memory_skills.hosts.skill_links import link_skills
-    from memory_skills.store.git import exclude
-
-    changes = add_hooks(_settings_path(layout), "claude", _EVENTS)
-    exclude(layout, [_SETTINGS] if _settings_path(layout).is_relative_to(layout.checkout) else [])
-    return changes + link_skills(layout, _SKILLS)
+def loaded_files(project: Path) -> list[Path]:
+    names = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+    return [*(project / name for name in names), user_folder() / "CLAUDE.md", _memory(project) / "MEMORY.md"]
 
 
-def uninstall(layout: Layout) -> list[str]:
-    from memory_skills.hosts.settings_file import remove_hooks
-    from memory_skills.hosts.skill_links import unlink_skills
-
-    return remove_hooks(_settings_path(layout), "claude") + unlink_skills(layout, _SKILLS)
+def other_files(project: Path) -> list[Path]:
+    return sorted(_memory(project).rglob("*.md"))
 
 
-def _settings_path(layout: Layout) -> Path:
-    """The user's own file where the project's is tracked: the hooks do nothing in a project without a memory."""
-    from memory_skills.hosts.skill_links import is_unusable
-    from memory_skills.store.git import is_tracked
-
-    path = layout.checkout / _SETTINGS
-    # Asked from inside the folder, git also answers for a submodule, and for the target of a symlink.
-    is_foreign = is_unusable(layout, ".claude") or (
-        path.parent.is_dir() and is_tracked(path.parent, f":(icase){path.name}")
-    )
-    return _user_folder() / "settings.json" if is_foreign else path
+def _memory(project: Path) -> Path:
+    return transcript_folder() / common.slug(project) / "memory"
 
 
-def _user_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+def transcript_folder() -> Path:
+    return user_folder() / "projects"
+
+
+def transcripts(projects: list[Path]) -> Iterator[Transcript]:
+    # A long name is cut short, and /shop-old begins as /shop/old does, so the rows have to confirm it.
+    paths = {path for each in projects for path in transcript_folder().glob(f"{common.slug(each)[:200]}*/*.jsonl")}
+    for path in sorted(paths):
+        if common.is_within(next((row["cwd"] for row in common.opening_rows(path, 50) if "cwd" in row), ""), projects):
+            yield common.transcript_file(path)
 
 
 def is_transcript(rows: list[Json]) -> bool:
-    return any("type" in row for row in rows) and not any("role" in row for row in rows)
+    return any("type" in row for row in rows) and not any(map(_is_another_hosts, rows))
+
+
+def _is_another_hosts(row: Json) -> bool:
+    return "role" in row or "payload" in row or "projectHash" in row or row.get("type") == "session"
 
 
 def read_transcript(rows: list[Json]) -> Iterator[Event]:
@@ -137,8 +129,14 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
     previous = ""
     for row in filter(_is_dialogue, rows):
         content = row["message"].get("content")
-        event = Event(REPLY, str(row.get("sessionId") or "default"), "", text_of(content), time=_time_of(row))
-        blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+        event = Event(
+            REPLY,
+            str(row.get("sessionId") or "default"),
+            "",
+            text_of(content),
+            time=common.time_of(row.get("timestamp")),
+        )
+        blocks = common.objects(content)
         results = [block for block in blocks if block.get("type") == "tool_result"]
         if row["type"] == "assistant":
             commands |= {str(block.get("id")): _command_of(block.get("name"), block.get("input")) for block in blocks}
@@ -179,10 +177,3 @@ def _outcome(event: Event, command: str, result: Json) -> Event:
     # A command that the user refused never ran.
     has_run = not re.search("doesn't want to proceed|Request interrupted", output)
     return event._replace(kind=COMMAND_FAILED, text=command if has_run else "", output=output)
-
-
-def _time_of(row: Json) -> str:
-    try:
-        return parse_time(row.get("timestamp"))
-    except MemskillsError:
-        return ""

@@ -1,21 +1,22 @@
 """Adding and forgetting single facts on request. No model is asked, so the result is there at once."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from memory_skills.capture.messages import clean
 from memory_skills.errors import MemskillsError
-from memory_skills.learn.classifier import classify
+from memory_skills.learn.classifier import classify, public
 from memory_skills.learn.consolidate import scratch_notes, silent
 from memory_skills.learn.engines.interface import Verdict
 from memory_skills.learn.engines.offline import OfflineEngine
 from memory_skills.learn.kinds import kind_of
+from memory_skills.learn.trust import needs_approval
 from memory_skills.recall.index import Index
 from memory_skills.recall.retired import echoes
 from memory_skills.recall.sync import with_index
 from memory_skills.store import status
 from memory_skills.store.change import Change
-from memory_skills.store.facts import ERASED, MAX_FACT_CHARS, Fact, new_id
+from memory_skills.store.facts import ACTIVE, ERASED, MAX_FACT_CHARS, SUPERSEDED, UNCONFIRMED, Fact, new_id
 from memory_skills.store.layout import CATEGORIES
 from memory_skills.store.store import Store
 from memory_skills.text.changes import names_a_change
@@ -64,6 +65,35 @@ def add(store: Store, note: Fact) -> Fact:
         store.apply(plan.change)
         store.history.pack()
     return plan.outcomes[note.id]
+
+
+def update(store: Store, fact_id: str, draft: Callable[[Fact], Fact]) -> Fact:
+    """Supersede a fact with what `draft` makes of it. An agent's change to the user's word waits for approval."""
+
+    def plan(index: Index) -> Fact:
+        old = find(index, fact_id)
+        if old.status == SUPERSEDED:
+            raise MemskillsError(f"{old.id} no longer holds. `memskills why {old.id}` shows what replaced it.")
+        # What was never approved has no past to keep.
+        replaced = [old] if old.status == ACTIVE else [each for other in old.replaces for each in index.with_id(other)]
+        new = draft(old)._replace(replaces=tuple(fact.id for fact in replaced))
+        if old.status != ACTIVE:
+            change.take(old)
+        if needs_approval(index, new, replaced):
+            change.tell("Hold for review", new)
+            return change.put(new, UNCONFIRMED)
+        change.tell("Learn", new)
+        for fact in (fact for fact in replaced if fact.status == ACTIVE):
+            change.take(fact)
+            change.tell("Replace", change.put(public(fact._replace(until=new.date)), SUPERSEDED))
+        return change.put(new, ACTIVE)
+
+    change = Change()
+    with store.writing():
+        fact = with_index(store.layout, plan)
+        change.sources.append({"fact": fact.id, "quote": fact.text, "session": "", "turn": "", "time": fact.time})
+        store.apply(change)
+    return fact
 
 
 def forget(store: Store, fact_id: str) -> Fact:

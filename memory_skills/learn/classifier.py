@@ -25,7 +25,7 @@ from memory_skills.text.words import stem
 
 MAX_FACTS = 200_000
 
-_RELATED = 6
+_RELATED = 8
 _PRIVATE_EXTRAS = ("session", "turn", "retracts", "tentative", "command", "quote", "undated")
 
 
@@ -79,7 +79,9 @@ class _Sorter:
             if verdict.action == "same":
                 self._merge(note, verdict.facts[0])
             elif verdict.facts or not note.extra("tentative"):
-                self._add(note, verdict.facts)
+                doubted = ",".join(fact.id for fact in verdict.doubted if note.origin == "user")
+                doubt = (("doubts", doubted),) if doubted else ()
+                self._add(note._replace(extras=note.extras + doubt), verdict.facts)
 
     def _related(self, note: Fact) -> list[Fact]:
         hits = []
@@ -199,6 +201,8 @@ def _repeats(note: Fact, fact: Fact) -> bool:
 def _may_conflict(note: Fact, fact: Fact) -> bool:
     if fact.status != ACTIVE and not (fact.status == SUPERSEDED and is_later(fact, note)):
         return False
+    if note.extra("turn") and note.time == fact.time and not names_a_change(note.text):
+        return False  # said in one breath
     # Two people's "I" are two subjects, and a mended command contradicts nothing.
     speakers = {note.extra("speaker"), fact.extra("speaker")}
     return (len(speakers) == 1 or not re.search(r"(?i)\b(?:i|my|me)\b", fact.text)) and not note.extra("command")

@@ -4,9 +4,11 @@ import re
 
 from memory_skills.learn.kinds import kind_of
 from memory_skills.text.keywords import rarity
+from memory_skills.text.sentences import is_standing
 from memory_skills.text.words import terms
 
 _BREAK = re.compile(r"(?:[,;] | [-–—]+ |[、，；])| (?=so (?:can|could|please|just)\b|and (?:can|could) you\b)")
+_CLAUSE = re.compile(r"[,;:] | [-–—]+ |[、，；]| (?=(?:since|because|so|as) )")
 _FILLER = (
     r"(?:oh|ok|okay|ah|ha|lol|ugh|hey|hi|right|yeah|yep|nope|well|so|and|but|also|btw|fyi|anyway|by the way|heads[- ]up"
     r"|just so you know|for context|one more thing|actually|кстати|да|ну|и|а|но|ок|übrigens|au fait|por cierto)"
@@ -45,7 +47,9 @@ def trim(sentence: str) -> str:
             break
     for found in breaks[:1]:
         head, tail = sentence[: found.start()], sentence[found.end() :]
-        is_reaction = len(terms(head)) < 2 and all(rarity(term) < 0.7 for term in terms(head))
+        # Before ", by the way," stands the subject, and "from now on" is part of the rule.
+        is_needed = _OPENING.match(tail) or is_standing(head)
+        is_reaction = len(terms(head)) < 2 and all(rarity(term) < 0.7 for term in terms(head)) and not is_needed
         is_request = (
             kind_of(head).odds["request"] > 0.9 and _is_aside(head) and re.match(r"(?i)(?:i|we|my|our)\b", tail)
         )
@@ -66,6 +70,13 @@ def _is_aside(clause: str) -> bool:
 def _stands_alone(clause: str) -> bool:
     is_unfinished = clause.endswith(("から", "ので", "んで", "けど", "が", "て", "で"))
     return not is_unfinished and len(terms(clause)) > 1 and kind_of(clause).lasting > 0.6
+
+
+def clauses(sentence: str) -> list[str]:
+    """Each clause that could state something, alone and with the rest of the sentence."""
+    parts = _CLAUSE.split(sentence, maxsplit=6)
+    found = [*parts, *(", ".join(parts[start:]) for start in range(1, len(parts)))]
+    return [clause for clause in found if len(terms(clause)) > 2 and clause != sentence]
 
 
 def statements(sentence: str) -> list[str]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from memory_skills.capture.journal import Journal
 from memory_skills.errors import MemskillsError
+from memory_skills.imports.importer import refresh_imports
 from memory_skills.learn.classifier import Plan, classify
 from memory_skills.learn.engines import choose_engine
 from memory_skills.learn.engines.interface import Engine
@@ -38,6 +39,7 @@ def consolidate(store: Store, progress: Progress = silent) -> Plan:
     with _learning(store) as engine:
         summarize(store, engine, progress)
         plan = _file_notes(store, engine, progress)
+        refresh_imports(store)
         status.add_news(layout, {what: count for what, count in plan.counts.items() if what != "already known"})
         with store.writing():
             store.refresh_descriptions()

@@ -1,10 +1,11 @@
 """Picking the lasting statements out of a user's message, without a model."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 
 from memory_skills.capture.messages import Message
-from memory_skills.learn.clauses import statements, tidy, trim
+from memory_skills.learn.clauses import clauses, statements, tidy, trim
 from memory_skills.learn.engines.interface import Note, Turn
 from memory_skills.learn.kinds import ACKNOWLEDGEMENTS, kind_of, kind_of_answer, tokens
 from memory_skills.learn.references import leans_back, points_back, with_name, with_topic
@@ -17,6 +18,8 @@ from memory_skills.text.words import is_unspaced, terms
 
 # The odds that it takes to keep a sentence, one that follows a fact, an answer, and a possible correction.
 _KEEP, _FOLLOW, _ANSWER, _CHANGE = 0.5, 0.25, 0.45, 0.6
+_FAINT = 0.12  # enough for a sentence that turns out to correct a fact
+_SURE = 0.8
 _MAX_ANSWER_TERMS = 6
 _MAX_JOINED_CHARS = 400
 _FRAGMENT_TERMS = 5
@@ -28,6 +31,7 @@ _UNASSERTED = re.compile(
     r"|should (?:we|i)|is there|а? ?(?:что,? )?если бы|что,? если|представь)\b|もしも|仮に|假如|假设"
 )
 _ASKS_HOW_THINGS_ARE = re.compile(r"(?i)(?:which|what|where|who|when|how)\b.{0,30}\b(?:is|are|do|does)\b")
+_DEMONSTRATIVE = re.compile(r"(?i)(?:this|these|этот|эта|эти) |こっち|こちら|これは")
 _ONLY_NOW = re.compile(
     r"(?i)\b(?:just )?this once\b|\b(?:just|only) for (?:now|today|this)\b|только сейчас|今回だけ|今日だけ"
 )
@@ -58,15 +62,23 @@ def _lasting(sentence: str) -> float:
     kept = trim(sentence)
     if ACKNOWLEDGEMENTS.issuperset(terms(sentence)) or _UNASSERTED.match(tidy(kept)) or _ONLY_NOW.search(kept):
         return 0
-    odds = max(kind_of(sentence).lasting, kind_of(kept).lasting - 0.1)
-    return odds + _calibration(sentence)
+    whole = kind_of(sentence).lasting
+    # A fact dropped into a request is half drowned by it.
+    with_clause = _between(whole, max((kind_of(clause).lasting for clause in clauses(sentence)), default=0))
+    return max(whole, with_clause, kind_of(kept).lasting - 0.1) + _calibration(sentence)
+
+
+def _between(one: float, other: float) -> float:
+    """The probability whose odds are the geometric mean of theirs."""
+    both, neither = math.sqrt(one * other), math.sqrt(max((1 - one) * (1 - other), 1e-9))
+    return both / (both + neither)
 
 
 def _calibration(sentence: str) -> float:
     """One classifier serves all scripts. It is too shy of facts in East Asian ones, and too ready in Cyrillic."""
     if sentence.isascii():
         return 0
-    return 0.15 if any(map(is_unspaced, sentence)) else -0.15 if re.search("[а-я]{3}", sentence) else 0
+    return 0.1 if any(map(is_unspaced, sentence)) else -0.2 if re.search("[а-я]{3}", sentence) else 0
 
 
 def _passages(sentences: list[str]) -> list[_Passage]:
@@ -88,7 +100,8 @@ def _passages(sentences: list[str]) -> list[_Passage]:
 def _start_of(sentences: list[str], earliest: int, place: int) -> int:
     """A correction begins where the change is announced: "the launch slipped. permits. 2 November now"."""
     for start in range(max(earliest, place - 2), place):
-        if names_a_change(sentences[start]) and _is_remark(sentences[start]) and not forget_topic(sentences[start]):
+        opening = sentences[start]
+        if names_a_change(opening) and _is_remark(opening) and not (forget_topic(opening) or _is_greeting(opening)):
             return start
     return place - (place > earliest and _introduces(sentences[place - 1], sentences[place]))
 
@@ -112,6 +125,7 @@ def _continues(earlier: list[str], sentence: str, odds: float) -> bool:
         leans = points_back(tidy(sentence)) and not with_name(tidy(statements(sentence)[0]), tidy(earlier[-1]))
         return (
             leans
+            or _DEMONSTRATIVE.match(sentence) is not None
             or len(terms(sentence)) < 3
             or "lessons" in (kind_of(earlier[-1]).category, kind_of(sentence).category)
         )
@@ -125,6 +139,10 @@ def _introduces(earlier: str, sentence: str) -> bool:
     """Whether a sentence that is no fact names what the next one is about."""
     if len(earlier + sentence) > _MAX_JOINED_CHARS or not terms(earlier) or forget_topic(earlier):
         return False
+    if _is_greeting(earlier):
+        return False
+    if _DEMONSTRATIVE.match(sentence):
+        return True
     if points_back(tidy(sentence)):
         return not with_name(tidy(sentence), tidy(earlier))
     is_needed = leans_back(sentence) or len(terms(sentence)) < 4 or kind_of(sentence).category == "lessons"
@@ -137,13 +155,18 @@ def _introduces(earlier: str, sentence: str) -> bool:
 
 def _notes(message: Message, sentences: list[str], about: str, turn: Turn) -> list[Note]:
     quote, core = " ".join(sentences), max(sentences, key=_lasting)
+    is_unsure = _lasting(core) < _SURE
     if len(sentences) > 1:
         text = " ".join(tidy(trim(sentence)) for sentence in sentences)
-        return [Note(_resolved(text, about, turn), kind_of(_joined(sentences)).category, quote, message)]
+        return [
+            Note(
+                _resolved(text, about, turn), kind_of(_joined(sentences)).category, quote, message, is_unsure=is_unsure
+            )
+        ]
     notes, category = [], kind_of(trim(core)).category
     for part in map(tidy, statements(trim(core)) if category == "knowledge" else [trim(core)]):
         text = _resolved(part, tidy(about) if about else "", turn)
-        notes.append(Note(text, category, quote, message))
+        notes.append(Note(text, category, quote, message, is_unsure=is_unsure))
         about = about if text != part else text
     return notes
 
@@ -158,9 +181,9 @@ def _resolved(text: str, earlier: str, turn: Turn) -> str:
 
 def _possible_correction(message: Message, sentences: list[str], turn: Turn) -> list[Note]:
     """ "It's 45 minutes as of today" reads like passing talk. It is kept only if it turns out to correct a fact."""
-    remarks = [trim(part) for part in sentences[:6] if terms(part) and _is_remark(part) and not forget_topic(part)]
+    remarks = [trim(part) for part in sentences[:6] if terms(part) and _may_state(part) and not forget_topic(part)]
     topic = next(filter(None, map(forget_topic, sentences[:6])), "")
-    if not remarks or not (topic or any(names_a_change(part) or announces_change(part) > _CHANGE for part in remarks)):
+    if not remarks or not (topic or any(map(_may_correct, remarks))):
         return []
     text = " ".join(map(tidy, remarks))
     note = Note(
@@ -171,6 +194,14 @@ def _possible_correction(message: Message, sentences: list[str], turn: Turn) -> 
     )
     has_value = any(term[0].isdigit() for term in terms(text)) or _has_rare_word(text)
     return [replace(note, is_tentative=not topic)] if has_value and len(text) <= _MAX_JOINED_CHARS else []
+
+
+def _may_state(sentence: str) -> bool:
+    return _is_remark(sentence) or _lasting(sentence) > _FAINT
+
+
+def _may_correct(sentence: str) -> bool:
+    return names_a_change(sentence) or announces_change(sentence) > _CHANGE or _lasting(sentence) > _FAINT
 
 
 def _answer(message: Message, answer: str, turn: Turn) -> list[Note]:
@@ -194,6 +225,10 @@ def _joined(sentences: list[str]) -> str:
 
 def _is_question(sentence: str) -> bool:
     return sentence.endswith(("?", "？")) or kind_of(sentence).odds["question"] > 0.5
+
+
+def _is_greeting(sentence: str) -> bool:
+    return kind_of(sentence).odds["chat"] > 0.8 and not _has_rare_word(sentence)
 
 
 def _is_remark(sentence: str) -> bool:

@@ -14,13 +14,13 @@ from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, SUPERSEDED, UNCONFIRMED, Fact, moment_of, parse_bullet
 from memory_skills.store.files import append_rows, read_bytes, read_rows, write_atomically
 from memory_skills.store.git import has_git, project_git
-from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, Layout, markdown_files
+from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, Layout, is_document, markdown_files
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.status import now
 from memory_skills.store.store import LOCK_SECONDS, Store
 from memory_skills.text.dates import without_pinned_dates
-from memory_skills.text.plain import digest
+from memory_skills.text.plain import digest, one_line
 from memory_skills.text.sentences import own_words, split_sentences
 from memory_skills.text.words import terms
 
@@ -59,8 +59,7 @@ def purge(store: Store, fact_id: str) -> Purged:
 
 def without_purged(layout: Layout, messages: list[Message]) -> list[Message]:
     """An old transcript that is ingested later must not bring a purged fact back."""
-    rows = [row for row, _ in read_rows(layout.state / _PURGED) if row.get("marks")]
-    purged = [(moment_of(row.get("gone", "")), set(row["marks"])) for row in rows]
+    purged = _purged(layout)
 
     def cleaned(message: Message) -> Message:
         # Times are whole seconds, so what is said in the second of the purge counts as new.
@@ -71,6 +70,17 @@ def without_purged(layout: Layout, messages: list[Message]) -> list[Message]:
         return message._replace(content=" ".join(kept))
 
     return [message for message in map(cleaned, messages) if message.content]
+
+
+def without_purged_lines(layout: Layout, text: str) -> str:
+    """Nor must a file that is imported again."""
+    wanted = [marks for _, marks in _purged(layout)]
+    return "".join(line for line in text.splitlines(keepends=True) if not _states(line, wanted)) if wanted else text
+
+
+def _purged(layout: Layout) -> list[tuple[float, set[str]]]:
+    rows = [row for row, _ in read_rows(layout.state / _PURGED) if row.get("marks")]
+    return [(moment_of(row.get("gone", "")), set(row["marks"])) for row in rows]
 
 
 def _states(sentence: str, purged: list[set[str]]) -> bool:
@@ -103,6 +113,10 @@ def _find(index: Index, fact_id: str) -> tuple[Fact, list[Fact]]:
 
 def _wordings(store: Store, fact: Fact) -> list[Fact]:
     """The fact, and what its line said before each hand edit."""
+    if is_document(fact.file):
+        # A section is made of whole lines of its document.
+        own = map(one_line, MarkdownFile.read(store.layout.path(fact.file)).text.splitlines())
+        return [fact, *(fact._replace(text=line) for line in own if len(terms(line)) > 1 and line in fact.text)]
     commits = store.history.log(patch=True) if has_git() else []
     lines = (line for commit in commits for line in commit.patch.splitlines() if f"<!-- {fact.id}" in line)
     earlier = [parse_bullet(line[1:], "") for line in lines if line.startswith("+")]

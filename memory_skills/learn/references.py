@@ -16,7 +16,9 @@ _POINTING_OPENER = re.compile(
     r"|this one|он|она|оно|они|его|её|их|это|там|у него|у неё"
     r"|er|sie|il|elle|él|ella)\b|^(?:それ|その|そこ|あれ|彼|它|他|她|그)"
 )
-_POINTING_WORD = re.compile(r"(?i)\b(?:it|there|them|him|her|туда|там|его|её|них|ним)\b(?! (?:is|are|was|were)\b)")
+_POINTING_WORD = re.compile(
+    r"(?i)\b(?:it|there|them|him|her|туда|там|его|её|них|ним)\b(?! (?:is|are|was|were|has been)\b)"
+)
 _LEANING_WORD = re.compile(
     r"(?i)\b(?:it|that|there|them|they|he|she|him|her|same|это\w*|так|там|туда|он[аои]?|его|её|их|ним|ней)\b|それ|そう|その|そこ|这样|它"
 )

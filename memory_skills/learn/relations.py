@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memory_skills.learn import frames
 from memory_skills.learn.kinds import kind_of, sentence_features, tokens
 from memory_skills.learn.values import RUSSIAN_MONTHS, values
+from memory_skills.text.attributes import same_attribute
 from memory_skills.text.changes import hints_at_a_change, names_a_change, names_a_plain_change
 from memory_skills.text.dates import MONTHS, WEEKDAYS, without_pinned_dates
 from memory_skills.text.keywords import rarity, related, subjects, topics
@@ -23,6 +24,7 @@ _NUMBER_WORDS = frozenset(
 _DAYS = frozenset(map(stem, [*WEEKDAYS, "понедельник", "вторник", "среда", "четверг", "пятница", "суббота"]))
 _DAYS |= {f"{day}曜" for day in "月火水木金土日"}
 _CALENDAR = _DAYS | frozenset(map(stem, [*MONTHS, *RUSSIAN_MONTHS, "月", "日"]))
+_CALENDAR |= frozenset(terms("yesterday today morning night week month hour minute вчера сегодня 今日 昨日 今朝 毎週"))
 _NEGATION = (
     r"(?i)\b(?:not|never|no|nor|without|stop|не|нет|никогда|nicht"
     r"|kein\w*|pas|jamais|nunca)\b|n['’]t\b|\bdont\b|ない|ません|不|别|않"
@@ -58,7 +60,7 @@ def relation(old: str, new: str) -> dict[str, float]:
         return odds | ({"replaces": 0.95, "same": 0} if by_frames else {"replaces": 0})
     if _is_plain_correction(signs):
         return odds | {"replaces": 0.5 + odds["replaces"] / 2}
-    return odds if _has_grounds(signs) else odds | {"replaces": 0}
+    return odds if _has_grounds(signs) else odds | {"replaces": odds["replaces"] / 3}
 
 
 def _is_plain_correction(signs: Features) -> bool:
@@ -73,6 +75,15 @@ def _is_plain_correction(signs: Features) -> bool:
 
 
 def _has_grounds(signs: Features) -> bool:
+    # Two mishaps on two days are both true.
+    if signs["old lessons odds"] > 0.6 and signs["new lessons odds"] > 0.6 and signs["share of shorter"] < 0.4:
+        return False
+    # A longer story with no word of a change and no rival value only tells more.
+    is_story = signs["old length"] + signs["new length"] > 1.5 and signs["same attribute"] < 0.5
+    if is_story and not (signs["names a change"] or signs["another typed value"]):
+        return False
+    if signs["same attribute"] > 0.35 and (signs["change"] > 0.5 or signs["names a change"]):
+        return True
     if signs["plain change"] or (signs["names a change"] and signs["share of shorter"] > 0.6):
         return (
             not signs.get("shared 0")
@@ -114,15 +125,19 @@ def relation_features(old: str, new: str) -> Features:
     before, after = statement(old), statement(new)
     signs = _overlap(before, after) | _conflicts(before, after) | _frame(old, new) | _value_conflicts(old, new)
     was, now = kind_of(without_pinned_dates(old)), kind_of(without_pinned_dates(new))
+    signs["same attribute"] = same_attribute(without_pinned_dates(old), without_pinned_dates(new))
     signs["names a change"] = float(names_a_change(new))
     signs["plain change"] = float(names_a_plain_change(new))
     signs["same category"] = float(was.category == now.category)
+    signs |= {"old lessons odds": was.odds["lessons"], "new lessons odds": now.odds["lessons"]}
+    signs["nothing in common"] = float(not signs["telling shared"]) * (1 - signs["same attribute"])
     signs |= {f"old {was.category}": 1, f"new {now.category}": 1, "old change": announces_change(old)}
     change = announces_change(new)
     # A conflict counts for more when the subject is the same, and an overlap when a change is announced.
     alike = min(signs["share of shorter"] * 1.5, 1)
     features = signs | {"change": change} | {f"change {name}": change * value for name, value in signs.items()}
     features |= {f"value {name}": signs["another value"] * value for name, value in signs.items() if "@" not in name}
+    features |= {f"kin {name}": signs["same attribute"] * value for name, value in signs.items() if "@" not in name}
     return features | {f"alike {name}": alike * value for name, value in signs.items()}
 
 
@@ -213,6 +228,8 @@ def _frame(old: str, new: str) -> Features:
     marked = ["^", *("@" if stem(word) in known else word for word in written), "$"]
     around = {f"{first} {second}" for first, second in pairwise(marked) if (first == "@") != (second == "@")}
     adding = re.search(
-        r"(?i)\b(?:also|too|as well|another|second|plus|тоже|также|ещё|auch|aussi|también)\b|にも|でも|也|还", new
+        r"(?i)\b(?:also|too|as well|another|second|plus|separate|different|an? new|тоже|также|ещё|отдельн\w+|auch"
+        r"|aussi|también)\b|にも|でも|別の|だけは|也|还",
+        new,
     )
     return dict.fromkeys(around, 0.4) | {"adding word": float(adding is not None)}

@@ -124,6 +124,7 @@ def _as_fact(note: Note) -> Fact:
         "turn": source.id,
         "retracts": "yes" * note.retracts,
         "tentative": "yes" * note.is_tentative,
+        "unsure": "yes" * note.is_unsure,
         "command": "yes" * (source.role == FIXED),
         "quote": shorten(one_line(note.quote), 600) if note.quote != text else "",
     }

@@ -1,14 +1,15 @@
 """What an agent is told at the start of a session."""
 
-from collections.abc import Collection
 from itertools import zip_longest
 
 from memory_skills.recall.index import Index
+from memory_skills.recall.loader import Session
 from memory_skills.recall.page import Context, Page
 from memory_skills.recall.retired import Retired, is_statement
 from memory_skills.store.description import listed_keywords
 from memory_skills.store.facts import ACTIVE, Fact
 from memory_skills.store.layout import CATEGORIES, Layout, skill_file
+from memory_skills.text.changes import names_a_change
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import stem
 
@@ -33,7 +34,7 @@ _EVERY_TIME = (
 )
 
 
-def brief(index: Index, layout: Layout, max_chars: int, sent: Collection[str] = ()) -> Context:
+def brief(index: Index, layout: Layout, max_chars: int, session: Session) -> Context:
     """Identity and standing rules, then what else fits, then which file covers what."""
     retired, page = Retired(index), Page(max_chars)
     limit = max_chars // 30 + 1
@@ -44,10 +45,13 @@ def brief(index: Index, layout: Layout, max_chars: int, sent: Collection[str] = 
     ]
     facts["identity"] = list(dict.fromkeys(introduction + facts["identity"]))
     facts["preferences"].sort(key=lambda fact: not _is_standing(fact.text))
+    # What may be passing talk, or may have been corrected, comes last.
+    weak = [fact for some in facts.values() for fact in some if _is_weak(index, fact) and fact not in introduction[:1]]
+    facts = {category: [fact for fact in some if fact not in weak] for category, some in facts.items()}
     who, rest = facts["identity"][:_FIRST_IDENTITY_FACTS], facts["identity"][_FIRST_IDENTITY_FACTS:]
     ordered = who + facts["preferences"][:6] + _alternating(facts["preferences"][6:], rest)
-    ordered += _alternating(facts["lessons"], facts["knowledge"])
-    ordered = [fact for fact in ordered if fact.id not in sent]
+    ordered += _alternating(facts["lessons"], facts["knowledge"]) + weak
+    ordered = [fact for fact in ordered if not session.has(fact)]
     fits = sum(len(fact.text) + 16 for fact in ordered) + 80 <= page.room
     reserved = 0 if fits or max_chars < 1000 else int(max_chars * _DIRECTORY_SHARE)
     page.room -= reserved
@@ -66,6 +70,10 @@ def _current(index: Index, retired: Retired, category: str, limit: int) -> list[
         fact.text: fact for fact in notes + index.facts(ACTIVE, category, limit) if fact.id not in retired.hidden
     }
     return list(distinct.values())
+
+
+def _is_weak(index: Index, fact: Fact) -> bool:
+    return bool(fact.extra("unsure")) or any(names_a_change(later.text) for later in index.doubting(fact.id))
 
 
 def _is_standing(text: str) -> bool:

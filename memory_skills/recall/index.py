@@ -11,12 +11,14 @@ from pathlib import Path
 from memory_skills.lean import NamedTuple
 from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact
 from memory_skills.store.files import touch
+from memory_skills.store.layout import is_document
+from memory_skills.text.attributes import attributes
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import subjects
 from memory_skills.text.words import terms
 
 # Postings are kept apart by shelf, so that thousands of one kind cannot crowd out a few of another.
-RULES, FACTS, NOTES, PAST, PENDING, FORGOTTEN, EXCERPTS = range(7)
+RULES, FACTS, NOTES, PAST, PENDING, FORGOTTEN, EXCERPTS, SECTIONS = range(8)
 
 # An excerpt's number holds its session, its turn in the session and its sentence in the turn.
 SENTENCE_BITS = 8
@@ -43,7 +45,8 @@ CREATE TABLE IF NOT EXISTS progress(source PRIMARY KEY, mark) WITHOUT ROWID;
 PRAGMA user_version = 1;
 """
 # Terms that no word can be.
-SUBJECT, SPEAKER = "#", "@"
+SUBJECT, ATTRIBUTE, SPEAKER = "#", "#=", "@"
+_DOUBT = "?"
 _ALL = ""  # the term under which a shelf's size is counted
 
 
@@ -104,17 +107,19 @@ class Index:
 
     def add_fact(self, fact: Fact) -> None:
         shelf = _SHELVES.get(fact.status, FACTS if fact.category == "knowledge" else RULES)
-        row = (shelf, fact.id, fact.category, fact.status, fact.moment, fact.file, fact.bullet, json.dumps(fact[:-2]))
+        # A document's sections are searched, and not listed.
+        shelf, status = (SECTIONS, "section") if is_document(fact.file) else (shelf, fact.status)
+        row = (shelf, fact.id, fact.category, status, fact.moment, fact.file, fact.bullet, json.dumps(fact[:-2]))
         doc = self.db.execute("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
         assert doc is not None
-        self.db.executemany("INSERT OR IGNORE INTO replacements VALUES (?, ?)", [(old, doc) for old in fact.replaces])
+        self.db.executemany("INSERT OR IGNORE INTO replacements VALUES (?, ?)", [(old, doc) for old in _links(fact)])
         self._post(shelf, doc, _weights(fact.text, fact.tags))
 
     def remove_fact(self, doc: int) -> None:
         fact = self.facts_at([doc])[doc]
         (shelf,) = self.db.execute("SELECT shelf FROM facts WHERE doc = ?", (doc,)).fetchone()
         self.db.execute("DELETE FROM facts WHERE doc = ?", (doc,))
-        self.db.executemany("DELETE FROM replacements WHERE old = ? AND doc = ?", [(old, doc) for old in fact.replaces])
+        self.db.executemany("DELETE FROM replacements WHERE old = ? AND doc = ?", [(old, doc) for old in _links(fact)])
         self._unpost(shelf, doc, _weights(fact.text, fact.tags))
 
     def add_excerpt(self, excerpt: Excerpt, segment: str) -> None:
@@ -141,6 +146,9 @@ class Index:
 
     def replacing(self, fact_id: str) -> list[Fact]:
         return list(self._facts("doc IN (SELECT doc FROM replacements WHERE old = ?)", [fact_id]).values())
+
+    def doubting(self, fact_id: str) -> list[Fact]:
+        return [fact for fact in self.replacing(_DOUBT + fact_id) if fact.status == ACTIVE]
 
     def count(self, status: str) -> dict[str, int]:
         """By category."""
@@ -216,11 +224,16 @@ class Index:
 
 def _weights(text: str, tags: tuple[str, ...] = ()) -> dict[str, int]:
     """BM25's term weights, against a fixed usual length so that they never need recomputing."""
-    own = terms(without_pinned_dates(text))
+    own = terms(said := without_pinned_dates(text))
     damping = _K1 * (1 - _B + _B * len(own) / _USUAL_LENGTH)
     weights = dict.fromkeys(terms(" ".join(tags)), round(100 * _TAG_WEIGHT * (_K1 + 1) / (1 + damping)))
     weights |= {SUBJECT + name: round(100 * share) for name, share in subjects(own).items()}
+    weights |= {ATTRIBUTE + name: round(100 * odds**0.5) for name, odds in attributes(said).items()}
     return weights | {term: round(100 * count * (_K1 + 1) / (count + damping)) for term, count in Counter(own).items()}
+
+
+def _links(fact: Fact) -> list[str]:
+    return [*fact.replaces, *(_DOUBT + old for old in fact.doubts)]
 
 
 def _listed(docs: Collection[int]) -> str:

@@ -6,14 +6,14 @@ from datetime import date
 from itertools import combinations
 
 from memory_skills.lean import NamedTuple
-from memory_skills.recall.index import FACTS, NOTES, PAST, RULES, Excerpt, Index
+from memory_skills.recall.corrections import with_corrections, without_overtaken
+from memory_skills.recall.index import FACTS, NOTES, PAST, RULES, SECTIONS, Excerpt, Index
 from memory_skills.recall.page import Context, Page, excerpt_id
 from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import Hit, rank_excerpts, rank_facts
 from memory_skills.recall.relevance import is_relevant
 from memory_skills.recall.retired import Retired, is_statement
 from memory_skills.store.facts import ERASED, SUPERSEDED, Fact, moment_of
-from memory_skills.text.changes import names_a_plain_change
 from memory_skills.text.dates import Span, asked_span, without_pinned_dates
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import terms
@@ -34,7 +34,6 @@ _ABOUT_THE_PAST = (
 _ABOUT_TALK = "tell say talk discuss decide learn happen work mention last week month yesterday today day"
 _TOPIC_RARITY = 0.62
 _SHORTEST_LINE = 40
-_FOLLOWED = 5
 
 
 class Session(NamedTuple):
@@ -43,13 +42,19 @@ class Session(NamedTuple):
     name: str = ""
     sent: Collection[str] = ()
     cleared: float = 0  # when its context was last compacted; its own earlier turns are news to it again
+    host: str = ""
+
+    def has(self, fact: Fact) -> bool:
+        """It was sent before, or the host loads its source by itself."""
+        return fact.id in self.sent or (bool(self.host) and self.host in fact.extra("seen").split())
 
 
 def load(index: Index, prompt: str, max_chars: int, today: date, session: Session) -> Context:
     span = asked_span(prompt[:1000], today)
     query, retired = parse_query(index, _with_topic(index, prompt, session)), Retired(index)
-    hits = (span and _said_during(index, span, query)) or _ranked(index, query, max_chars, span, session, retired)
     wants_past = any(map(prompt[:300].lower().__contains__, _ABOUT_THE_PAST))
+    hits = _said_during(index, span, query) if span else []
+    hits = hits or _ranked(index, query, max_chars, span, session, retired, wants_past)
     return _fill(Page(max_chars, _unheard(prompt, query)), hits, query, retired, session, wants_past)
 
 
@@ -93,17 +98,16 @@ def _said_during(index: Index, span: Span, query: Query) -> list[Hit]:
 
 
 def _ranked(
-    index: Index, query: Query, max_chars: int, span: Span | None, session: Session, retired: Retired
+    index: Index, query: Query, max_chars: int, span: Span | None, session: Session, retired: Retired, wants_past: bool
 ) -> list[Hit]:
     count = min(max(max_chars // 40 - 8, 20), 300)
-    facts = rank_facts(index, query, (RULES, FACTS, NOTES, PAST), count, span)
+    facts = rank_facts(index, query, (RULES, FACTS, NOTES, PAST, SECTIONS), count, span)
     excerpts = [hit for hit in rank_excerpts(index, query, count, span) if not _is_in_view(hit.item, session)]
     if not is_relevant(query, facts, excerpts):
         return []
-    facts = _with_successors(facts, retired)
-    excerpts = (
-        [hit for hit in excerpts if not _is_overtaken(hit, facts[:_FOLLOWED], facts[0].score)] if facts else excerpts
-    )
+    facts = with_corrections(index, facts, retired)
+    if not wants_past:
+        facts, excerpts = without_overtaken(facts, excerpts)
     # The sentence that a fact was made from would only say the same without its id and its dates.
     stated = {without_pinned_dates(hit.item.text).casefold().rstrip("."): hit for hit in reversed(facts)}
     excerpts = [hit._replace(item=stated.get(hit.item.text.casefold().rstrip("."), hit).item) for hit in excerpts]
@@ -115,29 +119,6 @@ def _ranked(
     # The best facts come first, however many turns share their words.
     leading = [hit for hit in facts[:_LEADING_FACTS] if hit.score >= 0.6 * facts[0].score]
     return leading + [hit for hit in hits if hit.score >= floors[type(hit.item)] * hits[0].score]
-
-
-def _with_successors(facts: list[Hit], retired: Retired) -> list[Hit]:
-    """A correction may share no word with the question. It is found through what it replaced."""
-    found = []
-    for hit in facts[:_FOLLOWED]:
-        old = retired.behind(hit.item)
-        if successor := old and retired.successor(old):
-            found.append(Hit(hit.score * 1.01, successor, hit.earned))
-    return sorted(facts + found, key=lambda hit: -hit.score)
-
-
-def _is_overtaken(said: Hit, facts: list[Hit], best: float) -> bool:
-    """An earlier change to the same matter, which never became a fact, would pass for the present state."""
-    return any(
-        isinstance(fact, Fact)
-        and fact.replaces
-        and not fact.extra("speaker")
-        and score >= 0.5 * best
-        and moment_of(said.item.time) < fact.moment
-        and any(rarity(term) > 0.45 for term in set(terms(said.item.text)) & set(terms(fact.text)))
-        for score, fact, _ in facts
-    ) and names_a_plain_change(said.item.text)
 
 
 def _is_in_view(item: Fact | Excerpt, session: Session) -> bool:
@@ -162,7 +143,7 @@ def _fill(page: Page, hits: list[Hit], query: Query, retired: Retired, session: 
         if isinstance(item, Excerpt):
             is_known = excerpt_id(item) in session.sent
         else:
-            is_known = item.id in session.sent or _is_in_view(item, session)
+            is_known = session.has(item) or _is_in_view(item, session)
         if is_known or page.add(item, words, superseded=old is not None):
             shown.append(said)
     return page.context(is_near_miss=bool(shown))

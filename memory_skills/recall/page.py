@@ -7,6 +7,7 @@ from memory_skills.capture.messages import AGENT
 from memory_skills.lean import NamedTuple
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.store.facts import Fact
+from memory_skills.store.layout import is_document
 from memory_skills.text.plain import shorten
 
 _OPEN, _CLOSE = "<memskills>", "</memskills>"
@@ -57,7 +58,7 @@ class Page:
         return self._add_fact(item, words, superseded)
 
     def _add_fact(self, fact: Fact, words: tuple[str, ...], superseded: bool) -> bool:
-        heading = f"memory-{fact.category}:"
+        heading = _defused(f"from {fact.extra('source')}:") if is_document(fact.file) else f"memory-{fact.category}:"
         labels = [fact.date, "from the agent" if fact.origin == "agent" else ""]
         labels += [f"superseded {fact.until}".strip()] if superseded else []
         text, ending = _defused(fact.text), f" ({', '.join(filter(None, labels))})"

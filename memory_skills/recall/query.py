@@ -6,7 +6,8 @@ from functools import cache
 from heapq import nlargest
 
 from memory_skills.lean import NamedTuple
-from memory_skills.recall.index import FORGOTTEN, SPEAKER, SUBJECT, Index
+from memory_skills.recall.index import ATTRIBUTE, FORGOTTEN, SPEAKER, SUBJECT, Index
+from memory_skills.text.attributes import attributes
 from memory_skills.text.keywords import rarity, related, subjects
 from memory_skills.text.words import is_unspaced, stem, words
 
@@ -19,6 +20,7 @@ _ROOT_LETTERS = 5
 # What a stand-in earns, as a share of the word itself.
 _RELATED, _SAME_ROOT = 0.8, 0.6
 _SUBJECTS = 1.4  # all subjects together, against all words
+_ATTRIBUTES = 0.35
 _SPEAKER_AS_WORD = 0.2
 _RARITY_POWER = 0.7
 
@@ -67,6 +69,7 @@ def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
     chosen = sorted(known + unknown, key=weight, reverse=True)
     stand_ins = {term: _stand_ins(index, term) for term in chosen[:_MAX_EXPANDED] if expanded and term not in speakers}
     about = {SUBJECT + name: share for name, share in subjects(term for term in chosen if term not in speakers).items()}
+    about |= {ATTRIBUTE + name: _ATTRIBUTES * odds**0.5 for name, odds in attributes(text[:200]).items()}
     counts |= _counts(index, {other for others in (about, *stand_ins.values()) for other in others} - spellings.keys())
     concepts = []
     for term in chosen:
@@ -83,7 +86,9 @@ def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
         concepts.append(Concept(spellings[term], term, own, variants | ({term: 1.0} if term in counts else {})))
     whole = _SUBJECTS * math.hypot(*(concept.weight for concept in concepts))
     concepts += [
-        Concept(f"({term[1:]})", term, whole * share, {term: 1.0}) for term, share in about.items() if term in counts
+        Concept(f"({term.lstrip(ATTRIBUTE)})", term, whole * share, {term: 1.0})
+        for term, share in about.items()
+        if term in counts
     ]
     return Query(text, concepts, counts, speakers)
 

@@ -20,8 +20,8 @@ _OWN, _SESSION, _ANSWERED = 0.25, 0.15, 0.3
 _HEARD_AGAIN = 0.6  # a neighbour's share for a word that the turn has too
 
 # Factors for what a line is.
-_NAMED_SPEAKER, _IN_SPAN, _ANSWER_KIND, _RULE, _FIRST_PERSON = 1.8, 2.5, 1.4, 1.1, 1.1
-_QUESTION, _AGENT = 0.6, 0.65
+_NAMED_SPEAKER, _IN_SPAN, _ANSWER_KIND, _RULE, _FIRST_PERSON = 1.8, 2.5, 1.4, 1.2, 1.1
+_QUESTION, _AGENT, _UNSURE = 0.6, 0.65, 0.85
 
 # What a question asks for, and what its answer tends to hold.
 _ANSWER_KINDS = (
@@ -48,6 +48,7 @@ def rank_facts(index: Index, query: Query, shelves: tuple[int, ...], count: int,
         score = total(matches[doc]) * _timeliness(fact.time, span) * _said_by(fact.extra("speaker"), query)
         # A rule is often long, and must not lose to short notes for that alone.
         score *= 1 if fact.category == "knowledge" else _RULE * max(1, min(len(fact.text) / 90, 1.2))
+        score *= _UNSURE if fact.extra("unsure") else 1
         hits.append((score, fact.moment, doc, Hit(score, fact, matches[doc])))
     return [hit for *_, hit in nlargest(2 * count, hits)]
 

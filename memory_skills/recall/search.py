@@ -4,7 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from memory_skills.errors import MemskillsError
-from memory_skills.recall.index import FACTS, PAST, PENDING, RULES, Index
+from memory_skills.recall.index import FACTS, PAST, PENDING, RULES, SECTIONS, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
 from memory_skills.store.facts import ACTIVE, ERASED, SUPERSEDED, UNCONFIRMED, Fact
@@ -38,7 +38,7 @@ def list_facts(index: Index, category: str | None, status: str, as_of: date | No
 def search(index: Index, text: str, limit: int) -> list[Fact]:
     if not text.strip():
         return index.facts(limit=limit)
-    hits = rank_facts(index, parse_query(index, text), (RULES, FACTS, PENDING, PAST), limit)
+    hits = rank_facts(index, parse_query(index, text), (RULES, FACTS, PENDING, PAST, SECTIONS), limit)
     facts = [hit.item for hit in hits if isinstance(hit.item, Fact) and hit.score >= 0.25 * hits[0].score]
     return sorted(facts, key=lambda fact: fact.status == SUPERSEDED)
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 
 from memory_skills.capture.journal import Journal
@@ -13,15 +14,15 @@ from memory_skills.capture.messages import AGENT, USER, Message
 from memory_skills.recall.index import SENTENCE_BITS, TURN_BITS, Excerpt, Index
 from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, Fact, new_id, parse_bullet
 from memory_skills.store.files import read_rows, signature
-from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, TRACKED, Layout
+from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, TRACKED, Layout, is_document
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.keywords import rarity
-from memory_skills.text.plain import shorten
+from memory_skills.text.plain import digest, shorten
 from memory_skills.text.secrets import redact
 from memory_skills.text.words import terms
 
 # Raise it when the schema or the tokenizer changes: the old index is then ignored, and a new one is built.
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 
 _HOOK_BULLETS = 3000
 _HOOK_BULLET_CHARS = 600_000
@@ -116,27 +117,35 @@ def _journal_is_stale(index: Index, layout: Layout) -> bool:
 
 def _signatures(layout: Layout) -> dict[str, str]:
     # Scratch first: a note that is being filed is then seen twice, rather than not at all.
-    own = {name: signature(layout.path(name)) for name in (SCRATCH, PENDING, FORGOTTEN, *layout.skill_files())}
-    # What a tracked file contributes also depends on what was retired from it.
-    retired = "".join(own[name] for name in _retiring_files(own))
-    return own | {name: f"{signature(layout.path(name))}:{retired}" for name in layout.trusted_tracked_files()}
+    own = {name: signature(layout.path(name)) for name in (SCRATCH, PENDING, FORGOTTEN)} | layout.signatures()
+    every = own | {name: signature(layout.path(name)) for name in layout.trusted_tracked_files()}
+    retired = digest(*(own[name] for name in _retiring_files(own)))
+    return {name: f"{mark}:{retired}" if _keeps_retired(name) else mark for name, mark in every.items()}
+
+
+def _keeps_retired(name: str) -> bool:
+    """Whether a fact stays in this file when it is forgotten or replaced, and so has to be hidden."""
+    return name.startswith(TRACKED) or is_document(name)
 
 
 def _retiring_files(names: Iterable[str]) -> list[str]:
-    return [
-        name
-        for name in names
-        if name == FORGOTTEN or (name.endswith("/superseded.md") and not name.startswith(TRACKED))
-    ]
+    return [name for name in names if name == FORGOTTEN or ("/superseded" in name and not _keeps_retired(name))]
 
 
-def _bullets(layout: Layout, name: str) -> list[str]:
-    bullets = MarkdownFile.read(layout.path(name)).bullets()
-    if not name.startswith(TRACKED):
-        return bullets
+def _retired(layout: Layout) -> set[str]:
     files = _retiring_files([FORGOTTEN, *layout.skill_files()])
-    retired = {fact.id for file in files for fact in MarkdownFile.read(layout.path(file)).facts(file)}
-    return [bullet for bullet in bullets if parse_bullet(bullet, name).id not in retired]
+    return {fact.id for file in files for fact in MarkdownFile.read(layout.path(file)).facts(file)}
+
+
+def _entries(layout: Layout, name: str, retired: Callable[[], set[str]]) -> dict[str, Fact | None]:
+    """Each bullet, parsed only where it had to be."""
+    file = MarkdownFile.read(layout.path(name))
+    if not _keeps_retired(name):
+        return dict.fromkeys(file.bullets())
+    from memory_skills.store.documents import Document
+
+    facts = Document.parse(file.text).sections(name) if is_document(name) else file.facts(name)
+    return {fact.bullet: fact for fact in facts if fact.id not in retired()}
 
 
 def _progress(index: Index, kind: str) -> dict[str, str]:
@@ -155,24 +164,25 @@ def _sync_files(index: Index, layout: Layout, hurried: bool) -> bool:
     """Returns whether the update is complete."""
     before, now = _progress(index, "file"), _signatures(layout)
     gone: list[int] = []
-    fresh: list[tuple[str, str]] = []
+    fresh: list[tuple[str, str, Fact | None]] = []
+    retired = cache(partial(_retired, layout))
     for name in (name for name in {**now, **before} if before.get(name) != now.get(name)):
         indexed = dict(index.db.execute("SELECT bullet, doc FROM facts WHERE file = ?", (name,)))
-        present = dict.fromkeys(_bullets(layout, name) if name in now else [])
+        present = _entries(layout, name, retired) if name in now else {}
         gone += [doc for bullet, doc in indexed.items() if bullet not in present]
-        fresh += [(name, bullet) for bullet in present if bullet not in indexed]
+        fresh += [(name, bullet, fact) for bullet, fact in present.items() if bullet not in indexed]
     is_partial = hurried and (
-        len(gone) + len(fresh) > _HOOK_BULLETS or sum(len(bullet) for _, bullet in fresh) > _HOOK_BULLET_CHARS
+        len(gone) + len(fresh) > _HOOK_BULLETS or sum(len(bullet) for _, bullet, _ in fresh) > _HOOK_BULLET_CHARS
     )
     if is_partial:
         # Small changes go first, so that a paste into one file does not hold up a fact added or forgotten in another.
-        sizes = Counter(name for name, _ in fresh)
+        sizes = Counter(name for name, *_ in fresh)
         short = (pair for pair in fresh if len(pair[1]) < 2 * MAX_FACT_CHARS)
         gone, fresh = gone[:_HOOK_SHARE], sorted(short, key=lambda pair: sizes[pair[0]])[:_HOOK_SHARE]
     for doc in gone:
         index.remove_fact(doc)
-    for name, bullet in fresh:
-        fact = parse_bullet(bullet, name)
+    for name, bullet, parsed in fresh:
+        fact = parsed or parse_bullet(bullet, name)
         if fact.text:
             index.add_fact(_as_served(index, fact, now[name]))
     unfinished = {name: _PARTIAL for name in {**now, **before} if is_partial and before.get(name) != now.get(name)}
@@ -182,7 +192,11 @@ def _sync_files(index: Index, layout: Layout, hurried: bool) -> bool:
 
 def _as_served(index: Index, fact: Fact, file_signature: str) -> Fact:
     """A hand-typed bullet may hold a secret, lack a date, or have been copied together with another's id."""
-    if fact.status == ACTIVE and any(other.status == ACTIVE for other in index.with_id(fact.id)):
+    if (
+        fact.status == ACTIVE
+        and not is_document(fact.file)
+        and any(other.status == ACTIVE for other in index.with_id(fact.id))
+    ):
         fact = fact._replace(id=new_id(fact.file, fact.bullet))
     if not fact.time and file_signature:
         saved = datetime.fromtimestamp(int(file_signature.split(":")[1]) // 10**9).astimezone()

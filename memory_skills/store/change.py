@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, format_bullet
 from memory_skills.store.files import Json
-from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, TRACKED, skill_file, superseded_file
+from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, TRACKED, is_document, skill_file, superseded_file
 from memory_skills.store.status import now
 from memory_skills.text.plain import shorten
 
 _LISTED_IN_MESSAGE = 200
-_OWN_FILE = r"(?:pending|forgotten|scratch|memory-[a-z]+/(?:SKILL|references/[^/\\]+))\.md"
+_OWN_FILE = r"(?:pending|forgotten|scratch|memory-[a-z]+/(?:SKILL|references/(?:imported/)?[^/\\]+))\.md"
 
 
 def is_own_file(name: str) -> bool:
@@ -37,7 +37,7 @@ class Change:
     sources: list[Json] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)  # "Verb: text", one for each fact that changed
     subject: str = ""
-    # Whole files, for `undo`: [as it stands, as it becomes], with a character for each byte. Empty is missing.
+    # Whole files: [as it stands, as it becomes], with a character for each byte. Empty is missing.
     revert: dict[str, list[str]] = field(default_factory=dict)
 
     @property
@@ -52,9 +52,13 @@ class Change:
         return fact
 
     def take(self, fact: Fact) -> None:
-        """A fact in a tracked file stays there; its superseded or forgotten copy hides it."""
-        if not fact.file.startswith(TRACKED):
+        """One in a tracked file or a document stays there; its superseded or forgotten copy hides it."""
+        if not fact.file.startswith(TRACKED) and not is_document(fact.file):
             self.remove.setdefault(fact.file, []).append(fact.bullet)
+
+    def rewrite(self, name: str, before: bytes, after: bytes) -> None:
+        """Replace a whole file, unless it has changed by then. Empty is missing."""
+        self.revert[name] = [before.decode("latin-1"), after.decode("latin-1")]
 
     def move(self, fact: Fact, status: str) -> Fact:
         self.take(fact)

@@ -44,6 +44,11 @@ class Fact(NamedTuple):
     def moment(self) -> float:
         return moment_of(self.time)
 
+    @property
+    def doubts(self) -> list[str]:
+        """Ids of earlier facts that it may correct, but not surely enough to replace them."""
+        return self.extra("doubts").split(",") if self.extra("doubts") else []
+
     def extra(self, key: str) -> str:
         return dict(self.extras).get(key, "")
 

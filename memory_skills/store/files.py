@@ -49,10 +49,10 @@ def read_bytes(path: Path) -> bytes:
         return b""
 
 
-def signature(path: Path) -> str:
+def signature(path: Path | str) -> str:
     """Changes whenever the file does; empty for a missing file."""
     try:
-        stat = path.stat()
+        stat = os.stat(path)
     except MISSING:
         return ""
     return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ino}:{stat.st_ctime_ns}"

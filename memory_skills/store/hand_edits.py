@@ -6,7 +6,7 @@ from itertools import groupby
 from memory_skills.lean import NamedTuple
 from memory_skills.store.change import Change
 from memory_skills.store.facts import Fact, parse_bullet
-from memory_skills.store.layout import FORGOTTEN, Layout, markdown_files
+from memory_skills.store.layout import FORGOTTEN, Layout, is_document, markdown_files
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.secrets import redact
 
@@ -41,7 +41,7 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
 def _only_in(layout: Layout, ours: Change, *, committed: bool) -> Iterator[Fact]:
     for name in sorted({*layout.skill_files(), *markdown_files(layout.history)} - ours.revert.keys()):
         now, then = MarkdownFile.read(layout.path(name)), MarkdownFile.read(layout.history / name)
-        if now.text != then.text:
+        if now.text != then.text and not is_document(name):
             here, there = (then, now) if committed else (now, then)
             known = {*there.bullets(), *ours.add.get(name, ()), *ours.remove.get(name, ())}
             yield from (parse_bullet(bullet, name) for bullet in dict.fromkeys(here.bullets()) if bullet not in known)

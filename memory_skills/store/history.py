@@ -13,7 +13,6 @@ from memory_skills.store.files import (
     decode,
     make_private_folder,
     read_bytes,
-    signature,
     write_atomically,
     write_json,
 )
@@ -133,7 +132,7 @@ class History:
             write_atomically(repository / "info" / "exclude", b".*.tmp\n")
 
     def _copy_in(self) -> dict[str, str]:
-        signatures = {name: signature(self._layout.path(name)) for name in self._layout.skill_files()}
+        signatures = self._layout.signatures()
         for name in set(markdown_files(self._folder)) - signatures.keys():
             # A whole skill that has just vanished is restored from this copy.
             if f"{name.partition('/')[0]}/SKILL.md" in signatures:

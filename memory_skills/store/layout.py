@@ -5,7 +5,8 @@ from pathlib import Path
 
 from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.lean import NamedTuple
-from memory_skills.store.files import read_bytes
+from memory_skills.store.files import MISSING, read_bytes, signature
+from memory_skills.text.plain import digest
 
 FORMAT = 1
 CATEGORIES = ("identity", "knowledge", "lessons", "preferences")
@@ -16,6 +17,10 @@ PENDING = "pending.md"
 FORGOTTEN = "forgotten.md"
 SCRATCH = "scratch.md"
 TRACKED = "tracked/"  # before the name of a file that belongs to the repository
+IMPORTED = "memory-knowledge/references/imported/"
+IMPORTS = "imports.json"  # in the state folder: the sources that are followed
+UNINSTALLED = "uninstalled"  # in the state folder, for hooks that stay behind for other projects
+_GUESTS = "memories"
 
 
 def skill_file(category: str) -> str:
@@ -44,6 +49,11 @@ class Layout(NamedTuple):
     def is_apart(self) -> bool:
         """Whether the skill files are kept in private state, because the repository brought its own."""
         return os.path.exists(os.path.join(self.state, "apart"))
+
+    @property
+    def is_guest(self) -> bool:
+        """Whether it is kept in the user's folder, because the project has had no `init`."""
+        return self.state.parent == home() / _GUESTS
 
     @property
     def history(self) -> Path:
@@ -75,7 +85,7 @@ class Layout(NamedTuple):
         folders = [skills / folder for folder in SKILL_FOLDERS[1:]]
         if not is_own_folder(self.root, skills) or any(map(_is_checkout, [skills.parent, skills, *folders])):
             return True
-        inner = [folder / part for folder in folders for part in ("", "references")]
+        inner = [folder / part for folder in folders for part in ("", "references")] + [skills / IMPORTED]
         if any(os.path.islink(path) or os.path.isfile(path) or _is_checkout(path) for path in inner):
             return True
         return any(path.is_symlink() for folder in inner for path in folder.glob("*.md"))
@@ -83,6 +93,11 @@ class Layout(NamedTuple):
     def skill_files(self) -> list[str]:
         """The markdown files of all four categories."""
         return markdown_files(self.skills)
+
+    def signatures(self) -> dict[str, str]:
+        """Of each skill file. With strings for paths, since an import may have brought hundreds."""
+        skills = self.skills
+        return {name: signature(f"{skills}/{name}") for name in markdown_files(skills)}
 
     def check_format(self) -> None:
         if not self.exists:
@@ -126,16 +141,50 @@ def markdown_files(skills: Path) -> list[str]:
     # Strings rather than paths: every hook calls this several times.
     names, root = [], os.fspath(skills)
     for folder in SKILL_FOLDERS[1:]:
-        references = f"{root}/{folder}/references"
-        topics = sorted(os.listdir(references)) if os.path.isdir(references) else []
-        names.append(f"{folder}/SKILL.md")
-        names += [f"{folder}/references/{name}" for name in topics if name.endswith(".md") and name[0] != "."]
-    return [name for name in names if os.path.isfile(f"{root}/{name}") and not os.path.islink(f"{root}/{name}")]
+        names += _markdown_in(root, f"{folder}/", only="SKILL.md") + _markdown_in(root, f"{folder}/references/")
+    return names + _markdown_in(root, IMPORTED)
+
+
+def _markdown_in(root: str, folder: str, only: str = "") -> list[str]:
+    try:
+        with os.scandir(f"{root}/{folder}") as entries:
+            names = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
+    except MISSING:
+        return []
+    return [folder + name for name in sorted(names) if name.endswith(".md") and name[0] != "." and only in ("", name)]
+
+
+def is_document(name: str) -> bool:
+    return IMPORTED in name
+
+
+def home() -> Path:
+    """The user's folder of memskills."""
+    default = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "memskills")
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get("MEMSKILLS_HOME") or default)))
+
+
+def user_layout() -> Layout:
+    """The store for all of the user's projects."""
+    folder = home() / "user"
+    return Layout(folder, folder, None, folder / "state")
+
+
+def as_guest(layout: Layout) -> Layout:
+    return layout._replace(state=home() / _GUESTS / f"{layout.root.name[:40]}-{digest(str(layout.root))}")
 
 
 def locate(start: Path) -> Layout:
-    """The memory that serves `start`, whether or not it exists yet."""
+    """The memory that serves `start`. If there is none yet, the one that `init` would make."""
+    own = own_layout(start)
+    return guest if not own.exists and (guest := as_guest(own)).exists else own
+
+
+def own_layout(start: Path) -> Layout:
+    """The memory in the project that `start` belongs to, whether or not it exists."""
     start = start.resolve()
+    if start.name == "user" and start == user_layout().root.resolve():
+        return user_layout()
     folders = [start, *start.parents]
     checkout = next((folder for folder in folders if (folder / ".git").exists()), None)
     if checkout is None:

@@ -1,4 +1,4 @@
-"""Settings come from the environment, then from private state: never from a file that arrives with a clone."""
+"""From the environment, the project's private state, then the user's: never from a file that arrives with a clone."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from pathlib import Path
 from memory_skills.errors import MemskillsError
 from memory_skills.lean import NamedTuple
 from memory_skills.store.files import Json, decode, read_bytes, write_json
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import Layout, home, user_layout
 from memory_skills.text.plain import digest
 
 
@@ -25,7 +25,7 @@ def is_disabled() -> bool:
 
 
 def read_settings(layout: Layout) -> Settings:
-    saved = saved_settings(layout)
+    saved = saved_settings(user_layout()) | saved_settings(layout)
     values: Json = {}
     for name, default in Settings._field_defaults.items():
         variable = f"MEMSKILLS_{name.upper()}"
@@ -56,10 +56,7 @@ def _path(layout: Layout) -> Path:
     if layout.state.name != ".memskills":
         return layout.state / "settings.json"
     # This state folder is among the project's files, and may have come with them in an archive.
-    home = os.environ.get("MEMSKILLS_HOME") or Path(
-        os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "memskills"
-    )
-    return Path(home, "projects", f"{digest(decode(read_bytes(layout.state / 'id')))}.json")
+    return home() / "projects" / f"{digest(decode(read_bytes(layout.state / 'id')))}.json"
 
 
 def _number(variable: str, value: str) -> float:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from memory_skills.store.files import Json, read_bytes, read_json, signature, write_json
+from memory_skills.store.files import Json, read_bytes, read_json, write_json
 from memory_skills.store.layout import SCRATCH, Layout
 from memory_skills.text.secrets import redact
 
@@ -24,8 +24,7 @@ def has_hand_edits(layout: Layout) -> bool:
     """Or anything else that the next writer has to account for."""
     if (layout.state / UNFINISHED).exists():
         return True
-    signatures = {name: signature(layout.path(name)) for name in layout.skill_files()}
-    return signatures != read_json(layout.state / "committed.json")
+    return layout.signatures() != read_json(layout.state / "committed.json")
 
 
 def add_news(layout: Layout, counts: dict[str, int]) -> None:

@@ -13,6 +13,7 @@ from memory_skills.store.facts import NOTED
 from memory_skills.store.files import (
     Json,
     append_rows,
+    make_private_folder,
     read_bytes,
     read_json,
     read_rows,
@@ -58,7 +59,9 @@ class Store:
             layout.check_format()
         if layout.state.is_symlink():
             raise MemskillsError(f"{layout.state} is a symlink, and private state must not lead elsewhere. Remove it.")
-        layout.state.mkdir(mode=0o700, exist_ok=True)
+        make_private_folder(layout.state)
+        if layout.is_guest:
+            touch(layout.state / "apart")
         with locked(layout.state / "write.lock", LOCK_SECONDS):
             self.keep_apart_from_repository()
             if not layout.is_apart:
@@ -133,7 +136,7 @@ class Store:
         commit, before = self.history.last_change()
         change = Change(subject=f'Undo "{commit.subject}"')
         for name, data in before.items():
-            change.revert[name] = [read_bytes(self.layout.path(name)).decode("latin-1"), data.decode("latin-1")]
+            change.rewrite(name, read_bytes(self.layout.path(name)), data)
         if commit.subject.startswith("Forget: ") and before.keys() == {FORGOTTEN}:
             # It was still a note, and scratch has no history.
             change.put(MarkdownFile.read(self.layout.path(FORGOTTEN)).facts(FORGOTTEN)[-1]._replace(extras=()), NOTED)

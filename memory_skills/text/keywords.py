@@ -17,14 +17,14 @@ def rarity(term: str) -> float:
 
 
 @lru_cache(maxsize=50_000)
-def _weighted(table: str, term: str) -> dict[str, float]:
+def weighted(table: str, term: str) -> dict[str, float]:
     entries = (entry.rpartition(":") for entry in look_up(table, term).split())
     return {other: int(weight) / 100 for other, _, weight in entries}
 
 
 def related(term: str) -> dict[str, float]:
     """Terms that a text may use in this one's place, each with a closeness from 0 to 1."""
-    return _weighted("related.tsv", term)
+    return weighted("related.tsv", term)
 
 
 def topics(term: str) -> list[str]:
@@ -37,7 +37,7 @@ def subjects(own: Iterable[str]) -> dict[str, float]:
     votes: dict[str, float] = {}
     for term in dict.fromkeys(own):
         worth = rarity(term)
-        for subject, weight in _weighted("subjects.tsv", term).items():
+        for subject, weight in weighted("subjects.tsv", term).items():
             votes[subject] = votes.get(subject, 0) + worth * weight
     top = sorted(votes, key=votes.__getitem__, reverse=True)[:_MAX_SUBJECTS]
     length = sum(votes[subject] ** 2 for subject in top) ** 0.5

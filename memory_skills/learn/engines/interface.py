@@ -26,12 +26,14 @@ class Note:
     tags: tuple[str, ...] = ()
     retracts: bool = False  # the text says what to forget
     is_tentative: bool = False  # worth keeping only if it corrects a fact
+    is_unsure: bool = False  # it may be passing talk
 
 
 @dataclass(frozen=True)
 class Verdict:
     action: Literal["add", "same", "replace"]
     facts: tuple[Fact, ...] = ()
+    doubted: tuple[Fact, ...] = ()  # those that an added note may correct
 
 
 class Engine(Protocol):

@@ -10,7 +10,7 @@ from memory_skills.store.settings import Settings
 from memory_skills.text.plain import one_line, shorten
 
 # Without these, importing litellm fetches a price list and loads whatever .env file is near.
-_QUIET_IMPORT = {
+QUIET_IMPORT = {
     "LITELLM_MODE": "PRODUCTION",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
@@ -26,7 +26,7 @@ class Reply:
 
 
 def ask_litellm(settings: Settings, instructions: str, data: str, schema: Json | None) -> Reply:
-    os.environ.update(_QUIET_IMPORT)
+    os.environ.update(QUIET_IMPORT)
     import litellm
     import openai
 

@@ -28,10 +28,11 @@ from memory_skills.text.words import terms
 
 Ask = Callable[[Settings, str, str, Json | None], Reply]
 
-_MAX_USER_CHARS = 6000
-_MAX_AGENT_CHARS = 1200
+MAX_USER_CHARS = 6000
+MAX_AGENT_CHARS = 1200
+_PLAINLY_UNRELATED = 0.99  # by the offline classifier; the model is not asked about such a fact
 _PLAIN_JUNK = 0.05
-_TURNS_PER_CALL = 4
+TURNS_PER_CALL = 4
 
 
 class ModelEngine:
@@ -39,7 +40,7 @@ class ModelEngine:
         self._layout, self._settings, self._ask = layout, settings, ask
         self._offline = OfflineEngine()
         # After a failure the request is made smaller, in case its size was the cause.
-        self.batch_size = 1 if last_failure(layout, "learning") else _TURNS_PER_CALL
+        self.batch_size = 1 if last_failure(layout, "learning") else TURNS_PER_CALL
 
     def summarize(self, turns: list[Turn]) -> list[Note]:
         if self._is_capped():
@@ -51,7 +52,7 @@ class ModelEngine:
             if self._is_weak():
                 return _gated(notes, self._offline.summarize(turns))
             # The end of a very long message is not sent, and must not go unread.
-            long = [turn for turn in turns if turn.user and len(own_words(turn.user.content)) > _MAX_USER_CHARS]
+            long = [turn for turn in turns if turn.user and len(own_words(turn.user.content)) > MAX_USER_CHARS]
             return [
                 note for note in notes if note.source.role == USER or note.category == "lessons"
             ] + self._offline.summarize(long)
@@ -75,7 +76,7 @@ class ModelEngine:
         return [note for proposal in reply["notes"] if (note := checked_note(proposal, turns))]
 
     def classify(self, note: Fact, related: list[Fact]) -> Verdict:
-        related = [fact for fact in related if compare(note, fact)["adds"] < 0.98]
+        related = [fact for fact in related if compare(note, fact)["adds"] < _PLAINLY_UNRELATED]
         if not related or self._is_capped() or self._is_weak():
             return self._offline.classify(note, related)
         stored = [
@@ -116,8 +117,8 @@ def _shown(turn: Turn) -> Json:
     shown = {
         "agent_before": own_words(turn.earlier_agent)[-300:] if _needs_context(turn) else "",
         "user_name": turn.user.name if turn.user else "",
-        "user": shorten(own_words(turn.user.content), _MAX_USER_CHARS) if turn.user else "",
-        "agent_reply": shorten(own_words(turn.agent.content), _MAX_AGENT_CHARS) if turn.agent else "",
+        "user": shorten(own_words(turn.user.content), MAX_USER_CHARS) if turn.user else "",
+        "agent_reply": shorten(own_words(turn.agent.content), MAX_AGENT_CHARS) if turn.agent else "",
     }
     return {speaker: redact(text) for speaker, text in shown.items() if text}
 

@@ -6,7 +6,7 @@ from memory_skills.learn.relations import announces_change, relation, says_nothi
 from memory_skills.store.facts import Fact
 from memory_skills.text.words import stem
 
-_REPLACES, _REPLACES_IF_ANNOUNCED, _SAME = 0.45, 0.35, 0.6
+_REPLACES, _REPLACES_IF_ANNOUNCED, _DOUBTS, _SAME = 0.35, 0.25, 0.05, 0.6
 
 
 class OfflineEngine:
@@ -23,27 +23,28 @@ class OfflineEngine:
         rivals = sorted(related, key=lambda fact: -odds[fact]["replaces"])
         # Someone who announces a change means some fact, so the likeliest needs less proof. A second one must be plain.
         needed = _REPLACES_IF_ANNOUNCED if announces_change(_said(note)) > 0.7 else _REPLACES
+        needed += 0.2 * bool(note.extra("tentative"))
         targets = tuple(
             fact for place, fact in enumerate(rivals) if odds[fact]["replaces"] > (0.9 if place else needed)
         )
-        return Verdict("replace", targets) if targets else Verdict("add")
+        if targets:
+            return Verdict("replace", targets)
+        doubted = (fact for fact in rivals[:2] if odds[fact]["replaces"] > _DOUBTS and not is_later(fact, note))
+        return Verdict("add", doubted=tuple(doubted))
 
 
 def compare(note: Fact, fact: Fact) -> dict[str, float]:
-    return relation(*_in_order(note, fact))
+    if is_later(fact, note):
+        return relation(_said(note), _said(fact))
+    # Its tags hold the words by which the subject was known before the last correction.
+    known_as = [tag for tag in fact.tags if fact.replaces and stem(tag) in statement(note.text).terms]
+    wordings = {_said(fact), " ".join([*known_as, _said(fact)])}
+    return max((relation(old, _said(note)) for old in wordings), key=lambda odds: odds["replaces"])
 
 
 def is_later(fact: Fact, note: Fact) -> bool:
     """A bullet typed without a date is taken to be older than anything said."""
     return fact.moment > note.moment and not fact.extra("undated")
-
-
-def _in_order(note: Fact, fact: Fact) -> tuple[str, str]:
-    if is_later(fact, note):
-        return _said(note), _said(fact)
-    # Its tags hold the words by which the subject was known before the last correction.
-    known_as = [tag for tag in fact.tags if fact.replaces and stem(tag) in statement(note.text).terms]
-    return " ".join([*known_as, _said(fact)]), _said(note)
 
 
 def _said(fact: Fact) -> str:

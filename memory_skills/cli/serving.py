@@ -1,0 +1,38 @@
+"""Commands that keep running: mcp, watch. Each imports its libraries only when it is called."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from memory_skills.cli.output import open_memory, say
+from memory_skills.store.layout import locate
+
+
+@click.command()
+@click.option("--project", type=click.Path(path_type=Path), help="Default: the folder in which the agent starts it.")
+def mcp(project: Path | None) -> None:
+    """Serve the memory to an agent as MCP tools, over stdio.
+
+    \b
+    Example:
+      memskills mcp
+    """
+    from memory_skills.mcp_server import build_server
+
+    build_server(project or Path(os.environ.get("CLAUDE_PROJECT_DIR", "")).absolute()).run()
+
+
+@click.command()
+def watch() -> None:
+    """Follow hand edits and the agents' transcripts, until interrupted. Hooks do not need it.
+
+    \b
+    Example:
+      memskills watch
+    """
+    from memory_skills.watch import Watcher
+
+    with suppress(KeyboardInterrupt):
+        Watcher(open_memory(create=True), locate(Path()), say).run()

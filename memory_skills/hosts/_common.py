@@ -1,0 +1,110 @@
+"""What several hosts have in common."""
+
+import os
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from memory_skills.capture.messages import parse_time, text_of
+from memory_skills.errors import MemskillsError
+from memory_skills.hosts import BOUNDARY, COMMAND_FAILED, COMMAND_WORKED, PROMPT, REPLY, START, Event, Transcript
+from memory_skills.lean import Any
+from memory_skills.store.files import Json, read_rows, signature
+
+
+def folder_from(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default)
+
+
+def at(value: object, *keys: str) -> Json:
+    """The object under these keys. Empty where a payload or a transcript has another shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def objects(value: object) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def time_of(value: object) -> str:
+    try:
+        return parse_time(value)
+    except MemskillsError:
+        return ""
+
+
+def outcome(event: Event, command: object, output: object, exit_code: object) -> Event:
+    """Without an exit code, the command was refused or is still running, and teaches nothing."""
+    text = text_of(command) if isinstance(exit_code, int) else ""
+    return event._replace(kind=COMMAND_FAILED if exit_code else COMMAND_WORKED, text=text, output=text_of(output))
+
+
+def command_hook_event(payload: Json, *marks: str) -> Event:
+    """The fields that Claude Code, Codex and Gemini CLI share."""
+    mark = " ".join(str(payload.get(key, "")) for key in ("source", *marks))
+    return Event(BOUNDARY, str(payload.get("session_id") or "default"), text_of(payload.get("cwd")), mark=mark)
+
+
+def command_hook_reply(payload: Json, context: str, notice: str) -> Json:
+    output = {"hookEventName": payload["hook_event_name"], "additionalContext": context}
+    return ({"hookSpecificOutput": output} if context else {}) | ({"systemMessage": notice} if notice else {})
+
+
+def command_hook_samples(events: Iterable[str], folder: Path, prompt: str) -> dict[str, Json]:
+    return {
+        event: {"hook_event_name": event, "session_id": "doctor", "cwd": str(folder), "prompt": prompt}
+        for event in events
+    }
+
+
+def shim_event(payload: Json) -> Event | None:
+    """What `templates/shims` send."""
+    kind, text = payload.get("event"), text_of(payload.get("text"))
+    session, folder = str(payload.get("session") or "default"), text_of(payload.get("folder"))
+    event = Event(str(kind), session, folder, text, mark=str(payload.get("mark", "")), is_headless=True)
+    if kind == "command":
+        return outcome(event, text, payload.get("output"), payload.get("exit"))
+    return event if kind in (START, PROMPT, REPLY, BOUNDARY) else None
+
+
+def shim_reply(payload: Json, context: str, notice: str) -> Json:
+    return {name: text for name, text in {"context": context, "notice": notice}.items() if text}
+
+
+def shim_samples(folder: Path, prompt: str) -> dict[str, Json]:
+    common = {"session": "doctor", "folder": str(folder), "text": prompt}
+    return {kind: {"event": kind, **common} for kind in (START, PROMPT, REPLY, BOUNDARY)}
+
+
+def is_within(folder: object, projects: list[Path]) -> bool:
+    """A repository of its own further down is another project."""
+    if not isinstance(folder, str) or not os.path.isabs(folder):
+        return False
+    real = Path(os.path.realpath(folder))
+    return next((p for p in (real, *real.parents) if p in projects or (p / ".git").exists()), None) in projects
+
+
+def opening_rows(path: Path, count: int) -> list[Json]:
+    return [row for row, _ in islice(read_rows(path), count)]
+
+
+def transcript_file(path: Path) -> Transcript:
+    return Transcript(str(path), signature(path), path.read_bytes)
+
+
+def select(database: Path, query: str, *values: object) -> list[tuple[Any, ...]]:
+    """From a host's own database, which is opened for reading only."""
+    if not database.is_file():
+        return []
+    try:
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as connection:
+            return connection.execute(query, values).fetchall()
+    except sqlite3.Error as error:
+        raise MemskillsError(f"Cannot read {database}: {error}. Export the session, and ingest that.") from None
+
+
+def slug(folder: Path) -> str:
+    return "".join(char if char.isascii() and char.isalnum() else "-" for char in str(folder))

@@ -1,0 +1,126 @@
+"""Codex: its hook events, its settings and its rollout files."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from memory_skills.capture.messages import text_of
+from memory_skills.hosts import PROMPT, REPLY, START, Event, Transcript
+from memory_skills.hosts import _common as common
+from memory_skills.store.files import Json, read_rows
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_skills.wiring.parts import Part
+    from memory_skills.wiring.place import Place
+
+TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP = "Codex", "codex", ".codex", "", False
+ADVICE = "Start `codex` here, trust the folder, and approve each memskills hook. Until then it skips them silently."
+
+_EVENTS = {
+    "SessionStart": "",
+    "UserPromptSubmit": "",
+    "PostToolUse": "Bash",
+    "Stop": "",
+    "PreCompact": "",
+    "SessionEnd": "",
+}
+_TAIL_BYTES = 200_000
+
+write_reply = common.command_hook_reply
+
+
+def user_folder() -> Path:
+    return common.folder_from("CODEX_HOME", FOLDER)
+
+
+def read_event(payload: Json) -> Event | None:
+    if payload.get("agent_id"):
+        return None  # a subagent's prompt comes from the agent
+    # `codex exec` and the terminal send the same, so nobody can be assumed to see a notice.
+    event = common.command_hook_event(payload, "turn_id", "tool_use_id")._replace(is_headless=True)
+    match payload.get("hook_event_name"):
+        case "SessionStart":
+            return event._replace(kind=START, keeps_context=payload.get("source") == "resume")
+        case "UserPromptSubmit":
+            return event._replace(kind=PROMPT, text=text_of(payload.get("prompt")))
+        case "Stop":
+            return event._replace(kind=REPLY, text=text_of(payload.get("last_assistant_message")))
+        case "PostToolUse" if payload.get("tool_name") == "Bash":
+            command = common.at(payload, "tool_input").get("command")
+            return common.outcome(event, command, payload.get("tool_response"), _exit_code(payload))
+        case "PreCompact" | "SessionEnd":
+            return event
+    return None
+
+
+def _exit_code(payload: Json) -> object:
+    """The event lacks it, and the rollout has it."""
+    path = Path(text_of(payload.get("transcript_path")))
+    with suppress(OSError):
+        for row, _ in read_rows(path, max(os.path.getsize(path) - _TAIL_BYTES, 0)):
+            if (item := common.at(row, "payload", "item")) and item.get("id") == payload.get("tool_use_id"):
+                return item.get("exit_code")
+    return None
+
+
+def hooks(place: "Place") -> "list[Part]":
+    return [place.Hooks(place.file(".codex/hooks.json", user_folder() / "hooks.json"), "codex", _EVENTS)]
+
+
+def mcp(place: "Place") -> "list[Part]":
+    path = place.file(".codex/config.toml", user_folder() / "config.toml")
+    # Codex passes a server only the variables that it is told to.
+    return [place.Entry(path, ("mcp_servers", "memskills"), place.mcp_server() | {"env_vars": ["MEMSKILLS_HOME"]})]
+
+
+def sample_events(folder: Path, prompt: str) -> dict[str, Json]:
+    return common.command_hook_samples(_EVENTS, folder, prompt)
+
+
+def loaded_files(project: Path) -> list[Path]:
+    return [project / "AGENTS.md", project / "AGENTS.override.md", user_folder() / "AGENTS.md"]
+
+
+def other_files(project: Path) -> list[Path]:
+    return []  # its own memory mixes all projects
+
+
+def transcript_folder() -> Path:
+    return user_folder() / "sessions"
+
+
+def transcripts(projects: list[Path]) -> Iterator[Transcript]:
+    for path in sorted(transcript_folder().rglob("rollout-*.jsonl")):
+        if common.is_within(_session(common.opening_rows(path, 1)).get("cwd"), projects):
+            yield common.transcript_file(path)
+
+
+def is_transcript(rows: list[Json]) -> bool:
+    return any(row.get("type") in ("session_meta", "event_msg") and "payload" in row for row in rows)
+
+
+def read_transcript(rows: list[Json]) -> Iterator[Event]:
+    """Only completed items: the other rows also hold skill bodies, injected text and subagents' reports."""
+    about = _session(rows)
+    if common.at(about, "source").get("subagent") or about.get("thread_source") == "subagent":
+        return
+    for row in rows:
+        payload = common.at(row, "payload")
+        item = common.at(payload, "item") if payload.get("type") == "item_completed" else {}
+        session, time = str(about.get("id") or payload.get("thread_id")), common.time_of(row.get("timestamp"))
+        event = Event(REPLY, session, text=text_of(item.get("content")), time=time)
+        match item.get("type"):
+            case "UserMessage":
+                yield event._replace(kind=PROMPT)
+            case "AgentMessage":
+                yield event
+            case "CommandExecution":
+                command = item.get("command")
+                script = command[-1:] if isinstance(command, list) else command  # after `bash -lc`
+                yield common.outcome(event, script, item.get("aggregated_output"), item.get("exit_code"))
+
+
+def _session(rows: list[Json]) -> Json:
+    return next((common.at(row, "payload") for row in rows if row.get("type") == "session_meta"), {})

@@ -1,0 +1,118 @@
+"""OpenClaw: a plugin shim sends its events, its settings are the user's alone, and its sessions are in SQLite."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from memory_skills.capture.messages import text_of
+from memory_skills.hosts import PASSING, PROMPT, REPLY, Event, Transcript
+from memory_skills.hosts import _common as common
+from memory_skills.store.files import Json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_skills.wiring.parts import Part
+    from memory_skills.wiring.place import Place
+
+TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP = "OpenClaw", "openclaw", ".openclaw", "", False
+ADVICE = "Restart a running gateway. The memory serves the agents whose workspace is this project."
+
+_BESIDE_SHIM: dict[str, Json] = {
+    "package.json": {
+        "name": "memskills",
+        "version": "1.0.0",
+        "type": "module",
+        "openclaw": {"extensions": ["./index.js"]},
+    },
+    "openclaw.plugin.json": {"id": "memskills", "activation": {"onStartup": True}, "configSchema": {"type": "object"}},
+}
+_MAX_EVENT_BYTES = 4 << 20
+
+write_reply, sample_events = common.shim_reply, common.shim_samples
+
+
+def user_folder() -> Path:
+    return common.folder_from("OPENCLAW_STATE_DIR", FOLDER)
+
+
+def read_event(payload: Json) -> Event | None:
+    event = common.shim_event(payload)
+    # What is added to a prompt is not kept in the history.
+    return event._replace(delivery=PASSING) if event and event.kind == PROMPT else event
+
+
+def hooks(place: "Place") -> "list[Part]":
+    folder, enabled = user_folder() / "memskills-plugin", {"enabled": True, "hooks": {"allowConversationAccess": True}}
+    return [
+        place.Shim(folder / "index.js", "openclaw", _BESIDE_SHIM),
+        place.Entry(_settings(), ("plugins", "load", "paths"), str(folder), is_listed=True, is_json5=True),
+        place.Entry(_settings(), ("plugins", "entries", "memskills"), enabled, is_json5=True),
+    ]
+
+
+def mcp(place: "Place") -> "list[Part]":
+    # The gateway does not start a server in the workspace.
+    server = place.mcp_server(*(["--project", str(place.project)] if place.project else []))
+    return [place.Entry(_settings(), ("mcp", "servers", "memskills"), server, is_json5=True)]
+
+
+def _settings() -> Path:
+    return common.folder_from("OPENCLAW_CONFIG_PATH", str(user_folder() / "openclaw.json"))
+
+
+def loaded_files(project: Path) -> list[Path]:
+    return [project / name for name in ("AGENTS.md", "MEMORY.md", "USER.md")]
+
+
+def other_files(project: Path) -> list[Path]:
+    return sorted(project.glob("memory/????-??-??*.md"))
+
+
+def transcript_folder() -> Path:
+    return user_folder() / "agents"
+
+
+def transcripts(projects: list[Path]) -> Iterator[Transcript]:
+    query = "SELECT session_id, min(seq), event_json, count(*) FROM transcript_events GROUP BY 1"
+    for database in sorted(transcript_folder().glob("*/agent/openclaw-agent.sqlite")):
+        for session, _, header, count in common.select(database, query):
+            if common.is_within(json.loads(header or "{}").get("cwd"), projects):
+                yield Transcript(f"OpenClaw session {session}", str(count), partial(_export, database, session))
+
+
+def _export(database: Path, session: str) -> bytes:
+    import zstandard
+
+    query = "SELECT event_json, event_zstd FROM transcript_events WHERE session_id = ? ORDER BY seq"
+    rows = common.select(database, query, session)
+    return b"\n".join(
+        text.encode() if text else zstandard.decompress(packed, _MAX_EVENT_BYTES) for text, packed in rows
+    )
+
+
+def is_transcript(rows: list[Json]) -> bool:
+    return any(row.get("type") == "session" and "id" in row for row in rows[:1])
+
+
+def read_transcript(rows: list[Json]) -> Iterator[Event]:
+    commands: dict[str, object] = {}
+    for message in (common.at(row, "message") for row in rows if row.get("type") == "message"):
+        text, time = text_of(message.get("content")), common.time_of(message.get("timestamp"))
+        event = Event(REPLY, str(rows[0]["id"]), text=text, time=time)
+        match message.get("role"):
+            case "user":
+                yield event._replace(kind=PROMPT, text=text if _is_owners(message) else "")
+            case "assistant":
+                calls = [call for call in common.objects(message.get("content")) if call.get("name") == "exec"]
+                commands |= {str(call.get("id")): common.at(call, "arguments").get("command") for call in calls}
+                yield event
+            case "toolResult":
+                command = commands.get(str(message.get("toolCallId")))
+                yield common.outcome(event, command, text, common.at(message, "details").get("exitCode"))
+
+
+def _is_owners(message: Json) -> bool:
+    """Others can write in a channel, and a timer or another session can send a prompt."""
+    is_typed = common.at(message, "provenance").get("kind") in (None, "external_user")
+    return is_typed and common.at(message, "__openclaw").get("senderIsOwner") is not False

@@ -1,0 +1,106 @@
+"""OpenCode: a plugin shim sends its events, and its sessions are in SQLite."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from memory_skills.capture.messages import text_of
+from memory_skills.hosts import PROMPT, REPLY, Event, Transcript
+from memory_skills.hosts import _common as common
+from memory_skills.store.files import Json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_skills.wiring.parts import Part
+    from memory_skills.wiring.place import Place
+
+TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP, ADVICE = "OpenCode", "opencode", ".opencode", "", False, ""
+
+write_reply, sample_events = common.shim_reply, common.shim_samples
+
+
+def user_folder() -> Path:
+    return common.folder_from("XDG_CONFIG_HOME", ".config") / "opencode"
+
+
+def read_event(payload: Json) -> Event | None:
+    event = common.shim_event(payload)
+    return event._replace(text=_unquoted(event.text)) if event and event.kind == PROMPT else event
+
+
+def _unquoted(prompt: str) -> str:
+    """`opencode run` wraps its argument in quotes, and a quotation is not the user's own word."""
+    inner = prompt.strip()[1:-1]
+    return (
+        inner.replace('\\"', '"') if prompt.strip() == f'"{inner}"' and '"' not in inner.replace('\\"', "") else prompt
+    )
+
+
+def hooks(place: "Place") -> "list[Part]":
+    path = place.file(".opencode/plugins/memskills.js", user_folder() / "plugins" / "memskills.js")
+    return [place.Shim(path, "opencode")]
+
+
+def mcp(place: "Place") -> "list[Part]":
+    server = place.mcp_server()
+    name = "opencode.jsonc" if (user_folder() / "opencode.jsonc").exists() else "opencode.json"
+    value = {"type": "local", "command": [server["command"], *server["args"]]}
+    return [place.Entry(place.file("opencode.json", user_folder() / name), ("mcp", "memskills"), value, is_json5=True)]
+
+
+def loaded_files(project: Path) -> list[Path]:
+    own = project / "AGENTS.md"
+    return [own if own.exists() else project / "CLAUDE.md", user_folder() / "AGENTS.md"]
+
+
+def other_files(project: Path) -> list[Path]:
+    return []
+
+
+def transcript_folder() -> Path:
+    return common.folder_from("XDG_DATA_HOME", ".local/share") / "opencode"
+
+
+def transcripts(projects: list[Path]) -> Iterator[Transcript]:
+    query = (
+        "SELECT id, directory, (SELECT max(time_updated) FROM part WHERE session_id = session.id) "
+        "FROM session WHERE parent_id IS NULL"
+    )
+    for session, folder, updated in common.select(transcript_folder() / "opencode.db", query):
+        if common.is_within(folder, projects):
+            yield Transcript(f"OpenCode session {session}", str(updated), partial(_export, session))
+
+
+def _export(session: str) -> bytes:
+    """As `opencode export` prints it."""
+    path, where = transcript_folder() / "opencode.db", "WHERE session_id = ? ORDER BY time_created, id"
+    messages = {
+        key: {"info": json.loads(data) | {"sessionID": session}, "parts": []}
+        for key, data in common.select(path, f"SELECT id, data FROM message {where}", session)
+    }
+    for key, data in common.select(path, f"SELECT message_id, data FROM part {where}", session):
+        if key in messages:
+            messages[key]["parts"].append(json.loads(data))
+    return json.dumps({"info": {"id": session}, "messages": list(messages.values())}).encode()
+
+
+def is_transcript(rows: list[Json]) -> bool:
+    return any("info" in row and ("parts" in row or "messages" in row) for row in rows)
+
+
+def read_transcript(rows: list[Json]) -> Iterator[Event]:
+    # A subagent's session has a parent, and its prompts come from the agent.
+    sessions = [row for row in rows if "messages" in row and not common.at(row, "info").get("parentID")]
+    for message in [each for row in sessions for each in common.objects(row["messages"])] or rows:
+        info, parts = common.at(message, "info"), common.objects(message.get("parts"))
+        said = text_of([part for part in parts if part.get("type") == "text" and not part.get("synthetic")])
+        time = common.time_of(common.at(info, "time").get("created"))
+        event = Event(REPLY, str(info.get("sessionID") or "default"), text=said, time=time)
+        if info.get("role") == "user":
+            yield event._replace(kind=PROMPT, text=_unquoted(said))
+        elif info.get("summary") is not True:
+            for state in (common.at(part, "state") for part in parts if part.get("tool") == "bash"):
+                command, exit_code = common.at(state, "input").get("command"), common.at(state, "metadata").get("exit")
+                yield common.outcome(event, command, state.get("output"), exit_code)
+            yield event

@@ -1,0 +1,201 @@
+"""Importing files as one commit, with an account of each, and following them afterwards."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from memory_skills.errors import MemskillsError
+from memory_skills.imports import sources
+from memory_skills.imports.formats import new_fact, read_source
+from memory_skills.learn.purge import without_purged_lines
+from memory_skills.recall.index import Index
+from memory_skills.recall.sync import with_index
+from memory_skills.store import status
+from memory_skills.store.change import Change
+from memory_skills.store.documents import Document
+from memory_skills.store.facts import ACTIVE, MARKER, MAX_FACT_CHARS, SUPERSEDED, UNCONFIRMED, Fact, is_time
+from memory_skills.store.files import decode, read_bytes, read_json, signature, write_json
+from memory_skills.store.layout import IMPORTED, IMPORTS, SKILL_FOLDERS, Layout
+from memory_skills.store.store import Store
+from memory_skills.text.plain import digest
+from memory_skills.text.sentences import is_rule
+
+IMPORTED_NOW, UNCHANGED, SKIPPED = "imported", "unchanged", "skipped"
+# Agents' read tools stop at 2,000 lines or 50 KB.
+_PART_LINES, _PART_BYTES = 1900, 48_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    path: str
+    status: str
+    detail: str = ""  # what it became, or why it was skipped
+
+
+def import_paths(store: Store, paths: Iterable[Path]) -> list[Outcome]:
+    """By the user's hand, so all of it counts as approved."""
+    roots = [Path(os.path.abspath(path)) for path in paths]
+    return _import(store, [file for root in roots for file in sources.files_under(root)], roots, "user")
+
+
+def refresh_imports(store: Store) -> None:
+    """An agent or a pull may have changed a source since, so a new rule in it waits for approval."""
+    layout, known = store.layout, read_json(store.layout.state / IMPORTS)
+    files = (file for root in known.get("roots", []) for file in sources.files_under(sources.path_of(root, layout)))
+    marks = known.get("files", {})
+    changed = [file for file in files if signature(file) not in ("", marks.get(sources.name_of(file, layout)))]
+    if changed:
+        count = sum(outcome.status == IMPORTED_NOW for outcome in _import(store, changed, [], "agent"))
+        status.add_news(layout, {"imported again": count})
+
+
+def _import(store: Store, files: list[Path], roots: list[Path], origin: str) -> list[Outcome]:
+    layout = store.layout
+    marks = {sources.name_of(file, layout): signature(file) for file in files if os.access(file, os.R_OK)}
+
+    def plan(index: Index) -> tuple[Change, list[Outcome]]:
+        importer = _Importer(layout, index, origin)
+        return importer.change, [importer.take(file) for file in dict.fromkeys(files)]
+
+    with store.writing():
+        change, outcomes = with_index(layout, plan)
+        change.subject = (
+            f"Import {sum(outcome.status == IMPORTED_NOW for outcome in outcomes)} of {len(outcomes)} files"
+        )
+        store.apply(change)
+        known = read_json(layout.state / IMPORTS)
+        followed = [*known.get("roots", []), *(sources.name_of(root, layout) for root in roots if root.exists())]
+        write_json(layout.state / IMPORTS, {"roots": sorted(set(followed)), "files": known.get("files", {}) | marks})
+    with_index(layout, lambda index: None)  # now, because a hook indexes only a little
+    return outcomes
+
+
+class _Importer:
+    def __init__(self, layout: Layout, index: Index, origin: str) -> None:
+        self.change = Change()
+        self._layout, self._index, self._origin = layout, index, origin
+        self._hosts = sources.loading_hosts(layout)
+        self._stored = {fact.text: fact for state in (UNCONFIRMED, ACTIVE) for fact in index.facts(state)}
+        self._added: set[str] = set()
+
+    def take(self, path: Path) -> Outcome:
+        real, name = Path(os.path.realpath(path)), sources.name_of(path, self._layout)
+        try:
+            if self._is_ours(real):
+                raise MemskillsError("part of this memory")
+            content = read_source(path)
+            seen = self._hosts.get(real, "")
+            if isinstance(content, str):
+                detail = self._take_document(Document(content, name, _date_of(path), self._origin, seen))
+            else:
+                detail = self._take_facts(content, name, seen, is_note=path.suffix.lower() != ".json")
+        except (MemskillsError, OSError) as error:
+            return Outcome(str(path), SKIPPED, getattr(error, "strerror", None) or str(error))
+        return Outcome(str(path), IMPORTED_NOW if detail else UNCHANGED, detail)
+
+    def _is_ours(self, path: Path) -> bool:
+        folders = [self._layout.state, *(self._layout.project_skills / folder for folder in SKILL_FOLDERS)]
+        return any(map(path.is_relative_to, folders))
+
+    def _take_facts(self, facts: list[Fact], name: str, seen: str, *, is_note: bool) -> str:
+        """A note's new wording replaces its old one."""
+        key, added = digest(name)[:8], 0
+        earlier = [fact for fact in self._stored.values() if fact.extra("note") == key] if is_note else []
+        for fact in (fact for fact in facts if without_purged_lines(self._layout, fact.text) == fact.text):
+            if is_note:
+                extras = tuple(pair for pair in (("note", key), ("seen", seen)) if pair[1])
+                fact = fact._replace(extras=extras, replaces=tuple(old.id for old in earlier if old.text != fact.text))
+            added += self._add(fact, earlier)
+        return f"{added} {'fact' if added == 1 else 'facts'}" if added else ""
+
+    def _add(self, fact: Fact, earlier: list[Fact]) -> bool:
+        known = self._index.with_id(fact.id) or ([self._stored[fact.text]] if fact.text in self._stored else [])
+        is_approved_now = self._origin == "user" and fact.status == ACTIVE and known and known[0].status == UNCONFIRMED
+        if fact.id in self._added or (
+            known and not is_approved_now and (fact.status != SUPERSEDED or known[0].id == fact.id)
+        ):
+            return False
+        self._added.add(fact.id)
+        fact = fact._replace(time=fact.time or status.now())
+        if self._origin == "agent":
+            overrules = any(old.origin == "user" for old in earlier)
+            is_held = fact.status == ACTIVE and (overrules or fact.category == "preferences" or is_rule(fact.text))
+            fact = fact._replace(origin="agent", status=UNCONFIRMED if is_held else fact.status)
+        if is_approved_now:
+            self.change.take(known[0])
+        self.change.tell(
+            "Hold for review" if fact.status == UNCONFIRMED else "Learn", self.change.put(fact, fact.status)
+        )
+        for old in (old for old in earlier if fact.status == ACTIVE and old.status == ACTIVE):
+            self.change.tell("Replace", self.change.move(old._replace(until=fact.date), SUPERSEDED))
+        return True
+
+    def _take_document(self, document: Document) -> str:
+        stem = IMPORTED + re.sub(r"\W+", "-", Path(document.source).stem)[:50].strip("-").lower()
+        stem += f"-{digest(document.source)[:6]}"
+        before = dict(self._copies(stem))
+        kept = "".join(Document.parse(decode(data)).text for data in before.values())
+        text, held = without_purged_lines(self._layout, document.text), 0
+        if self._origin == "agent":
+            text, rules = _without_new_rules(text, kept)
+            held = sum(self._add(new_fact(rule[:MAX_FACT_CHARS])._replace(status=UNCONFIRMED), []) for rule in rules)
+        else:
+            self._drop_held_rules(text)
+        is_approved_now = self._origin == "user" and any(
+            Document.parse(decode(d)).origin != "user" for d in before.values()
+        )
+        if text == kept and not is_approved_now:
+            return f"{held} to review" if held else ""
+        after = {_part_name(stem, n): document._replace(text=part).to_bytes() for n, part in enumerate(_in_parts(text))}
+        for name in before | after:
+            self.change.rewrite(name, before.get(name, b""), after.get(name, b""))
+        self.change.lines.append(f"Import: {document.source}")
+        return f"kept whole in {next(iter(after), IMPORTED)}"
+
+    def _drop_held_rules(self, text: str) -> None:
+        """The user has now imported the document that they came from."""
+        for fact in self._stored.values():
+            if fact.status == UNCONFIRMED and fact.text in text:
+                self.change.take(fact)
+
+    def _copies(self, stem: str) -> Iterator[tuple[str, bytes]]:
+        number = 0
+        while data := read_bytes(self._layout.path(_part_name(stem, number))):
+            yield _part_name(stem, number), data
+            number += 1
+
+
+def _part_name(stem: str, number: int) -> str:
+    return f"{stem}-part-{number + 1}.md" if number else f"{stem}.md"
+
+
+def _in_parts(text: str) -> Iterator[str]:
+    """Cut before a heading, where there is one."""
+    while text:
+        most = text.encode()[:_PART_BYTES].decode(errors="ignore")
+        most = "".join(most.splitlines(keepends=True)[:_PART_LINES])
+        end = len(most) if most == text else most.rfind("\n#") + 1 or most.rfind("\n") + 1 or len(most)
+        yield text[:end]
+        text = text[end:]
+
+
+def _without_new_rules(text: str, kept: str) -> tuple[str, list[str]]:
+    approved, lines = set(kept.splitlines()), text.splitlines(keepends=True)
+    rules = {
+        line: re.sub(rf"^\s*{MARKER}", "", line)
+        for line in lines
+        if line.rstrip("\n") not in approved and is_rule(line)
+    }
+    return "".join(line for line in lines if line not in rules), list(rules.values())
+
+
+def _date_of(path: Path) -> str:
+    """A daily note has it in its name."""
+    return (
+        path.name[:10]
+        if is_time(path.name[:10]) and path.name[4:5] == "-"
+        else datetime.fromtimestamp(path.stat().st_mtime).date().isoformat()
+    )

@@ -1,0 +1,1 @@
+"""Putting memskills into the hosts' settings, and taking it out again."""

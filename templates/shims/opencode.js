@@ -1,0 +1,59 @@
+export const Memskills = async ({ client, directory }) => {
+  const sessions = new Map();
+  let ending = Promise.resolve();
+  const send = (event, session, fields) => call({ event, session, folder: directory, ...fields });
+
+  // A subagent's prompts come from the agent, so its session stays unknown.
+  async function open(id) {
+    const info = await client.session.get({ path: { id } }).catch(() => ({}));
+    if (!info.data?.parentID) await start(id);
+  }
+
+  async function start(id, mark) {
+    const { context, notice } = await send("start", id, { mark });
+    sessions.set(id, { brief: context });
+    if (notice) client.tui?.showToast({ body: { message: notice, variant: "info" } }).catch(() => {});
+  }
+
+  async function endTurn(id) {
+    const messages = await client.session.messages({ path: { id } });
+    const last = messages.data?.at(-1);
+    if (last?.info.role !== "assistant" || last.info.summary === true) return;
+    await send("reply", id, { text: textOf(last.parts), mark: last.info.id });
+  }
+
+  return {
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      await ending;
+      if (!sessions.has(sessionID)) await open(sessionID);
+      if (!sessions.has(sessionID) || !parts.length) return;
+      const { context } = await send("prompt", sessionID, { text: textOf(parts), mark: message.id });
+      const id = `${parts.at(-1).id}m`;
+      if (context) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text: context });
+    },
+    // Runs before every model call, so the brief is kept here.
+    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
+      await ending;
+      const brief = sessions.get(sessionID)?.brief;
+      if (brief) system.push(brief);
+    },
+    "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
+      if (tool !== "bash" || !sessions.has(sessionID)) return;
+      const fields = { text: args?.command, output: result.output, exit: result.metadata?.exit, mark: callID };
+      const { context } = await send("command", sessionID, fields);
+      if (context) result.output += `\n${context}`;
+    },
+    "experimental.session.compacting": async ({ sessionID }) => {
+      if (sessions.has(sessionID)) await send("boundary", sessionID);
+    },
+    event: async ({ event }) => {
+      const id = event.properties?.sessionID;
+      const step = { "session.idle": () => endTurn(id), "session.compacted": () => start(id, event.id) }[event.type];
+      if (step && sessions.has(id)) ending = ending.then(step).catch(() => {});
+    },
+    dispose: async () => {
+      await ending;
+      await Promise.all([...sessions.keys()].map((id) => send("boundary", id)));
+    },
+  };
+};

@@ -1,0 +1,100 @@
+"""Every host's real client against a scripted model."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.clients import SHELLS, shell
+from tests.project import ARKA, CHECKOUT, Project, texts
+
+pytestmark = pytest.mark.client
+
+CODENAME = "What is the codename of the Arka release?"
+BILLING = "The billing service listens on port 48213."
+UNSANDBOXED = {"codex": ["--sandbox", "danger-full-access"]}
+
+
+@pytest.fixture
+def memskills_on_path(clients, monkeypatch):
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{Path(sys.executable).parent}")
+
+
+@pytest.mark.parametrize("host", list(SHELLS)[1:])
+def test_what_one_run_learns_reaches_the_next_run_and_another_client(host, bare_project, clients, tmp_path):
+    bare_project.run("init", "--host", host, "--host", "claude")
+    (bare_project.path / "check.sh").write_text('[ "$TZ" = UTC ] || { echo "FAILED: TZ must be UTC" >&2; exit 1; }\n')
+    clients.script(shell(host, "sh check.sh"), shell(host, "TZ=UTC sh check.sh"))
+    assert "48213" not in clients.ask(host, f"Run the checks. {ARKA}", *UNSANDBOXED.get(host, []))
+
+    clients.script()
+    assert "Falcon" in clients.ask("claude", BILLING)
+    bare_project.wait_for_worker()
+    # Too much for the brief, so the answer can only come with the prompt.
+    with bare_project.skill("preferences").open("a") as file:
+        file.writelines(f"- Always name fixture number {number} after a bird of prey.\n" for number in range(80))
+    seen = clients.ask(host, f"{CODENAME} And which port does billing use?")
+    assert "Falcon" in seen and "48213" in seen and "bird of prey" in seen
+
+    bare_project.run("consolidate")
+    assert "`TZ=UTC sh check.sh` worked" in texts(bare_project.memory, category="lessons")[0]
+    # The client's own records hold nothing that the hooks missed, and are enough to learn the same from.
+    assert bare_project.json("ingest", "--past")["added"] == 0
+    for folder in (bare_project.state, bare_project.path / ".agents"):
+        shutil.rmtree(folder)
+    bare_project.run("ingest", "--past")
+    bare_project.run("consolidate")
+    assert all(word in " ".join(texts(bare_project.memory)) for word in ("Falcon", "48213", "TZ=UTC"))
+
+
+def test_user_level_hooks_serve_a_project_without_touching_it(bare_project, clients, tmp_path):
+    Project.create(tmp_path / "elsewhere").run("init", "--user", "--host", "claude", "--host", "codex")
+    clients.ask("claude", ARKA)
+    assert "Falcon" in clients.ask("codex", CODENAME)
+    assert [path.name for path in bare_project.path.iterdir()] == [".git"]
+
+
+@pytest.mark.parametrize("host", ["claude", "codex"])
+def test_the_plugin_remembers_and_beside_init_speaks_once(host, bare_project, clients, memskills_on_path):
+    clients.call(host, "plugin", "marketplace", "add", str(CHECKOUT))
+    clients.call(host, "plugin", "install" if host == "claude" else "add", "memskills@memskills")
+    clients.ask(host, ARKA)
+    assert "codename is Falcon" in clients.ask(host, CODENAME)
+
+    bare_project.wait_for_worker()
+    bare_project.run("init", "--host", host)
+    clients.ask(host, BILLING)
+    assert json.dumps(clients.server.requests[-1]).count("codename is Falcon") == 1
+    journal = "".join(path.read_text("utf-8") for path in (bare_project.state / "journal").iterdir())
+    assert journal.count(BILLING) == 1
+
+
+def test_claude_code_saves_and_finds_through_mcp(bare_project, clients):
+    bare_project.run("init", "--host", "claude", "--mcp")
+    clients.script(
+        {"tool": "mcp__memskills__save_memory", "input": {"content": BILLING}},
+        {"tool": "mcp__memskills__search_memories", "input": {"query": "billing port"}},
+    )
+    clients.ask("claude", "Go on.")
+    assert "48213" in json.dumps(clients.server.requests[-1]["messages"][-1])
+    assert texts(bare_project.memory) == [BILLING]
+
+
+def test_in_codexs_sandbox_the_skill_loads_and_a_refused_write_leads_to_mcp(bare_project, clients, memskills_on_path):
+    bare_project.run("init", "--host", "codex", "--mcp", "--pointer")
+    (bare_project.path / ".codex" / "hooks.json").unlink()
+    bare_project.run("add", ARKA)
+    clients.script(
+        shell("codex", f"{shutil.which('memskills')} load '{CODENAME}'"),
+        shell("codex", f"{shutil.which('memskills')} add --agent '{BILLING}'"),
+        {"tool": "save_memory", "namespace": "mcp__memskills", "input": {"content": BILLING}},
+    )
+    # Otherwise the turn starts before the server has.
+    options = ["--sandbox", "workspace-write", "-c", "mcp_servers.memskills.required=true"]
+    assert "skills/memory/SKILL.md" in clients.ask("codex", "Go on.", *options)
+    loaded, refused, _ = (json.dumps(item) for item in clients.server.requests[-1]["input"] if "output" in item)
+    assert "Falcon" in loaded and "save_memory" in refused
+    assert BILLING in texts(bare_project.memory)

@@ -11,6 +11,7 @@ from bench.scenario import SCENARIOS, Scenario, all_scenarios
 from bench.skillmem import measure_skillmem
 from bench.speed_table import measure_speed
 from bench.systems import SYSTEMS
+from bench.year_table import measure_year
 
 DATA = click.Path(exists=True, path_type=Path)
 
@@ -73,6 +74,13 @@ def answers(model: str, api_base: str | None, name: str) -> None:
     """A reader model answers each checkpoint from what the hooks load. Run it again to resume."""
     ask = remembering_model(model, api_base, Path(__file__).with_name(".cache") / "replies.jsonl")
     save("answers", {"model": model, "scenario": name, **measure_answers(Scenario.read(SCENARIOS / name), ask)})
+
+
+@bench.command()
+@click.option("--scenario", "name", default="backend", show_default=True)
+def year(name: str) -> None:
+    """A scenario's checkpoints over a simulated year of other sessions, and the hooks at its end."""
+    save("year", measure_year(Scenario.read(SCENARIOS / name)))
 
 
 @bench.command()

@@ -17,7 +17,7 @@ def offer(layout: Layout, session: SessionState) -> str:
     """The notice for the user, if a rule is pending that this session has not shown."""
     if b"\n- " not in read_bytes(layout.path(PENDING)):
         return ""
-    fresh = [fact for fact in _pending(layout) if _seal(fact) not in session.offered]
+    fresh = [fact for fact in _pending(layout) if _seal(fact) not in session.offered and fact.origin == "agent"]
     if not fresh:
         return ""
     long = [fact for fact in fresh if len(fact.text) > _MAX_OFFERED_CHARS]

@@ -12,6 +12,7 @@ from datetime import date
 from pathlib import Path
 
 from memory_skills import hosts
+from memory_skills.capture.guidance import read_guidance
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import AGENT, MAX_MESSAGE_CHARS, USER, Message, spoken
 from memory_skills.capture.pause import is_paused
@@ -142,7 +143,7 @@ class _Hook:
         if self._event.delivery != hosts.UNHEARD:
             self._session.is_brief_due = False
             with self.guarded():
-                self._inject(lambda index: brief(index, self._layout, BRIEF_CHARS, self._session.view))
+                self._inject(lambda index: brief(index, self._layout, BRIEF_CHARS, date.today(), self._session.view))
 
     def _boundary(self) -> None:
         if self._event.delivery == hosts.UNHEARD:
@@ -160,6 +161,7 @@ class _Hook:
         if session.is_brief_due:
             self._brief()
         session.discretion.hear(event.text)
+        session.branch = self._layout.branch
         if not (message := spoken(event.session, USER, event.text)):
             return
         with self.guarded():
@@ -180,7 +182,9 @@ class _Hook:
         if approved:
             self.context = approved
         elif event.delivery != hosts.UNHEARD:
-            self._inject(lambda index: load(index, message.content, PROMPT_CHARS, date.today(), session.view))
+            self._inject(
+                lambda index: load(index, self._layout, message.content, PROMPT_CHARS, date.today(), session.view)
+            )
 
     def _reply(self) -> None:
         event = self._event
@@ -218,8 +222,12 @@ class _Hook:
 
     def _record(self, message: Message | None) -> None:
         with self.guarded():
-            if message and not is_paused(self._layout):
-                Journal(self._layout).append_at_once(message)
+            if (
+                message
+                and not is_paused(self._layout)
+                and (kept := read_guidance(self._layout).allowed(message.content))
+            ):
+                Journal(self._layout).append_at_once(message._replace(content=kept))
 
     def _commit_hand_edits(self) -> None:
         """A deleted line must hide the turns behind it from the very next prompt."""

@@ -15,7 +15,7 @@ from memory_skills.bundled import render
 from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.memory import Memory
 from memory_skills.store.facts import SUPERSEDED, Fact
-from memory_skills.store.layout import is_document
+from memory_skills.store.layout import CATEGORIES, is_document
 
 _COUNTED_MATCHES = 1000
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -81,7 +81,8 @@ class _Tools:
             return self.list_memories(limit, offset)
         with _told():
             memory = self._memory_if_any()
-            return _page(memory.search(query, _COUNTED_MATCHES) if memory else [], limit, offset)
+            found = memory.search(query, _COUNTED_MATCHES) if memory else []
+            return _page([fact for fact in found if fact.category in CATEGORIES], limit, offset)
 
     def list_memories(self, limit: Limit = 20, offset: Offset = 0) -> Items:
         with _told():

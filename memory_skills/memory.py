@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from memory_skills.capture import pause
+from memory_skills.capture.guidance import read_guidance
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import Message, clean
 from memory_skills.capture.objects import ObjectReader
@@ -20,20 +21,25 @@ from memory_skills.health import Status, missing_hooks, read_status
 from memory_skills.imports.importer import Outcome, import_paths
 from memory_skills.ingest import read_turns
 from memory_skills.learn import by_hand, review
+from memory_skills.learn.classifier import Plan
 from memory_skills.learn.consolidate import consolidate, preview, silent
-from memory_skills.learn.purge import Purged, purge, without_purged
+from memory_skills.learn.deep import plan_deep
+from memory_skills.learn.purge import Purged, purge, without_purged, without_purged_bullets
+from memory_skills.learn.scope import SCOPES, in_scope
 from memory_skills.learn.summarizer import Progress
 from memory_skills.past import past_sessions
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.index import Index
 from memory_skills.recall.loader import PROMPT_CHARS, Session, load
 from memory_skills.recall.page import Context
-from memory_skills.recall.search import Explanation, explain, list_facts, search
+from memory_skills.recall.search import Explanation, explain, list_facts, search, search_recaps
 from memory_skills.recall.sync import with_index
 from memory_skills.store.facts import ACTIVE, Fact, moment_of
 from memory_skills.store.guests import for_first_write, move_in
 from memory_skills.store.history import Commit
 from memory_skills.store.layout import Layout, locate
+from memory_skills.store.remote import Synced, sync
+from memory_skills.store.sharing import publish
 from memory_skills.store.status import has_hand_edits, summary
 from memory_skills.store.store import LOCK_SECONDS, Store
 
@@ -144,17 +150,43 @@ class Memory:
         """Bring in other tools' memory files, folders and exports. Says of each file what became of it."""
         return import_paths(self._store, map(Path, paths))
 
-    def consolidate(self, *, dry_run: bool = False, progress: Progress = silent) -> Consolidated:
-        """Summarize what is queued and sort the notes into the skill files, as one commit."""
+    def consolidate(
+        self, *, dry_run: bool = False, deep: bool = False, share: bool = True, progress: Progress = silent
+    ) -> Consolidated:
+        """Learn from what is queued. `deep` then tidies the whole store; `share` writes the tracked files, if any."""
         plan = (preview if dry_run else consolidate)(self._store, progress)
-        return Consolidated(dict(plan.counts), plan.change.lines)
+        counts, changes = Counter(plan.counts), plan.change.lines
+        if deep:
+            plan = self._read(lambda index: plan_deep(index, progress)) if dry_run else self._tidy(progress)
+            counts, changes = counts + plan.counts, changes + plan.change.lines
+        if share and not dry_run and self._layout.shared:
+            with self._store.writing():
+                counts += Counter(shared=publish(self._store))
+            with_index(self._layout, lambda index: None)
+        return Consolidated(dict(counts), changes)
+
+    def _tidy(self, progress: Progress) -> Plan:
+        with self._store.writing():
+            plan = with_index(self._layout, lambda index: plan_deep(index, progress))
+            plan.change.subject = f"Tidy the whole memory: {summary(plan.counts)}"
+            self._store.apply(plan.change)
+            self._store.fit_files()
+        return plan
+
+    def sync(self, url: str | None = None) -> Synced:
+        """Pull, merge and push this store's history. The remote is remembered."""
+        synced = sync(self._store, url, partial(without_purged_bullets, self._layout))
+        with self._store.writing():
+            self._store.fit_files()
+        return synced
 
     def brief(self, max_chars: int = BRIEF_CHARS, now: datetime | None = None) -> Context:
-        return self._read(lambda index: brief(index, self._layout, max_chars, Session()))
+        today = now.date() if now else date.today()
+        return self._read(lambda index: brief(index, self._layout, max_chars, today, Session()))
 
     def load(self, prompt: str, max_chars: int = PROMPT_CHARS, now: datetime | None = None) -> Context:
         today = now.date() if now else date.today()
-        return self._read(lambda index: load(index, clean(prompt), max_chars, today, Session()))
+        return self._read(lambda index: load(index, self._layout, clean(prompt), max_chars, today, Session()))
 
     def facts(self, category: str | None = None, status: str = ACTIVE, as_of: date | None = None) -> list[Fact]:
         """Newest first. With `as_of`, those that held on that day."""
@@ -162,14 +194,48 @@ class Memory:
         return self._read(lambda index: list_facts(index, category, status, as_of))
 
     def search(self, query: str, limit: int = 20) -> list[Fact]:
-        """Best first, pending and superseded facts included."""
-        return self._read(lambda index: search(index, query, limit))
+        """Best first, pending and superseded facts included; then recaps of sessions."""
+        return self._read(
+            lambda index: (search(index, query, limit) + search_recaps(index, self._layout, query))[:limit]
+        )
 
-    def add(self, text: str, category: str | None = None, tags: Iterable[str] = (), *, agent: bool = False) -> Fact:
-        """Store a fact at once. An agent's rule comes back with the status `pending`."""
+    def add(
+        self,
+        text: str,
+        category: str | None = None,
+        tags: Iterable[str] = (),
+        *,
+        agent: bool = False,
+        scope: str | None = None,
+    ) -> Fact:
+        """Store a fact, or carry out a correction in plain words. What needs approval comes back `pending`."""
         if pause.is_paused(self._layout):
             raise MemskillsError(pause.PAUSED)
-        return by_hand.add(self._store, by_hand.drafted(text, category, tags, "agent" if agent else "user"))
+        self._check_scope(scope)
+        note = by_hand.drafted(text, category, tags, "agent" if agent else "user")
+        return by_hand.add(self._store, note.with_extra("scope", scope or ""))
+
+    def move(self, fact_id: str, category: str | None = None, scope: str | None = None) -> Fact:
+        """To another category, or between the scopes `project` and `user`."""
+        by_hand.check_category(category)
+        self._check_scope(scope)
+
+        def moved(fact: Fact) -> Fact:
+            fact = fact._replace(category=category or fact.category)
+            return fact if scope in (None, fact.scope) else in_scope(fact, str(scope))
+
+        return by_hand.change_in_place(self._store, fact_id, "Move", moved)
+
+    def pin(self, fact_id: str, *, pinned: bool = True) -> Fact:
+        """A pinned fact opens every brief."""
+        verb, mark = ("Pin", "yes") if pinned else ("Unpin", "")
+        return by_hand.change_in_place(self._store, fact_id, verb, lambda fact: fact.with_extra("pin", mark))
+
+    def _check_scope(self, scope: str | None) -> None:
+        if scope not in (None, *SCOPES):
+            raise MemskillsError(f"There is no scope {scope!r}. Choose one of {', '.join(SCOPES)}.")
+        if scope == "user" and not self._layout.user:
+            raise MemskillsError("There is no user store. Create it with `memskills init --user`.")
 
     def update(self, fact_id: str, text: str, tags: Iterable[str] | None = None, *, agent: bool = False) -> Fact:
         """Supersede a fact. An agent's change to the user's word comes back with the status `pending`."""
@@ -226,6 +292,8 @@ class Memory:
         self._commit_hand_edits()
         journal = Journal(self._layout)
         messages = without_purged(self._layout, pause.outside_pauses(self._layout, messages))
+        allowed = read_guidance(self._layout).allowed
+        messages = [message._replace(content=kept) for message in messages if (kept := allowed(message.content))]
         with journal.locked(LOCK_SECONDS):
             fresh = with_index(self._layout, partial(_unrecorded, messages))
             journal.append(fresh)

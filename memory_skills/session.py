@@ -8,17 +8,15 @@ from memory_skills.store.facts import moment_of
 from memory_skills.store.files import Json, read_json, write_json
 from memory_skills.store.layout import Layout
 from memory_skills.store.status import now
-from memory_skills.text.plain import digest
 
 _MAX_SENT = 3000
-_PUBLIC = ("sent", "failures", "offered", "offer", "offer_prompts", "is_brief_due", "compactions")
+_PUBLIC = ("sent", "failures", "offered", "offer", "offer_prompts", "is_brief_due", "compactions", "branch")
 
 
 class SessionState:
     def __init__(self, layout: Layout, name: str, host: str) -> None:
         self._name, self._host = name, host
-        # The host chooses the name, so it is not used as a path.
-        self._path = layout.state / "sessions" / f"{digest(name)}.json"
+        self._path = layout.session_file(name)
         saved = read_json(self._path)
         self.sent: list[str] = saved.get("sent", [])
         self.failures: list[list[str]] = saved.get("failures", [])
@@ -29,6 +27,7 @@ class SessionState:
         self.offer: list[str] = saved.get("offer", [])  # hashes of those that `approve` would accept
         self.offer_prompts: int = saved.get("offer_prompts", 0)
         self.is_brief_due: bool = saved.get("is_brief_due", False)
+        self.branch: str = saved.get("branch", "")
         self.compactions: int = saved.get("compactions", 0)
         self._cleared: float = saved.get("cleared", 0)
         self._saved = repr(self._fields())

@@ -19,7 +19,7 @@ from memory_skills.memory import Memory
 from memory_skills.past import past_sessions
 from memory_skills.recall.sync import with_index
 from memory_skills.store import status
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import SKILL_FOLDERS, Layout
 from memory_skills.store.settings import is_disabled, read_settings
 from memory_skills.store.store import Store
 
@@ -71,7 +71,10 @@ class Watcher:
 
     def _observe(self) -> None:
         """A folder that is not there yet is waited for in the nearest one above it."""
-        wanted = [self._layout.skills, *(host_named(name).transcript_folder() for name in HOSTS)]
+        wanted = [
+            *{self._layout.home_of(folder) for folder in SKILL_FOLDERS},
+            *(host_named(name).transcript_folder() for name in HOSTS),
+        ]
         nearest = {next(path for path in (folder, *folder.parents) if path.is_dir()) for folder in wanted}
         if (folders := {folder: folder.stat().st_ino for folder in nearest}) == self._watched:
             return
@@ -111,4 +114,4 @@ class Watcher:
     def _consolidate_if_idle(self) -> None:
         if self._idle_at is not None and time.monotonic() >= self._idle_at:
             self._idle_at = None
-            self._tell(f"Consolidated: {self._memory.consolidate().summary}.")
+            self._tell(f"Consolidated: {self._memory.consolidate(share=False).summary}.")

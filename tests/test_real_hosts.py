@@ -98,3 +98,12 @@ def test_in_codexs_sandbox_the_skill_loads_and_a_refused_write_leads_to_mcp(bare
     loaded, refused, _ = (json.dumps(item) for item in clients.server.requests[-1]["input"] if "output" in item)
     assert "Falcon" in loaded and "save_memory" in refused
     assert BILLING in texts(bare_project.memory)
+
+
+@pytest.mark.parametrize("options", [[], ["--user"]])
+def test_claude_code_in_a_fresh_worktree_knows_the_main_checkouts_facts(bare_project, clients, tmp_path, options):
+    bare_project.git("commit", "-qm", "Begin", "--allow-empty")
+    bare_project.run("init", "--host", "claude", *options)
+    bare_project.run("add", ARKA)
+    bare_project.git("worktree", "add", "-q", str(tmp_path / "linked"))
+    assert "Falcon" in clients.ask("claude", CODENAME, folder=tmp_path / "linked")

@@ -7,7 +7,7 @@ import sys
 import click
 
 from memory_skills import __version__
-from memory_skills.cli import bringing, demo, doctor, reading, review, serving, setup, writing
+from memory_skills.cli import bringing, demo, doctor, exchange, reading, review, serving, setup, writing
 from memory_skills.errors import MemskillsError
 from memory_skills.text.plain import visible
 
@@ -49,7 +49,7 @@ def cli() -> None:
     """
 
 
-for module in (setup, demo, bringing, writing, review, reading, serving, doctor):
+for module in (setup, demo, bringing, writing, review, reading, exchange, serving, doctor):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)

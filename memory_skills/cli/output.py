@@ -20,7 +20,7 @@ from memory_skills.text.plain import visible
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
-_COLOURS = {"identity": "magenta", "knowledge": "cyan", "lessons": "yellow", "preferences": "green"}
+_COLOURS = {"identity": "magenta", "knowledge": "cyan", "lessons": "yellow", "preferences": "green", "recap": "blue"}
 
 
 def open_memory(*, create: bool = False) -> Memory:
@@ -56,7 +56,20 @@ def print_json(value: object) -> None:
 
 
 def fact_json(fact: Fact) -> Json:
-    fields = ("id", "text", "category", "status", "date", "time", "tags", "origin", "replaces", "until", "file")
+    fields = (
+        "id",
+        "text",
+        "category",
+        "status",
+        "date",
+        "time",
+        "tags",
+        "origin",
+        "replaces",
+        "until",
+        "file",
+        "scope",
+    )
     section = {name: fact.extra(name) for name in ("source", "heading")} if is_document(fact.file) else {}
     return {name: getattr(fact, name) for name in fields} | {"extras": dict(fact.extras)} | section
 
@@ -64,21 +77,27 @@ def fact_json(fact: Fact) -> Json:
 def marks(fact: Fact) -> str:
     labels = ["from the agent"] * (fact.origin == "agent") + ["pending, unconfirmed"] * (fact.status == UNCONFIRMED)
     labels += [f"{fact.status} {fact.until}".strip()] * (fact.status not in (ACTIVE, UNCONFIRMED))
+    labels += ["pinned"] * fact.is_pinned
     labels += [f"from {fact.extra('source')}"] * is_document(fact.file)
     return f"  [{', '.join(labels)}]" if labels else ""
 
 
 def print_facts(facts: Sequence[Fact]) -> None:
     if not sys.stdout.isatty():
-        say("\n".join(f"{fact.id}  {fact.date}  {fact.category:<11}  {fact.text}{marks(fact)}" for fact in facts))
+        say(
+            "\n".join(
+                f"{fact.id}  {fact.date}  {fact.scope:<7}  {fact.category:<11}  {fact.text}{marks(fact)}"
+                for fact in facts
+            )
+        )
         return
     table = Table(box=None, pad_edge=False, header_style="dim")
-    for name in ("id", "date", "category"):
+    for name in ("id", "date", "scope", "category"):
         table.add_column(name, style="dim", no_wrap=True)
     table.add_column("fact", overflow="fold")
     for fact in facts:
         category = Text(fact.category, f"not dim {_COLOURS[fact.category]}")
-        table.add_row(fact.id, fact.date, category, Text.assemble(fact.text, (marks(fact), "italic dim")))
+        table.add_row(fact.id, fact.date, fact.scope, category, Text.assemble(fact.text, (marks(fact), "italic dim")))
     Console().print(table)
 
 

@@ -1,4 +1,4 @@
-"""`memskills review`: the rules and corrections that an agent proposed."""
+"""`memskills review`: what an agent proposed, and corrections that are unclear or contested."""
 
 import click
 
@@ -74,8 +74,9 @@ def _show(memory: Memory, fact: Fact) -> None:
     _, sources, chain = memory.why(fact.id)
     say(f"\n{fact.id}  {fact.text}", "bold")
     for source in sources[:1]:
-        where = f"in session {source.session}: “{source.quote}”" if source.session else "with `memskills add --agent`"
-        say(f"  From the agent on {source.time[:10]}, {where}", "dim")
+        where = f"in session {source.session}" if source.session else "with `memskills add`"
+        who = "the agent" if fact.origin == "agent" else "you"
+        say(f"  From {who} on {source.time[:10]}, {where}: “{source.quote}”", "dim")
     for old in chain:
         if old.id in fact.replaces:
             say(f"  It would replace: {old.text}", "yellow")

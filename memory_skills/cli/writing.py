@@ -1,4 +1,4 @@
-"""Commands that change the memory: consolidate, add, forget, undo."""
+"""Commands that change the memory: consolidate, add, move, pin, forget, undo."""
 
 import sys
 from dataclasses import asdict
@@ -7,7 +7,8 @@ import click
 
 from memory_skills.cli.output import fact_json, json_option, open_memory, print_json, progress_bar, say
 from memory_skills.errors import EngineError, MemskillsError
-from memory_skills.store.facts import UNCONFIRMED
+from memory_skills.learn.scope import SCOPES
+from memory_skills.store.facts import ERASED, UNCONFIRMED
 from memory_skills.store.files import decode
 from memory_skills.store.layout import CATEGORIES
 
@@ -16,8 +17,9 @@ _SHOWN_CHANGES = 40
 
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Show what would change, and store nothing.")
+@click.option("--deep", is_flag=True, help="Also tidy the whole memory: repeats, contradictions, other names.")
 @json_option
-def consolidate(dry_run: bool, as_json: bool) -> None:
+def consolidate(dry_run: bool, deep: bool, as_json: bool) -> None:
     """Learn from everything that is queued, and print what changed.
 
     \b
@@ -26,7 +28,7 @@ def consolidate(dry_run: bool, as_json: bool) -> None:
     """
     try:
         with progress_bar() as progress:
-            result = open_memory(create=not dry_run).consolidate(dry_run=dry_run, progress=progress)
+            result = open_memory(create=not dry_run).consolidate(dry_run=dry_run, deep=deep, progress=progress)
     except EngineError as error:
         raise MemskillsError(
             f"{error}\nNothing is lost: the turns stay queued. Run it again, or with MEMSKILLS_MODEL=offline."
@@ -46,9 +48,10 @@ def consolidate(dry_run: bool, as_json: bool) -> None:
 @click.option("--category", type=click.Choice(CATEGORIES), help="Default: chosen from the text.")
 @click.option("--tag", "tags", multiple=True, help="Another word to find it by. May be repeated.")
 @click.option("--agent", is_flag=True, help="An agent is speaking, not the user: a rule waits for approval.")
+@click.option("--scope", type=click.Choice(SCOPES), help="Default: user for facts about you, if you have that store.")
 @json_option
-def add(text: str, category: str | None, tags: tuple[str, ...], agent: bool, as_json: bool) -> None:
-    """Remember a fact now. TEXT may be - for stdin.
+def add(text: str, category: str | None, tags: tuple[str, ...], agent: bool, scope: str | None, as_json: bool) -> None:
+    """Remember a fact now, or correct one in plain words. TEXT may be - for stdin.
 
     \b
     Example:
@@ -56,9 +59,13 @@ def add(text: str, category: str | None, tags: tuple[str, ...], agent: bool, as_
     """
     text = decode(sys.stdin.buffer.read(1_000_000)).strip() if text == "-" else text
     memory = open_memory(create=True)
-    fact = memory.add(text, category, tags, agent=agent)
+    fact = memory.add(text, category, tags, agent=agent, scope=scope)
     if as_json:
         print_json(fact_json(fact))
+    elif fact.status == ERASED:
+        say(f"Forgot {fact.id}: {fact.text}")
+    elif fact.status == UNCONFIRMED and not agent:
+        say("It is not clear which fact you mean, so nothing was changed. Choose with `memskills review`.", "yellow")
     elif fact.status == UNCONFIRMED:
         say(f"Pending as {fact.id}: {fact.text}\nIt applies once the user approves it with `memskills review`.")
     else:
@@ -89,6 +96,45 @@ def forget(fact_id: str, purge: bool, as_json: bool) -> None:
         say("\n- ".join([f"Purged {fact.id} from every file of memskills. It may still be in:", *elsewhere]))
     else:
         say(f"Forgot {fact.id}: {fact.text}")
+
+
+@click.command()
+@click.argument("fact_id", metavar="ID")
+@click.option("--category", type=click.Choice(CATEGORIES))
+@click.option("--scope", type=click.Choice(SCOPES), help="user: for all your projects.")
+@json_option
+def move(fact_id: str, category: str | None, scope: str | None, as_json: bool) -> None:
+    """Move a fact to another category or scope.
+
+    \b
+    Example:
+      memskills move k3f9a2x7 --scope user
+    """
+    if not (category or scope):
+        raise click.UsageError("Say where to: --category, --scope or both.")
+    fact = open_memory().move(fact_id, category, scope)
+    if as_json:
+        print_json(fact_json(fact))
+    else:
+        say(f"Now in the {fact.scope}'s {fact.category} as {fact.id}: {fact.text}")
+
+
+@click.command()
+@click.argument("fact_id", metavar="ID")
+@click.option("--off", is_flag=True, help="Unpin it.")
+@json_option
+def pin(fact_id: str, off: bool, as_json: bool) -> None:
+    """Keep a fact at the top of every brief.
+
+    \b
+    Example:
+      memskills pin k3f9a2x7
+    """
+    fact = open_memory().pin(fact_id, pinned=not off)
+    if as_json:
+        print_json(fact_json(fact))
+    else:
+        say(f"{'Unpinned' if off else 'Pinned'} {fact.id}: {fact.text}")
 
 
 @click.command()

@@ -3,21 +3,25 @@
 import os
 from collections.abc import Callable, Iterable
 
+from memory_skills.capture.guidance import GUIDANCE, read_guidance
 from memory_skills.capture.messages import clean
 from memory_skills.errors import MemskillsError
-from memory_skills.learn.classifier import classify, public
+from memory_skills.learn.classifier import classify
 from memory_skills.learn.consolidate import scratch_notes, silent
 from memory_skills.learn.engines.interface import Verdict
 from memory_skills.learn.engines.offline import OfflineEngine
 from memory_skills.learn.kinds import kind_of
+from memory_skills.learn.requests import forget_topic
+from memory_skills.learn.scope import follows_the_user, in_scope
 from memory_skills.learn.trust import needs_approval
 from memory_skills.recall.index import Index
 from memory_skills.recall.retired import echoes
 from memory_skills.recall.sync import with_index
 from memory_skills.store import status
-from memory_skills.store.change import Change
+from memory_skills.store.change import Change, public
 from memory_skills.store.facts import ACTIVE, ERASED, MAX_FACT_CHARS, SUPERSEDED, UNCONFIRMED, Fact, new_id
-from memory_skills.store.layout import CATEGORIES
+from memory_skills.store.layout import CATEGORIES, TRACKED, is_document
+from memory_skills.store.restated import note_restated
 from memory_skills.store.store import Store
 from memory_skills.text.changes import names_a_change
 from memory_skills.text.keywords import topic_tags
@@ -60,11 +64,58 @@ def check_category(category: str | None) -> None:
 
 
 def add(store: Store, note: Fact) -> Fact:
+    """A request to forget comes back as the fact that was forgotten, or as a pending question."""
+    layout = store.layout
+    if topic := forget_topic(note.text) if note.origin == "user" else "":
+        note = note._replace(text=topic).with_extra("retracts", "yes")
+    elif read_guidance(layout).forbids(note.text):
+        raise MemskillsError(f"{GUIDANCE} says never to record this. Change the fact or that file.")
     with store.writing():
-        plan = with_index(store.layout, lambda index: classify(index, [note], _Literal(), silent))
+        plan = with_index(layout, lambda index: classify(layout, index, [note], _Literal(), silent))
         store.apply(plan.change)
+        store.fit_files()
         store.history.pack()
+    note_restated(layout, plan.restated)
+    if note.id not in plan.outcomes:
+        raise MemskillsError(f"No fact is about {topic!r}, so nothing was forgotten. `memskills search` may find it.")
     return plan.outcomes[note.id]
+
+
+def change_in_place(store: Store, fact_id: str, verb: str, changed: Callable[[Fact], Fact]) -> Fact:
+    """Pin a fact, or move it to another category or scope. It keeps its id and its date."""
+    change = Change()
+    with store.writing():
+        old = with_index(store.layout, lambda index: find(index, fact_id))
+        if old.status != ACTIVE or is_document(old.file):
+            raise MemskillsError(f"{old.id} is not an active fact, so it was not changed.")
+        if (new := changed(old)) == old:
+            return old
+        if old.file.startswith(TRACKED):
+            # Its line stays until the next `consolidate`, so a new fact has to take its place.
+            new = new._replace(id=new_id(old.id, status.now(), verb, new.category), replaces=(old.id,))
+            change.supersede(old, new)
+        else:
+            change.take(old)
+        change.tell(verb, new := change.put(public(new), ACTIVE))
+        store.apply(change)
+    return new
+
+
+def gather_personal_facts(store: Store) -> int:
+    """Move to the user's store what this project already knows about the person."""
+
+    def plan(index: Index) -> None:
+        for fact in index.facts(ACTIVE, "identity") + index.facts(ACTIVE, "preferences"):
+            is_own = fact.scope != "user" and not fact.file.startswith(TRACKED)
+            if is_own and follows_the_user(fact, store.layout, index):
+                change.take(fact)
+                change.tell("Move", change.put(public(in_scope(fact, "user")), ACTIVE))
+
+    change = Change(subject="Move personal facts to the user's store")
+    with store.writing():
+        with_index(store.layout, plan)
+        store.apply(change)
+    return len(change.lines)
 
 
 def update(store: Store, fact_id: str, draft: Callable[[Fact], Fact]) -> Fact:
@@ -76,7 +127,8 @@ def update(store: Store, fact_id: str, draft: Callable[[Fact], Fact]) -> Fact:
             raise MemskillsError(f"{old.id} no longer holds. `memskills why {old.id}` shows what replaced it.")
         # What was never approved has no past to keep.
         replaced = [old] if old.status == ACTIVE else [each for other in old.replaces for each in index.with_id(other)]
-        new = draft(old)._replace(replaces=tuple(fact.id for fact in replaced))
+        new = in_scope(draft(old), old.scope)._replace(replaces=tuple(fact.id for fact in replaced))
+        new = new.with_extra("pin", old.extra("pin"))
         if old.status != ACTIVE:
             change.take(old)
         if needs_approval(index, new, replaced):
@@ -84,8 +136,7 @@ def update(store: Store, fact_id: str, draft: Callable[[Fact], Fact]) -> Fact:
             return change.put(new, UNCONFIRMED)
         change.tell("Learn", new)
         for fact in (fact for fact in replaced if fact.status == ACTIVE):
-            change.take(fact)
-            change.tell("Replace", change.put(public(fact._replace(until=new.date)), SUPERSEDED))
+            change.supersede(fact, new)
         return change.put(new, ACTIVE)
 
     change = Change()
@@ -100,9 +151,12 @@ def forget(store: Store, fact_id: str) -> Fact:
     with store.writing():
         fact = with_index(store.layout, lambda index: find(index, fact_id))
         change = Change()
-        for copy in [fact, *(note for note in scratch_notes(store.layout) if echoes(note.text, fact))]:
+        copies = [] if fact.extra("forgets") else [n for n in scratch_notes(store.layout) if echoes(n.text, fact)]
+        for copy in [fact, *copies]:
             change.take(copy)
-        change.erase(fact)
+        # A question that is turned down must leave no tombstone, which would hide the turns behind a true fact.
+        if not (fact.status == UNCONFIRMED and (fact.extra("forgets") or fact.extra("offer"))):
+            change.erase(fact)
         change.tell("Forget", fact)
         store.apply(change)
     return fact

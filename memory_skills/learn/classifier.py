@@ -8,25 +8,29 @@ from dataclasses import dataclass, field
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.engines.interface import Engine, Verdict
 from memory_skills.learn.engines.offline import is_later
+from memory_skills.learn.plain_words import bare_correction, targets
 from memory_skills.learn.relations import statement
+from memory_skills.learn.scope import follows_the_user, in_scope
 from memory_skills.learn.summarizer import Progress
 from memory_skills.learn.trust import needs_approval
 from memory_skills.recall.index import FACTS, FORGOTTEN, PAST, PENDING, RULES, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
 from memory_skills.recall.retired import echoes
-from memory_skills.store.change import Change, placed
-from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, moment_of
+from memory_skills.store.change import Change, placed, public
+from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, moment_of, new_id
+from memory_skills.store.layout import Layout
 from memory_skills.store.status import summary
 from memory_skills.text.changes import names_a_change
 from memory_skills.text.dates import MONTHS, WEEKDAYS
+from memory_skills.text.end_dates import end_date
 from memory_skills.text.keywords import keywords, rarity, topics
 from memory_skills.text.words import stem
 
 MAX_FACTS = 200_000
 
 _RELATED = 8
-_PRIVATE_EXTRAS = ("session", "turn", "retracts", "tentative", "command", "quote", "undated")
+_MAX_PROPOSALS = 5
 
 
 @dataclass
@@ -37,11 +41,12 @@ class Plan:
     counts: Counter[str] = field(default_factory=Counter)
     outcomes: dict[str, Fact] = field(default_factory=dict)  # by note id: the fact that now holds it
     touched: list[Fact] = field(default_factory=list)  # stored facts that the plan moves
+    restated: list[tuple[str, str]] = field(default_factory=list)  # a fact's id, and the day
 
 
-def classify(index: Index, notes: list[Fact], engine: Engine, progress: Progress) -> Plan:
+def classify(layout: Layout, index: Index, notes: list[Fact], engine: Engine, progress: Progress) -> Plan:
     with closing(Index()) as batch:
-        sorter = _Sorter(index, batch, engine)
+        sorter = _Sorter(layout, index, batch, engine)
         for done, note in enumerate(sorted(notes, key=lambda note: note.moment), 1):
             sorter.sort(note)
             progress("Classifying", done, len(notes))
@@ -56,9 +61,10 @@ def classify(index: Index, notes: list[Fact], engine: Engine, progress: Progress
 
 
 class _Sorter:
-    def __init__(self, index: Index, batch: Index, engine: Engine) -> None:
+    def __init__(self, layout: Layout, index: Index, batch: Index, engine: Engine) -> None:
         self.plan = Plan()
-        self._index = index
+        self._layout, self._index = layout, index
+        self._has_user_store = layout.user is not None
         self._batch = batch  # what this plan has added, which later notes must meet too
         self._engine = engine
         self._current: dict[str, Fact] = {}  # facts as this plan has left them
@@ -71,6 +77,8 @@ class _Sorter:
         related = self._related(note)
         if note.extra("retracts"):
             self._retract(note, [fact for fact in related if fact.status == ACTIVE])
+        elif correction := bare_correction(note.text):
+            self._correct(note, correction)
         elif twin := next((fact for fact in related if _repeats(note, fact)), None):
             self._merge(note, twin)
         else:
@@ -105,6 +113,7 @@ class _Sorter:
     def _merge(self, note: Fact, fact: Fact) -> None:
         self.plan.outcomes[note.id] = fact
         if fact.status != ERASED:
+            self.plan.restated += [(fact.id, note.date)] * (note.origin == "user" and note.moment != fact.moment)
             self._cite(fact, note)
             self.plan.counts["already known"] += 1
 
@@ -120,6 +129,8 @@ class _Sorter:
         ]
         tags = tuple(dict.fromkeys([*note.tags, *(word for word in inherited if not _is_value(word, older))]))[:8]
         fact = public(note)._replace(replaces=tuple(old.id for old in older), tags=tags)
+        fact = self._scoped(fact.with_extra("ends", end_date(fact.text, fact.date)), note)
+        fact = fact.with_extra("pin", "yes" * (note.is_pinned or any(old.is_pinned for old in older)))
         if needs_approval(self._index, note, older):
             fact = self._put(fact, UNCONFIRMED, "Hold for review", "pending")
         else:
@@ -129,7 +140,7 @@ class _Sorter:
             else:
                 fact = self._put(fact, ACTIVE, "Learn", "" if older else "learned")
             for old in older:
-                self._move(old._replace(until=note.date), SUPERSEDED, "Replace", "replaced")
+                self._replace(old, fact)
         self._cite(fact, note)
         self.plan.outcomes[note.id] = fact
 
@@ -138,21 +149,51 @@ class _Sorter:
         topic = set(statement(note.text).terms)
         fitting = [fact for fact in related if len(topic & set(statement(fact.text).terms)) >= 0.75 * len(topic)]
         if len(fitting) == 1 and not is_later(fitting[0], note):
-            self._move(fitting[0]._replace(extras=(("gone", note.time),)), ERASED, "Forget", "forgot")
-        elif fitting:
-            self.plan.counts["unclear what to forget"] += 1
+            self.plan.touched += [fitting[0]] * (fitting[0].id not in self._current)
+            self.plan.change.take(fitting[0])
+            erased = fitting[0]._replace(extras=(("gone", note.time),))
+            self.plan.outcomes[note.id] = self._record(erased, ERASED, "Forget", "forgot")
+        else:
+            for fact in fitting[:_MAX_PROPOSALS]:
+                self._propose(
+                    note, fact._replace(text=f"Forget: {fact.text}", replaces=()).with_extra("forgets", fact.id)
+                )
+
+    def _correct(self, note: Fact, correction: str) -> None:
+        about = note.extra("about")
+        meant = targets(correction, about, self._related(note._replace(text=f"{correction} {about}")))
+        for old, wording in list(meant.items())[:_MAX_PROPOSALS]:
+            corrected = note._replace(text=wording, category=old.category, tags=old.tags, file=old.file)
+            if len(meant) == 1:
+                self._add(corrected, (old,))
+            else:
+                self._propose(note, corrected._replace(replaces=(old.id,)).with_extra("offer", note.id))
+        if not meant:
+            self._propose(note, note._replace(text=f"{about} {note.text}".strip()))
+
+    def _propose(self, note: Fact, fact: Fact) -> None:
+        """What the user meant is unclear, so nothing changes until they choose."""
+        kept = tuple(pair for pair in fact.extras if pair[0] in ("forgets", "offer"))
+        fact = fact._replace(id=new_id(note.id, fact.text), time=note.time, origin=note.origin, extras=kept)
+        if not self._index.with_id(fact.id):
+            self._cite(fact := self._put(fact, UNCONFIRMED, "Hold for review", "pending"), note)
+        self.plan.outcomes[note.id] = placed(fact, UNCONFIRMED)
+
+    def _scoped(self, fact: Fact, note: Fact) -> Fact:
+        is_general = self._has_user_store and follows_the_user(note, self._layout, self._index)
+        return in_scope(fact.with_extra("scope", ""), fact.extra("scope") or ("user" if is_general else fact.scope))
+
+    def _replace(self, old: Fact, new: Fact) -> None:
+        self.plan.touched += [old] * (old.id not in self._current)
+        self.plan.change.supersede(old, new)
+        self._current[old.id] = old._replace(status=SUPERSEDED, until=new.date)
+        self.plan.counts["replaced"] += 1
 
     def _put(self, fact: Fact, status: str, verb: str, count: str) -> Fact:
         fact = self._record(fact, status, verb, count)
         with self._batch.writing():
             self._batch.add_fact(fact)
         return fact
-
-    def _move(self, fact: Fact, status: str, verb: str, count: str) -> None:
-        if fact.id not in self._current:
-            self.plan.touched.append(fact)
-        self.plan.change.take(fact)
-        self._record(public(fact), status, verb, count)
 
     def _record(self, fact: Fact, status: str, verb: str, count: str) -> Fact:
         self._current[fact.id] = fact = self.plan.change.put(fact, status)
@@ -163,13 +204,6 @@ class _Sorter:
     def _cite(self, fact: Fact, note: Fact) -> None:
         where = {"session": note.extra("session"), "turn": note.extra("turn"), "time": note.time}
         self.plan.change.sources.append({"fact": fact.id, "quote": note.extra("quote") or note.text, **where})
-
-
-def public(fact: Fact) -> Fact:
-    """Without the fields that stay in private state."""
-    return placed(
-        fact._replace(extras=tuple(pair for pair in fact.extras if pair[0] not in _PRIVATE_EXTRAS)), fact.status
-    )
 
 
 def _is_value(word: str, facts: list[Fact]) -> bool:

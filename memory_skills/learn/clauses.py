@@ -9,6 +9,9 @@ from memory_skills.text.words import terms
 
 _BREAK = re.compile(r"(?:[,;] | [-–—]+ |[、，；])| (?=so (?:can|could|please|just)\b|and (?:can|could) you\b)")
 _CLAUSE = re.compile(r"[,;:] | [-–—]+ |[、，；]| (?=(?:since|because|so|as) )")
+_CONDITION = re.compile(
+    r"(?i)(?:in|on|at|for|here|when|if|в|на|для|здесь)\b(?! (?:general|context|the record))|.*では$"
+)
 _FILLER = (
     r"(?:oh|ok|okay|ah|ha|lol|ugh|hey|hi|right|yeah|yep|nope|well|so|and|but|also|btw|fyi|anyway|by the way|heads[- ]up"
     r"|just so you know|for context|one more thing|actually|кстати|да|ну|и|а|но|ок|übrigens|au fait|por cierto)"
@@ -47,8 +50,8 @@ def trim(sentence: str) -> str:
             break
     for found in breaks[:1]:
         head, tail = sentence[: found.start()], sentence[found.end() :]
-        # Before ", by the way," stands the subject, and "from now on" is part of the rule.
-        is_needed = _OPENING.match(tail) or is_standing(head)
+        # Before ", by the way," stands the subject, and "from now on" or "in this repo" is part of the rule.
+        is_needed = _OPENING.match(tail) or is_standing(head) or _CONDITION.match(head)
         is_reaction = len(terms(head)) < 2 and all(rarity(term) < 0.7 for term in terms(head)) and not is_needed
         is_request = (
             kind_of(head).odds["request"] > 0.9 and _is_aside(head) and re.match(r"(?i)(?:i|we|my|our)\b", tail)

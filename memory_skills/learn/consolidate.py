@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from memory_skills.capture.journal import Journal
 from memory_skills.errors import MemskillsError
@@ -10,6 +11,7 @@ from memory_skills.learn.classifier import Plan, classify
 from memory_skills.learn.engines import choose_engine
 from memory_skills.learn.engines.interface import Engine
 from memory_skills.learn.engines.offline import OfflineEngine
+from memory_skills.learn.recapper import recap_sessions
 from memory_skills.learn.summarizer import Progress, summaries, summarize
 from memory_skills.recall.index import Index
 from memory_skills.recall.retired import echoes
@@ -20,6 +22,7 @@ from memory_skills.store.facts import ACTIVE, NOTED, Fact
 from memory_skills.store.layout import SCRATCH, Layout
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.restated import note_restated
 from memory_skills.store.settings import read_settings
 from memory_skills.store.store import Store
 from memory_skills.store.tidy import tidy
@@ -27,6 +30,7 @@ from memory_skills.store.tidy import tidy
 _WAIT_FOR_WORKER_SECONDS = 3600
 _MAX_PREVIEWED_NOTES = 200
 _PLANS = 3
+_RECAPPED = 5
 _NEWEST_FACTS = 200
 
 
@@ -39,15 +43,23 @@ def consolidate(store: Store, progress: Progress = silent) -> Plan:
     with _learning(store) as engine:
         summarize(store, engine, progress)
         plan = _file_notes(store, engine, progress)
+        note_restated(layout, plan.restated)
         refresh_imports(store)
         status.add_news(layout, {what: count for what, count in plan.counts.items() if what != "already known"})
         with store.writing():
+            store.fit_files()
             store.refresh_descriptions()
             tidy(layout)
             store.history.pack()
         Journal(layout).evict(read_settings(layout).journal_mb * 1_000_000)
-        with_index(layout, lambda index: None)
+        with_index(layout, partial(_recap, layout))
     return plan
+
+
+def _recap(layout: Layout, index: Index) -> None:
+    """Of the newest sessions, and of older ones that have gone on."""
+    ongoing = [message.session for message in Journal(layout).just_summarized()[-1:]]
+    recap_sessions(layout, index, list(dict.fromkeys(index.latest_sessions(_RECAPPED) + ongoing)))
 
 
 def take_notes(store: Store) -> None:
@@ -55,11 +67,11 @@ def take_notes(store: Store) -> None:
     with _learning(store, is_whole=False) as engine:
         summarize(store, engine, silent)
         notes = scratch_notes(store.layout)[-_MAX_PREVIEWED_NOTES:]
-        plan = with_index(store.layout, lambda index: classify(index, notes, OfflineEngine(), silent))
+        plan = with_index(store.layout, lambda index: classify(store.layout, index, notes, OfflineEngine(), silent))
         change = Change()
         for note in notes:
             outcome = plan.outcomes.get(note.id, note)
-            if outcome.id == note.id and (marked := _marked(note, outcome)) != note:
+            if outcome.status == ACTIVE and outcome.id == note.id and (marked := _marked(note, outcome)) != note:
                 change.take(note)
                 change.put(marked, NOTED)
         if change.add:
@@ -72,17 +84,17 @@ def take_notes(store: Store) -> None:
 
 def _marked(note: Fact, outcome: Fact) -> Fact:
     # An agent's note hides nothing: it may never be approved.
-    return note._replace(replaces=outcome.replaces) if note.origin == "user" else note
+    if note.origin != "user":
+        return note
+    return note._replace(replaces=outcome.replaces, text=outcome.text).with_extra("about", "")
 
 
 def preview(store: Store, progress: Progress = silent) -> Plan:
     """What `consolidate` would do. The engine is asked, and nothing is stored."""
     layout = store.layout
     engine = choose_engine(layout, read_settings(layout))
-    notes = scratch_notes(layout) + [
-        note for _, notes in summaries(Journal(layout), engine, progress) for note in notes
-    ]
-    return with_index(layout, lambda index: classify(index, notes, engine, progress))
+    notes = scratch_notes(layout) + [note for _, notes in summaries(layout, engine, progress) for note in notes]
+    return with_index(layout, lambda index: classify(store.layout, index, notes, engine, progress))
 
 
 def _file_notes(store: Store, engine: Engine, progress: Progress) -> Plan:
@@ -92,7 +104,7 @@ def _file_notes(store: Store, engine: Engine, progress: Progress) -> Plan:
     # The facts keep changing under the engine, and asking it again and again would have no end.
     with store.writing():
         notes = scratch_notes(store.layout)
-        plan = with_index(store.layout, lambda index: classify(index, notes, OfflineEngine(), progress))
+        plan = with_index(store.layout, lambda index: classify(store.layout, index, notes, OfflineEngine(), progress))
         store.apply(plan.change)
     return plan
 
@@ -105,7 +117,7 @@ def _try_to_file(store: Store, engine: Engine, progress: Progress) -> Plan | Non
     if not notes:
         return Plan()
     newest = with_index(layout, _newest)
-    plan = with_index(layout, lambda index: classify(index, notes, engine, progress))
+    plan = with_index(layout, lambda index: classify(store.layout, index, notes, engine, progress))
     with store.writing():
         newcomers = with_index(layout, _newest) - newest
         if (

@@ -210,6 +210,8 @@ def _answer(message: Message, answer: str, turn: Turn) -> list[Note]:
     question = next((sentence for sentence in reversed(asked) if sentence.endswith(("?", "？", "か。"))), "")
     if not question or is_rule(question) or not 0 < len(terms(answer)) <= _MAX_ANSWER_TERMS or len(question) > 200:
         return []
+    if len(terms(answer)) > 4 and kind_of(answer).lasting > 0.95 and not set(terms(answer)) & set(terms(question)):
+        return []  # a statement of its own
     kind = kind_of_answer(question, answer)
     # A question about how things are, answered with a name or a number.
     is_lookup = _ASKS_HOW_THINGS_ARE.match(question) and not re.search(

@@ -9,6 +9,7 @@ from memory_skills.capture.messages import Message
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.scrubber import Scrubber
 from memory_skills.recall.index import Index
+from memory_skills.recall.recaps import RECAPS
 from memory_skills.recall.sync import delete_index, with_index
 from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, SUPERSEDED, UNCONFIRMED, Fact, moment_of, parse_bullet
@@ -17,10 +18,12 @@ from memory_skills.store.git import has_git, project_git
 from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, Layout, is_document, markdown_files
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.settings import saved_settings
 from memory_skills.store.status import now
 from memory_skills.store.store import LOCK_SECONDS, Store
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.plain import digest, one_line
+from memory_skills.text.secrets import redact
 from memory_skills.text.sentences import own_words, split_sentences
 from memory_skills.text.words import terms
 
@@ -38,6 +41,7 @@ def purge(store: Store, fact_id: str) -> Purged:
     layout = store.layout
     with locked(layout.state / "learn.lock", LOCK_SECONDS), store.writing():
         fact, others = with_index(layout, lambda index: _find(index, fact_id))
+        elsewhere = purge(Store(layout.user), fact_id).elsewhere[:-1] if layout.user and fact.scope == "user" else []
         wordings = _wordings(store, fact)
         scrubber = Scrubber(wordings, others)
         _note_purge(layout, wordings)
@@ -49,12 +53,16 @@ def purge(store: Store, fact_id: str) -> Purged:
         # The fact's own line goes last: until then, a purge that was interrupted can be run again.
         _scrub_files(layout, scrubber)
         store.refresh_descriptions(always=True)
-        if tracked := _tracked_files_with(layout, fact):
-            _hide_tracked(store, fact)
+        remote = saved_settings(layout).get("remote")
+        if (tracked := _tracked_files_with(layout, fact)) or remote:
+            _hide_copies(store, fact)
         delete_index(layout)
-    places = [f"{layout.path(name)}, which the repository tracks. Delete the line there." for name in tracked]
+    places = [
+        f"{layout.path(name)}, which the repository tracks. `consolidate` takes the line out." for name in tracked
+    ]
     places += [f"The fact {other.id}, which repeats it." for other in others if fact.text in other.text]
-    return Purged(fact, places + _outside_the_memory(layout, fact))
+    places += [f"The history at {redact(remote)}, and on the machines that sync with it."] if remote else []
+    return Purged(fact, places + elsewhere + _outside_the_memory(layout, fact))
 
 
 def without_purged(layout: Layout, messages: list[Message]) -> list[Message]:
@@ -76,6 +84,12 @@ def without_purged_lines(layout: Layout, text: str) -> str:
     """Nor must a file that is imported again."""
     wanted = [marks for _, marks in _purged(layout)]
     return "".join(line for line in text.splitlines(keepends=True) if not _states(line, wanted)) if wanted else text
+
+
+def without_purged_bullets(layout: Layout, data: bytes) -> bytes:
+    file, wanted = MarkdownFile(data), [marks for _, marks in _purged(layout)]
+    file.edit({fact.bullet for fact in file.facts("") if _marks(fact.text) in wanted} if wanted else ())
+    return file.to_bytes()
 
 
 def _purged(layout: Layout) -> list[tuple[float, set[str]]]:
@@ -141,7 +155,7 @@ def _remove_leftovers(layout: Layout) -> None:
     for folder in [layout.state / "sessions", *layout.state.glob("damaged-history-*")]:
         shutil.rmtree(folder, ignore_errors=True)
     drafts = [*layout.state.rglob(".*.tmp"), *layout.skills.glob("memory-*/**/.*.tmp")]
-    for path in [*layout.state.glob("*-failure.json"), *drafts]:
+    for path in [*layout.state.glob("*-failure.json"), layout.state / RECAPS, *drafts]:
         path.unlink(missing_ok=True)
 
 
@@ -153,8 +167,8 @@ def _tracked_files_with(layout: Layout, fact: Fact) -> list[str]:
     ]
 
 
-def _hide_tracked(store: Store, fact: Fact) -> None:
-    """A tracked file is never written, so a tombstone without words hides its line."""
+def _hide_copies(store: Store, fact: Fact) -> None:
+    """A tombstone without words hides its line in a tracked file, and on other machines."""
     change = Change(subject="Hide a purged fact")
     change.erase(Fact(fact.id, "…", fact.category))
     store.apply(change)

@@ -78,6 +78,8 @@ def _has_grounds(signs: Features) -> bool:
     # Two mishaps on two days are both true.
     if signs["old lessons odds"] > 0.6 and signs["new lessons odds"] > 0.6 and signs["share of shorter"] < 0.4:
         return False
+    if not (signs["names a change"] or signs["another value"] or signs["telling shared"] or signs["siblings"]):
+        return signs["share of shorter"] >= 0.4 and bool(signs["negation differs"] or signs["change"] > 0.5)
     # A longer story with no word of a change and no rival value only tells more.
     is_story = signs["old length"] + signs["new length"] > 1.5 and signs["same attribute"] < 0.5
     if is_story and not (signs["names a change"] or signs["another typed value"]):

@@ -2,10 +2,13 @@
 
 import re
 
+from memory_skills.capture.guidance import Guidance
 from memory_skills.capture.messages import Message
 from memory_skills.learn.clauses import tidy
 from memory_skills.learn.engines.interface import Note
 from memory_skills.learn.kinds import kind_of
+from memory_skills.learn.plain_words import bare_correction
+from memory_skills.text.keywords import keywords
 from memory_skills.text.sentences import own_words, remember_request, split_sentences
 from memory_skills.text.words import terms
 
@@ -19,10 +22,12 @@ _FORGET = re.compile(
 )
 
 
-def asked_to_remember(message: Message) -> list[Note]:
+def asked_to_remember(message: Message, guidance: Guidance) -> list[Note]:
     sentences, notes = split_sentences(own_words(message.content)), []
     for place, sentence in enumerate(sentences):
         found = remember_request(sentence)
+        if not found and guidance.wants(sentence) and not sentence.endswith(("?", "？")):
+            notes.append(Note(tidy(sentence), kind_of(sentence).category, sentence, message))
         if not found or (sentence.endswith("?") and not re.search(r"(?i)(?:can|could) you|please", sentence)):
             continue
         rest = " ".join(filter(None, [sentence[: found.start()].strip(), sentence[found.end() :].rstrip("?")]))
@@ -42,6 +47,13 @@ def asked_to_forget(message: Message) -> list[Note]:
     sentences = split_sentences(own_words(message.content))
     topics = [(sentence, forget_topic(sentence)) for sentence in sentences]
     return [Note(topic, "knowledge", sentence, message, retracts=True) for sentence, topic in topics if terms(topic)]
+
+
+def objections(message: Message, before: str) -> list[Note]:
+    """`before` is what was said just earlier, by which the classifier finds the fact that is meant."""
+    said = own_words(message.content)
+    about = " ".join(keywords(own_words(before[-1500:]))[:8])
+    return [Note(said, "knowledge", said, message, about=about)] if bare_correction(said) else []
 
 
 def forget_topic(sentence: str) -> str:

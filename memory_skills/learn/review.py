@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.by_hand import drafted
-from memory_skills.learn.classifier import public
+from memory_skills.learn.scope import follows_the_user, in_scope
 from memory_skills.recall.index import Index
 from memory_skills.recall.sync import with_index
-from memory_skills.store.change import Change
-from memory_skills.store.facts import ACTIVE, SUPERSEDED, UNCONFIRMED, Fact
+from memory_skills.store.change import Change, public
+from memory_skills.store.facts import ACTIVE, UNCONFIRMED, Fact
 from memory_skills.store.store import LOCK_SECONDS, Store
 
 
@@ -18,26 +18,45 @@ def approve(
     """Make the facts active, as one commit. `wording` is the user's own for a single one."""
 
     def plan(index: Index) -> list[Fact]:
-        approved, replaced = [], set()
-        for fact in (_unchanged(index, fact) for fact in shown):
-            change.take(fact)
-            if wording is not None:
-                fact = fact._replace(text=drafted(wording, fact.category, (), "user").text)
-            # Approved, it is the user's word, which an agent cannot change unasked.
-            approved.append(change.put(public(fact._replace(origin="user")), ACTIVE))
-            change.tell("Approve", fact)
-            for old in (old for old_id in fact.replaces for old in index.with_id(old_id)):
-                if old.status == ACTIVE and old.id not in replaced:
-                    replaced.add(old.id)
-                    change.take(old)
-                    change.tell("Replace", change.put(public(old._replace(until=fact.date)), SUPERSEDED))
+        approved, settled = [], set[str]()
+        for fact in [_unchanged(index, fact) for fact in shown]:
+            # Of several readings of one remark, or rival corrections, only the first that is approved can hold.
+            if settled.isdisjoint([fact.id, fact.extra("offer")]):
+                settled |= {*fact.replaces, fact.extra("offer")} - {""}
+                change.take(fact)
+                approved.append(_forget(index, change, fact) if fact.extra("forgets") else keep(index, fact))
         return approved
 
+    def keep(index: Index, fact: Fact) -> Fact:
+        if offer := fact.extra("offer"):
+            for other in (other for other in index.facts(UNCONFIRMED) if other.extra("offer") == offer):
+                change.take(other)
+        if wording is not None:
+            fact = fact._replace(text=drafted(wording, fact.category, (), "user").text)
+        olds = [old for old_id in fact.replaces for old in index.with_id(old_id) if old.status in (ACTIVE, UNCONFIRMED)]
+        # Approved, it is the user's word, which an agent cannot change unasked.
+        fact = public(fact._replace(origin="user"))
+        is_general = store.layout.user and follows_the_user(fact, store.layout, index)
+        fact = change.put(in_scope(fact, "user" if is_general else "project"), ACTIVE)
+        change.tell("Approve", fact)
+        for old in (old for old in olds if old.id not in replaced):
+            replaced.add(old.id)
+            change.supersede(old, fact)
+        return fact
+
+    replaced: set[str] = set()
     change = Change()
     with store.writing(timeout):
         approved = with_index(store.layout, plan)
         store.apply(change)
     return approved
+
+
+def _forget(index: Index, change: Change, request: Fact) -> Fact:
+    for fact in (fact for fact in index.with_id(request.extra("forgets")) if fact.status == ACTIVE):
+        change.take(fact)
+        change.tell("Forget", change.erase(fact))
+    return request
 
 
 def _unchanged(index: Index, shown: Fact) -> Fact:

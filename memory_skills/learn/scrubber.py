@@ -13,7 +13,9 @@ from memory_skills.text.sentences import own_words, split_sentences
 from memory_skills.text.words import terms
 
 _TELLING = 0.8
-_COMMIT_LINE = r'(?:Undo ")*(?:Learn|Forget|Replace|Write|Approve|Hold for review|File as past): (.*)'
+_COMMIT_LINE = (
+    r'(?:Undo ")*(?:Learn|Forget|Merge|Name|Move|Pin|Unpin|Replace|Write|Approve|Hold for review|File as past): (.*)'
+)
 
 
 class Scrubber:

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date
 
+from memory_skills.capture.guidance import Guidance, read_guidance
 from memory_skills.capture.journal import Entry, Journal
 from memory_skills.capture.messages import AGENT, FIXED, USER, Message
 from memory_skills.learn.engines.interface import Engine, Note, Turn
-from memory_skills.learn.requests import asked_to_forget, asked_to_remember
+from memory_skills.learn.requests import asked_to_forget, asked_to_remember, objections
 from memory_skills.store.change import Change
 from memory_skills.store.facts import MAX_FACT_CHARS, NOTED, Fact, new_id
+from memory_skills.store.layout import Layout
 from memory_skills.store.store import Store
 from memory_skills.text.dates import pin_dates
 from memory_skills.text.keywords import topic_tags
@@ -24,7 +26,7 @@ Progress = Callable[[str, int, int], None]  # the step, how much of it is done, 
 def summarize(store: Store, engine: Engine, progress: Progress) -> None:
     """Each batch is in scratch before it leaves the queue, so a failure loses nothing."""
     journal = Journal(store.layout)
-    for entries, notes in summaries(journal, engine, progress):
+    for entries, notes in summaries(store.layout, engine, progress):
         if notes:
             change = Change()
             for note in notes:
@@ -34,13 +36,15 @@ def summarize(store: Store, engine: Engine, progress: Progress) -> None:
         journal.mark_summarized(entries)
 
 
-def summaries(journal: Journal, engine: Engine, progress: Progress) -> Iterator[tuple[list[Entry], list[Fact]]]:
+def summaries(layout: Layout, engine: Engine, progress: Progress) -> Iterator[tuple[list[Entry], list[Fact]]]:
+    journal, guidance = Journal(layout), read_guidance(layout)
     queue, done = list(journal.queued()), 0
     last_said = {(m.session, m.role): m.content for m in journal.just_summarized()} if queue else {}
     for entries in _batches(queue, engine.batch_size):
         progress("Summarizing", done, len(queue))
         messages = [entry.message for entry in entries if entry.message]
-        notes = _with_requests(engine.summarize(_turns(messages, last_said)), messages)
+        turns = _turns(messages, last_said)
+        notes = _with_requests(engine.summarize(turns), messages, turns, guidance)
         yield (
             entries,
             [_as_fact(part) for note in notes if not _is_only_a_secret(note.text) for part in _in_parts(note)],
@@ -79,19 +83,22 @@ def _turns(messages: list[Message], last_said: dict[tuple[str, str], str]) -> li
     return turns
 
 
-def _with_requests(notes: list[Note], messages: list[Message]) -> list[Note]:
+def _with_requests(notes: list[Note], messages: list[Message], turns: list[Turn], guidance: Guidance) -> list[Note]:
     """Add what needs no judgement: mended commands, and explicit requests. In the order in which it was said."""
     proposed: dict[Message, list[Note]] = {}
     for note in notes:
         proposed.setdefault(note.source, []).append(note)
+    before = {turn.user: f"{turn.earlier_user}\n{turn.earlier_agent}" for turn in turns}
     complete = []
     for message in messages:
         own = proposed.get(message, [])
         if message.role == FIXED:
             own = [Note(message.content, "lessons", message.content, message)]
+        elif message.role == USER and (objection := objections(message, before[message])):
+            own = objection
         elif message.role == USER:
             covered = {term for note in own for term in terms(note.text)}
-            own = [note for note in asked_to_remember(message) if not _is_covered(note, covered)] + own
+            own = [note for note in asked_to_remember(message, guidance) if not _is_covered(note, covered)] + own
             # "Forget X, it is now Y" is a correction, which keeps X in the history.
             own = own if any(not note.is_tentative for note in own) else asked_to_forget(message) or own
         complete += own
@@ -124,6 +131,7 @@ def _as_fact(note: Note) -> Fact:
         "turn": source.id,
         "retracts": "yes" * note.retracts,
         "tentative": "yes" * note.is_tentative,
+        "about": note.about,
         "unsure": "yes" * note.is_unsure,
         "command": "yes" * (source.role == FIXED),
         "quote": shorten(one_line(note.quote), 600) if note.quote != text else "",

@@ -1,6 +1,7 @@
 """Putting the latest word on a matter before the earlier ones, also where nothing was marked as superseded."""
 
 from memory_skills.recall.index import Index
+from memory_skills.recall.query import Query
 from memory_skills.recall.ranking import Hit
 from memory_skills.recall.retired import Retired
 from memory_skills.store.facts import ACTIVE, Fact, moment_of
@@ -11,6 +12,7 @@ from memory_skills.text.words import terms
 
 _FOLLOWED = 5
 _CLOSE = 0.5  # a later fact with this share of an earlier one's score is on the same matter
+_NAME = 0.95
 _SAME_EXCHANGE_SECONDS = 3600
 
 
@@ -25,13 +27,16 @@ def with_corrections(index: Index, facts: list[Hit], retired: Retired) -> list[H
     return sorted(facts + found, key=lambda hit: -hit.score)
 
 
-def without_overtaken(facts: list[Hit], excerpts: list[Hit]) -> tuple[list[Hit], list[Hit]]:
+def without_overtaken(query: Query, facts: list[Hit], excerpts: list[Hit]) -> tuple[list[Hit], list[Hit]]:
     """The prompt settles a doubt: where it finds both the correction and what that may correct, they are one matter."""
     leading = [
         (hit.score, hit.item) for hit in facts[:_FOLLOWED] if hit.earned and hit.score >= _CLOSE * facts[0].score
     ]
     latest = [(score, fact) for score, fact in leading if isinstance(fact, Fact) and _is_correction(fact)]
-    overtaken = {old for _, fact in latest for old in fact.doubts}
+    names = {concept.term for concept in query.concepts if rarity(concept.term) > _NAME and not concept.is_subject}
+    # Unless the prompt names something that only the earlier one is about.
+    named = {hit.item.id: names & set(terms(hit.item.text)) for hit in facts if isinstance(hit.item, Fact)}
+    overtaken = {old for _, fact in latest for old in fact.doubts if named.get(old, set()) <= named[fact.id]}
     times = {hit.item.time for hit in facts if isinstance(hit.item, Fact) and hit.item.id in overtaken}
     return (
         [hit for hit in facts if not (isinstance(hit.item, Fact) and hit.item.id in overtaken)],

@@ -46,7 +46,8 @@ PRAGMA user_version = 1;
 """
 # Terms that no word can be.
 SUBJECT, ATTRIBUTE, SPEAKER = "#", "#=", "@"
-_DOUBT = "?"
+_DOUBT, _PINNED = "?", "!"  # links that are no replacements
+_END_TURNS = 10
 _ALL = ""  # the term under which a shelf's size is counted
 
 
@@ -165,6 +166,26 @@ class Index:
         last = (row[0] << TURN_BITS | row[1] - back for back in range(min(turns, row[1]))) if row else ()
         return [excerpt.text for excerpt in sorted(self.excerpts_of(last), reverse=True)]
 
+    def said_in(self, session: str) -> list[Excerpt]:
+        """The sentences of the session's first and last turns."""
+        row = self.db.execute("SELECT number, turns FROM sessions WHERE name = ?", (session,)).fetchone()
+        number, turns = row or (0, 0)
+        ends = {*range(1, min(turns, _END_TURNS) + 1), *range(max(turns - _END_TURNS, 0) + 1, turns + 1)}
+        query = "SELECT doc, session, time, role, name, text, substance FROM excerpts WHERE doc BETWEEN ? AND ?"
+        firsts = ((number << TURN_BITS | turn) << SENTENCE_BITS for turn in sorted(ends))
+        return [
+            Excerpt._make(row)
+            for doc in firsts
+            for row in self.db.execute(query, (doc, doc + (1 << SENTENCE_BITS) - 1))
+        ]
+
+    def latest_sessions(self, limit: int) -> list[str]:
+        return [name for (name,) in self.db.execute("SELECT name FROM sessions ORDER BY number DESC LIMIT ?", (limit,))]
+
+    def pinned(self) -> list[Fact]:
+        where = "status = ? AND doc IN (SELECT doc FROM replacements WHERE old = ?) ORDER BY moment DESC"
+        return list(self._facts(where, [ACTIVE, _PINNED]).values())
+
     def facts_at(self, docs: Collection[int]) -> dict[int, Fact]:
         return self._facts(f"doc IN ({_listed(docs)})", [])
 
@@ -233,7 +254,7 @@ def _weights(text: str, tags: tuple[str, ...] = ()) -> dict[str, int]:
 
 
 def _links(fact: Fact) -> list[str]:
-    return [*fact.replaces, *(_DOUBT + old for old in fact.doubts)]
+    return [*fact.replaces, *(_DOUBT + old for old in fact.doubts), *[_PINNED] * fact.is_pinned]
 
 
 def _listed(docs: Collection[int]) -> str:

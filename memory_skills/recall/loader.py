@@ -1,19 +1,22 @@
 """What an agent is told on a prompt: the facts and excerpts that bear on it, or nothing."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import date
-from itertools import combinations
+from itertools import combinations, islice
 
 from memory_skills.lean import NamedTuple
 from memory_skills.recall.corrections import with_corrections, without_overtaken
-from memory_skills.recall.index import FACTS, NOTES, PAST, RULES, SECTIONS, Excerpt, Index
+from memory_skills.recall.index import EXCERPTS, FACTS, NOTES, PAST, RULES, SECTIONS, Excerpt, Index
+from memory_skills.recall.overview import overview, second_hops
 from memory_skills.recall.page import Context, Page, excerpt_id
 from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import Hit, rank_excerpts, rank_facts
+from memory_skills.recall.recaps import lines_of, read_recaps
 from memory_skills.recall.relevance import is_relevant
 from memory_skills.recall.retired import Retired, is_statement
 from memory_skills.store.facts import ERASED, SUPERSEDED, Fact, moment_of
+from memory_skills.store.layout import Layout
 from memory_skills.text.dates import Span, asked_span, without_pinned_dates
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import terms
@@ -22,6 +25,7 @@ PROMPT_CHARS = 1200
 
 _LEADING_FACTS = 2
 _FACT_WEIGHT = 0.75  # against an excerpt's score, which holds its neighbours' too
+_USUAL_TALK, _FEW_FACTS = 7, 100  # sentences for each fact; added to the facts, since a new store has hardly any
 _REPEATED = 0.8
 
 _ABOUT_THE_PAST = (
@@ -32,6 +36,7 @@ _ABOUT_THE_PAST = (
 ).split("|")
 # Words with which people ask about a span of days, rather than about a topic.
 _ABOUT_TALK = "tell say talk discuss decide learn happen work mention last week month yesterday today day"
+_ABOUT_THE_LAST_SESSION = ("leave off", "left off", "last session", "where were we", "were we doing", "остановились")
 _TOPIC_RARITY = 0.62
 _SHORTEST_LINE = 40
 
@@ -49,13 +54,17 @@ class Session(NamedTuple):
         return fact.id in self.sent or (bool(self.host) and self.host in fact.extra("seen").split())
 
 
-def load(index: Index, prompt: str, max_chars: int, today: date, session: Session) -> Context:
+def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date, session: Session) -> Context:
     span = asked_span(prompt[:1000], today)
     query, retired = parse_query(index, _with_topic(index, prompt, session)), Retired(index)
     wants_past = any(map(prompt[:300].lower().__contains__, _ABOUT_THE_PAST))
-    hits = _said_during(index, span, query) if span else []
+    hits = _said_during(index, span, query) if span else overview(index, prompt)
     hits = hits or _ranked(index, query, max_chars, span, session, retired, wants_past)
-    return _fill(Page(max_chars, _unheard(prompt, query)), hits, query, retired, session, wants_past)
+    page = Page(max_chars, _unheard(prompt, query) if not hits or hits[0].earned else ())
+    if any(map(prompt[:200].lower().__contains__, _ABOUT_THE_LAST_SESSION)):
+        for recap in [recap for recap in read_recaps(layout) if recap.session != session.name][:2]:
+            page.add_recap([f"session of {recap.time[:16]}, {recap.branch}:", *lines_of(recap, retired)])
+    return _fill(page, hits, query, retired, session, wants_past)
 
 
 def load_lessons(index: Index, failure: str, max_chars: int, session: Session) -> Context:
@@ -103,22 +112,50 @@ def _ranked(
     count = min(max(max_chars // 40 - 8, 20), 300)
     facts = rank_facts(index, query, (RULES, FACTS, NOTES, PAST, SECTIONS), count, span)
     excerpts = [hit for hit in rank_excerpts(index, query, count, span) if not _is_in_view(hit.item, session)]
-    if not is_relevant(query, facts, excerpts):
+    noise = _noisiness(index)
+    if not is_relevant(query, facts, excerpts, noise):
         return []
     facts = with_corrections(index, facts, retired)
+    facts = sorted(facts + second_hops(index, query, facts), key=lambda hit: -hit.score)
     if not wants_past:
-        facts, excerpts = without_overtaken(facts, excerpts)
+        facts, excerpts = without_overtaken(query, facts, excerpts)
     # The sentence that a fact was made from would only say the same without its id and its dates.
     stated = {without_pinned_dates(hit.item.text).casefold().rstrip("."): hit for hit in reversed(facts)}
     excerpts = [hit._replace(item=stated.get(hit.item.text.casefold().rstrip("."), hit).item) for hit in excerpts]
     hits = sorted(
-        [hit._replace(score=hit.score * _FACT_WEIGHT) for hit in facts] + excerpts, key=lambda hit: -hit.score
+        [hit._replace(score=hit.score * _FACT_WEIGHT * noise) for hit in facts] + excerpts, key=lambda hit: -hit.score
     )
     # Whoever gives a larger budget wants the weaker matches too.
     floors = {Fact: min(0.2, 400 / max(max_chars, 1)), Excerpt: min(0.45, 500 / max(max_chars, 1))}
     # The best facts come first, however many turns share their words.
     leading = [hit for hit in facts[:_LEADING_FACTS] if hit.score >= 0.6 * facts[0].score]
     return leading + [hit for hit in hits if hit.score >= floors[type(hit.item)] * hits[0].score]
+
+
+def _noisiness(index: Index) -> float:
+    """From 1 up. The more talk there is for each fact, the more of it matches by chance."""
+    sizes = index.sizes()
+    per_fact = sizes.get(EXCERPTS, 0) / (sizes.get(FACTS, 0) + sizes.get(RULES, 0) + _FEW_FACTS)
+    return min(max(per_fact / _USUAL_TALK, 1), 2.5)
+
+
+def _varied(hits: list[Hit]) -> Iterator[Hit]:
+    """After two facts of one pattern that match for the same words, the rest of them wait for the others."""
+    seen: list[tuple[Hit, set[str]]] = []
+    waiting = []
+    for hit in hits:
+        said = set(terms(hit.item.text)) if isinstance(hit.item, Fact) and hit.earned else set()
+        alike = (
+            other
+            for other, words in seen
+            if other.earned.keys() == hit.earned.keys() and 2 * len(said & words) > len(said)
+        )
+        if said and len(list(islice(alike, 2))) == 2:
+            waiting.append(hit)
+        else:
+            seen += [(hit, said)] * bool(said)
+            yield hit
+    yield from waiting
 
 
 def _is_in_view(item: Fact | Excerpt, session: Session) -> bool:
@@ -128,10 +165,14 @@ def _is_in_view(item: Fact | Excerpt, session: Session) -> bool:
 
 def _fill(page: Page, hits: list[Hit], query: Query, retired: Retired, session: Session, wants_past: bool) -> Context:
     shown: list[set[str]] = []
-    for _, item, earned in hits:
+    for _, item, earned in _varied(hits):
         if page.room < _SHORTEST_LINE:
             break
-        if len(item.text) > page.room if isinstance(item, Excerpt) else not is_statement(item):
+        if (
+            len(item.text) > page.room
+            if isinstance(item, Excerpt)
+            else not is_statement(item) or retired.is_overruled(item)
+        ):
             continue
         said = set(terms(without_pinned_dates(item.text)))
         if _repeats(item, said, shown, query):

@@ -60,6 +60,7 @@ class Page:
     def _add_fact(self, fact: Fact, words: tuple[str, ...], superseded: bool) -> bool:
         heading = _defused(f"from {fact.extra('source')}:") if is_document(fact.file) else f"memory-{fact.category}:"
         labels = [fact.date, "from the agent" if fact.origin == "agent" else ""]
+        labels += ["for all projects"] * (fact.scope == "user" and fact.category == "preferences")
         labels += [f"superseded {fact.until}".strip()] if superseded else []
         text, ending = _defused(fact.text), f" ({', '.join(filter(None, labels))})"
         if len(heading + text + ending) + 4 > self._capacity:
@@ -71,6 +72,11 @@ class Page:
         self._ids.append(fact.id)
         self._reasons.append(Reason(fact.file, fact.text, words))
         return True
+
+    def add_recap(self, recap: Sequence[str]) -> None:
+        """A heading and its lines."""
+        for line in recap[1:]:
+            self.add_line(recap[0], f"- {_defused(line)}")
 
     def add_line(self, heading: str, line: str) -> bool:
         if not self._spend(len(line) + 1 + (0 if heading in self._sections else len(heading) + 1)):

@@ -21,6 +21,7 @@ _ROOT_LETTERS = 5
 _RELATED, _SAME_ROOT = 0.8, 0.6
 _SUBJECTS = 1.4  # all subjects together, against all words
 _ATTRIBUTES = 0.35
+_SUBJECTS_IF_KNOWN = 0.7
 _SPEAKER_AS_WORD = 0.2
 _RARITY_POWER = 0.7
 
@@ -84,7 +85,8 @@ def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
             for other in nlargest(_MAX_VARIANTS, others, others.__getitem__)
         }
         concepts.append(Concept(spellings[term], term, own, variants | ({term: 1.0} if term in counts else {})))
-    whole = _SUBJECTS * math.hypot(*(concept.weight for concept in concepts))
+    # Subjects are a guess. They matter most where the prompt's own words find nothing.
+    whole = _SUBJECTS * math.hypot(*(c.weight * (_SUBJECTS_IF_KNOWN if c.term in counts else 1) for c in concepts))
     concepts += [
         Concept(f"({term.lstrip(ATTRIBUTE)})", term, whole * share, {term: 1.0})
         for term, share in about.items()

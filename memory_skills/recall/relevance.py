@@ -17,11 +17,11 @@ _PLAINLY_GENERAL = 0.06
 JUDGED = 4
 
 
-def is_relevant(query: Query, facts: list[Hit], excerpts: list[Hit]) -> bool:
+def is_relevant(query: Query, facts: list[Hit], excerpts: list[Hit], noise: float) -> bool:
     if query.speakers:
         return bool(facts or excerpts)
     # Among thousands of sentences some match by chance, so excerpts alone need a surer match than facts.
-    return _odds(query, facts) > _FACTS_ODDS or _odds(query, excerpts) > _EXCERPTS_ODDS
+    return _odds(query, facts) > _FACTS_ODDS or _odds(query, excerpts) > 1 - (1 - _EXCERPTS_ODDS) / noise**2
 
 
 def _odds(query: Query, hits: list[Hit]) -> float:

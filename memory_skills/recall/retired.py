@@ -6,8 +6,9 @@ from functools import cached_property
 from memory_skills.capture.messages import AGENT
 from memory_skills.recall.index import FORGOTTEN, PAST, Excerpt, Index
 from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, Fact, moment_of
+from memory_skills.text.attributes import same_attribute
 from memory_skills.text.dates import without_pinned_dates
-from memory_skills.text.keywords import rarity
+from memory_skills.text.keywords import rarity, topics
 from memory_skills.text.words import stem, terms, words
 
 _ECHO_SECONDS = 600
@@ -44,6 +45,17 @@ class Retired:
         candidates = self._candidates(set(terms(item.text))) + self._hidden_facts
         candidates.sort(key=lambda fact: fact.status != ERASED)
         return next((fact for fact in candidates if self._gives_away(item, fact)), None)
+
+    def is_overruled(self, fact: Fact) -> bool:
+        """A preference from the user's store gives way to the project's own on the same matter."""
+        if fact.scope != "user" or fact.category != "preferences":
+            return False
+        return any(_on_one_matter(fact.text, own.text) for own in self._own_rules)
+
+    @cached_property
+    def _own_rules(self) -> list[Fact]:
+        rules = self._index.facts(ACTIVE, "preferences", 100) + self._index.facts(ACTIVE, "knowledge", 100)
+        return [fact for fact in rules if fact.scope != "user"]
 
     def successor(self, fact: Fact) -> Fact | None:
         """What holds now in its place."""
@@ -88,12 +100,21 @@ class Retired:
         return [self._facts[doc] for doc in docs if doc in self._facts]
 
 
+def _on_one_matter(one: str, other: str) -> bool:
+    """They name rivals, as tabs and spaces are, or give the same attribute in some of the same words."""
+    ours, theirs = set(terms(one)), set(terms(other))
+    kinds = [{topic for term in some for topic in topics(term)} for some in (ours, theirs - ours)]
+    is_related = bool(kinds[0] & kinds[1]) or any(rarity(term) > 0.5 for term in ours & theirs)
+    return is_related and same_attribute(one, other) > 0.3
+
+
 def is_statement(fact: Fact) -> bool:
     """False for a note that asks to forget, that waits to correct something, or that is an agent's unjudged word."""
     if fact.status != NOTED:
         return True
     is_trusted = fact.origin == "user" or bool(fact.extra("command"))
-    return is_trusted and not fact.extra("retracts") and (bool(fact.replaces) or not fact.extra("tentative"))
+    is_request = fact.extra("retracts") or fact.extra("about")
+    return is_trusted and not is_request and (bool(fact.replaces) or not fact.extra("tentative"))
 
 
 def echoes(text: str, fact: Fact) -> bool:

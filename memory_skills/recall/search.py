@@ -7,8 +7,12 @@ from memory_skills.errors import MemskillsError
 from memory_skills.recall.index import FACTS, PAST, PENDING, RULES, SECTIONS, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
-from memory_skills.store.facts import ACTIVE, ERASED, SUPERSEDED, UNCONFIRMED, Fact
+from memory_skills.recall.recaps import RECAPS, lines_of, read_recaps
+from memory_skills.recall.retired import Retired
+from memory_skills.store.facts import ACTIVE, ERASED, SUPERSEDED, UNCONFIRMED, Fact, new_id
+from memory_skills.store.layout import Layout
 from memory_skills.store.store import Store
+from memory_skills.text.words import terms
 
 STATUSES = (ACTIVE, UNCONFIRMED, SUPERSEDED)
 
@@ -41,6 +45,17 @@ def search(index: Index, text: str, limit: int) -> list[Fact]:
     hits = rank_facts(index, parse_query(index, text), (RULES, FACTS, PENDING, PAST, SECTIONS), limit)
     facts = [hit.item for hit in hits if isinstance(hit.item, Fact) and hit.score >= 0.25 * hits[0].score]
     return sorted(facts, key=lambda fact: fact.status == SUPERSEDED)
+
+
+def search_recaps(index: Index, layout: Layout, text: str) -> list[Fact]:
+    """In the shape of facts, with the category `recap`."""
+    wanted, retired = set(terms(text)), Retired(index)
+    texts = {recap.time: "; ".join(lines_of(recap, retired)) for recap in read_recaps(layout)}
+    return [
+        Fact(new_id(time, said), said, "recap", time=time, file=RECAPS)
+        for time, said in texts.items()
+        if said and wanted and 2 * len(wanted & set(terms(f"recap {said}"))) > len(wanted)
+    ]
 
 
 def explain(index: Index, store: Store, fact: Fact) -> Explanation:

@@ -3,18 +3,26 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
 from datetime import datetime
-from functools import cache, partial
 from pathlib import Path
 
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import AGENT, USER, Message
 from memory_skills.recall.index import SENTENCE_BITS, TURN_BITS, Excerpt, Index
-from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, Fact, new_id, parse_bullet
+from memory_skills.store.facts import ACTIVE, ERASED, MAX_FACT_CHARS, UNCONFIRMED, Fact, new_id, parse_bullet
 from memory_skills.store.files import read_rows, signature
-from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, TRACKED, Layout, is_document
+from memory_skills.store.layout import (
+    FORGOTTEN,
+    OF_USER,
+    PENDING,
+    SCRATCH,
+    SYNCED,
+    Layout,
+    holds_superseded,
+    is_document,
+)
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.keywords import rarity
 from memory_skills.text.plain import digest, shorten
@@ -117,35 +125,45 @@ def _journal_is_stale(index: Index, layout: Layout) -> bool:
 
 def _signatures(layout: Layout) -> dict[str, str]:
     # Scratch first: a note that is being filed is then seen twice, rather than not at all.
-    own = {name: signature(layout.path(name)) for name in (SCRATCH, PENDING, FORGOTTEN)} | layout.signatures()
-    every = own | {name: signature(layout.path(name)) for name in layout.trusted_tracked_files()}
-    retired = digest(*(own[name] for name in _retiring_files(own)))
-    return {name: f"{mark}:{retired}" if _keeps_retired(name) else mark for name, mark in every.items()}
+    marks = {name: signature(layout.path(name)) for name in (SCRATCH, PENDING, FORGOTTEN)} | layout.signatures()
+    marks |= {name: signature(layout.path(name)) for name in layout.trusted_tracked_files()}
+    if user := layout.user:
+        theirs = {FORGOTTEN: signature(user.path(FORGOTTEN))} | user.signatures()
+        marks |= {OF_USER + name: mark for name, mark in theirs.items()}
+    # What a layered file contributes depends on the others too.
+    layered = _layered(layout, marks)
+    together = digest(*(f"{name} {marks[name]}" for name in layered))
+    return marks | {name: f"{marks[name] or '0:0'}:{together}" for name in layered}
 
 
-def _keeps_retired(name: str) -> bool:
-    """Whether a fact stays in this file when it is forgotten or replaced, and so has to be hidden."""
-    return name.startswith(TRACKED) or is_document(name)
+def _layered(layout: Layout, names: Collection[str]) -> list[str]:
+    """The files that may hold a fact which another one retires. In most stores there are none."""
+    if layout.shared or (layout.state / SYNCED).exists():
+        return [name for name in names if name not in (SCRATCH, PENDING)]
+    held = [name for name in names if name.startswith(OF_USER) or is_document(name)]
+    retiring = (name for name in names if name == FORGOTTEN or holds_superseded(name))
+    return list(dict.fromkeys([*held, *retiring])) if held else []
 
 
-def _retiring_files(names: Iterable[str]) -> list[str]:
-    return [name for name in names if name == FORGOTTEN or ("/superseded" in name and not _keeps_retired(name))]
+def _entries(
+    layout: Layout, names: Collection[str], changed: list[str]
+) -> Iterator[tuple[str, dict[str, Fact | None]]]:
+    """For each changed file its bullets, parsed only where they had to be."""
+    layered, standing = _layered(layout, names), {}
+    if not set(changed).isdisjoint(layered):
+        from memory_skills.store.overlay import standing_facts
+
+        standing = standing_facts(layout, layered)
+    for name in changed:
+        if name in standing:
+            yield name, {_key(name, fact.bullet, fact.status): fact for fact in standing[name]}
+        else:
+            yield name, dict.fromkeys(MarkdownFile.read(layout.path(name)).bullets() if name in names else [])
 
 
-def _retired(layout: Layout) -> set[str]:
-    files = _retiring_files([FORGOTTEN, *layout.skill_files()])
-    return {fact.id for file in files for fact in MarkdownFile.read(layout.path(file)).facts(file)}
-
-
-def _entries(layout: Layout, name: str, retired: Callable[[], set[str]]) -> dict[str, Fact | None]:
-    """Each bullet, parsed only where it had to be."""
-    file = MarkdownFile.read(layout.path(name))
-    if not _keeps_retired(name):
-        return dict.fromkeys(file.bullets())
-    from memory_skills.store.documents import Document
-
-    facts = Document.parse(file.text).sections(name) if is_document(name) else file.facts(name)
-    return {fact.bullet: fact for fact in facts if fact.id not in retired()}
+def _key(name: str, bullet: str, status: str) -> str:
+    """In a skill file, a bullet can come to be contested or deleted by a teammate without changing."""
+    return f"{bullet} {status}" if status in (UNCONFIRMED, ERASED) and "memory-" in name else bullet
 
 
 def _progress(index: Index, kind: str) -> dict[str, str]:
@@ -165,10 +183,10 @@ def _sync_files(index: Index, layout: Layout, hurried: bool) -> bool:
     before, now = _progress(index, "file"), _signatures(layout)
     gone: list[int] = []
     fresh: list[tuple[str, str, Fact | None]] = []
-    retired = cache(partial(_retired, layout))
-    for name in (name for name in {**now, **before} if before.get(name) != now.get(name)):
-        indexed = dict(index.db.execute("SELECT bullet, doc FROM facts WHERE file = ?", (name,)))
-        present = _entries(layout, name, retired) if name in now else {}
+    changed = [name for name in {**now, **before} if before.get(name) != now.get(name)]
+    for name, present in _entries(layout, now, changed):
+        rows = index.db.execute("SELECT bullet, status, doc FROM facts WHERE file = ?", (name,))
+        indexed = {_key(name, bullet, status): doc for bullet, status, doc in rows}
         gone += [doc for bullet, doc in indexed.items() if bullet not in present]
         fresh += [(name, bullet, fact) for bullet, fact in present.items() if bullet not in indexed]
     is_partial = hurried and (
@@ -185,7 +203,7 @@ def _sync_files(index: Index, layout: Layout, hurried: bool) -> bool:
         fact = parsed or parse_bullet(bullet, name)
         if fact.text:
             index.add_fact(_as_served(index, fact, now[name]))
-    unfinished = {name: _PARTIAL for name in {**now, **before} if is_partial and before.get(name) != now.get(name)}
+    unfinished = dict.fromkeys(changed if is_partial else [], _PARTIAL)
     _save_progress(index, "file", now | unfinished)
     return not is_partial
 

@@ -3,14 +3,27 @@
 import re
 from dataclasses import dataclass, field
 
-from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, format_bullet
+from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, format_bullet, parse_bullet
 from memory_skills.store.files import Json
-from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, TRACKED, is_document, skill_file, superseded_file
+from memory_skills.store.layout import (
+    FORGOTTEN,
+    OF_USER,
+    PENDING,
+    SCRATCH,
+    TRACKED,
+    is_document,
+    skill_file,
+    superseded_file,
+)
 from memory_skills.store.status import now
 from memory_skills.text.plain import shorten
 
 _LISTED_IN_MESSAGE = 200
-_OWN_FILE = r"(?:pending|forgotten|scratch|memory-[a-z]+/(?:SKILL|references/(?:imported/)?[^/\\]+))\.md"
+_PRIVATE_EXTRAS = "session turn retracts tentative command quote undated about forgets offer".split()
+_OWN_FILE = (
+    r"(?:pending|forgotten|scratch|memory-(?:identity|knowledge|lessons|preferences)/"
+    r"(?:SKILL|references/(?:imported/)?[^/\\]+))\.md"
+)
 
 
 def is_own_file(name: str) -> bool:
@@ -18,7 +31,7 @@ def is_own_file(name: str) -> bool:
 
 
 def placed(fact: Fact, status: str) -> Fact:
-    """The fact as it is written in the file that holds this status."""
+    """The fact as it is written in the file that holds this status. One of the user's store stays there."""
     files = {
         ACTIVE: skill_file(fact.category),
         SUPERSEDED: superseded_file(fact.category),
@@ -26,8 +39,15 @@ def placed(fact: Fact, status: str) -> Fact:
         ERASED: FORGOTTEN,
         NOTED: SCRATCH,
     }
-    fact = fact._replace(status=status, file=files[status])
+    fact = fact._replace(
+        status=status, file=OF_USER * (fact.scope == "user" and status not in (UNCONFIRMED, NOTED)) + files[status]
+    )
     return fact._replace(bullet=format_bullet(fact))
+
+
+def public(fact: Fact) -> Fact:
+    """Without the fields that stay in private state."""
+    return fact._replace(extras=tuple(pair for pair in fact.extras if pair[0] not in _PRIVATE_EXTRAS))
 
 
 @dataclass
@@ -37,14 +57,32 @@ class Change:
     sources: list[Json] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)  # "Verb: text", one for each fact that changed
     subject: str = ""
+    reworded: dict[str, list[str]] = field(default_factory=dict)  # each bullet, then what takes its place
+    merged: str = ""  # the commit of another machine that this change takes in
     # Whole files: [as it stands, as it becomes], with a character for each byte. Empty is missing.
     revert: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
         """Additions first and scratch last, so that a reader never finds a fact in no file at all."""
-        names = filter(is_own_file, {*self.add, *self.remove, *self.revert})
-        return sorted(names, key=lambda name: (name == SCRATCH, name in self.remove, name))
+        names = filter(is_own_file, {*self.add, *self.remove, *self.reworded, *self.revert})
+        return sorted(names, key=lambda name: (name == SCRATCH, name in self.remove, name.endswith("/SKILL.md"), name))
+
+    def for_user(self) -> "Change":
+        """The part that is in the user's store, under the names that it has there."""
+
+        def part(files: dict[str, list[str]]) -> dict[str, list[str]]:
+            return {name.removeprefix(OF_USER): some for name, some in files.items() if name.startswith(OF_USER)}
+
+        add, remove = part(self.add), part(self.remove)
+        # The project's facts must not leave it in a commit message either.
+        texts = {parse_bullet(bullet, "").text for some in (*add.values(), *remove.values()) for bullet in some}
+        return Change(
+            remove,
+            add,
+            reworded=part(self.reworded),
+            lines=[line for line in self.lines if line.partition(": ")[2] in texts],
+        )
 
     def put(self, fact: Fact, status: str) -> Fact:
         fact = placed(fact, status)
@@ -55,6 +93,10 @@ class Change:
         """One in a tracked file or a document stays there; its superseded or forgotten copy hides it."""
         if not fact.file.startswith(TRACKED) and not is_document(fact.file):
             self.remove.setdefault(fact.file, []).append(fact.bullet)
+
+    def reword(self, fact: Fact, bullet: str) -> None:
+        """In its place, so that it stays in its topic."""
+        self.reworded.setdefault(fact.file, []).extend([fact.bullet, bullet])
 
     def rewrite(self, name: str, before: bytes, after: bytes) -> None:
         """Replace a whole file, unless it has changed by then. Empty is missing."""
@@ -67,6 +109,14 @@ class Change:
     def erase(self, fact: Fact) -> Fact:
         """Leave a tombstone, dated so that only what is said after it can bring the fact back."""
         return self.put(fact._replace(extras=(("gone", now()),)), ERASED)
+
+    def supersede(self, old: Fact, new: Fact) -> None:
+        """A project's word does not change the user's store. Its copy in the project's history hides it there."""
+        if old.scope == "user" and new.scope != "user":
+            old = old._replace(file="")
+        else:
+            self.take(old)
+        self.tell("Replace", self.put(public(old._replace(until=new.date)), SUPERSEDED))
 
     def tell(self, verb: str, fact: Fact) -> None:
         self.lines.append(f"{verb}: {fact.text}")

@@ -16,6 +16,7 @@ NO_KEYWORDS = "nothing yet"
 _KEYWORD_CHARS = 700
 _DESCRIPTION_CHARS = 1024  # the Agent Skills limit
 _VOTERS = 200
+_TOPIC_VOTES = 4
 
 
 def listed_keywords(path: Path) -> list[str]:
@@ -59,13 +60,19 @@ def refresh_description(file: MarkdownFile, name: str) -> None:
     listed, _, closing = rest.strip().removesuffix(".").partition(". ")
     closing = f" {closing}." if closing else ""
     room = min(_KEYWORD_CHARS, _DESCRIPTION_CHARS - len(opening + LEAD_IN + closing) - 1)
-    chosen = _choose(_voters(file, name), set(listed.split(", ")), room)
+    chosen = chosen_keywords(file, name, set(listed.split(", ")), room)
     description = f"{opening}{LEAD_IN}{', '.join(chosen) or NO_KEYWORDS}.{closing}"
     if description != node.value.strip():
         value = yaml.safe_dump(description, default_style='"', width=10**9, allow_unicode=True).strip()
         start = header.start(1) + node.start_mark.index
         end = header.start(1) + len(header[1][: node.end_mark.index].rstrip())
         file.text = file.text[:start] + value + file.text[end:]
+
+
+def chosen_keywords(file: MarkdownFile, name: str, listed: set[str], room: int) -> list[str]:
+    # A topic's name speaks for the facts that have moved there.
+    topics = re.findall(r"(?m)^\| \[(?!topic-index|other)([^\]]+?)(?:-\d+)?\.md\]", file.text)
+    return _choose(_voters(file, name) + [Fact("", topic, "") for topic in topics] * _TOPIC_VOTES, listed, room)
 
 
 def _voters(file: MarkdownFile, name: str) -> list[Fact]:

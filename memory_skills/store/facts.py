@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 
 from memory_skills.lean import NamedTuple
-from memory_skills.store.layout import CATEGORIES, FORGOTTEN, PENDING, SCRATCH, TRACKED
+from memory_skills.store.layout import CATEGORIES, FORGOTTEN, OF_USER, PENDING, SCRATCH, holds_superseded, unprefixed
 from memory_skills.text.plain import digest, one_line
 
 MAX_FACT_CHARS = 4000
@@ -48,6 +48,18 @@ class Fact(NamedTuple):
     def doubts(self) -> list[str]:
         """Ids of earlier facts that it may correct, but not surely enough to replace them."""
         return self.extra("doubts").split(",") if self.extra("doubts") else []
+
+    @property
+    def scope(self) -> str:
+        return "user" if self.file.startswith(OF_USER) else "project"
+
+    @property
+    def is_pinned(self) -> bool:
+        return bool(self.extra("pin"))
+
+    def with_extra(self, key: str, value: str) -> "Fact":
+        """An empty value takes the field out."""
+        return self._replace(extras=tuple(pair for pair in (dict(self.extras) | {key: value}).items() if pair[1]))
 
     def extra(self, key: str) -> str:
         return dict(self.extras).get(key, "")
@@ -104,14 +116,14 @@ def parse_bullet(bullet: str, file: str) -> Fact:
     text = re.sub(r"<\\(\\*)!--", r"<\1!--", text) if "!--" in text else text
     tags, *pairs = comment.split(";")
     fields = {key.strip(): _unescape(value) for key, _, value in (pair.partition("=") for pair in pairs)}
-    category = fields.pop("category", file.removeprefix(TRACKED).split("/")[0].removeprefix("memory-"))
+    category = fields.pop("category", unprefixed(file).split("/")[0].removeprefix("memory-"))
     clock = fields.pop("at", "")
     time = f"{date}T{clock}{'' if clock[8:] else '+00:00'}"
     return Fact(
         id=identifier or new_id(text),
         text=text,
         category=category if category in CATEGORIES else "knowledge",
-        status=SUPERSEDED if file.endswith("/superseded.md") else _STATUS_OF_FILE.get(file, ACTIVE),
+        status=SUPERSEDED if holds_superseded(file) else _STATUS_OF_FILE.get(unprefixed(file), ACTIVE),
         time=time if clock and is_time(time) else date,
         tags=tuple(_unescape(tag.strip()) for tag in tags.split(",") if tag.strip()),
         origin=fields.pop("by", "user"),

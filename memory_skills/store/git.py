@@ -3,6 +3,8 @@
 import os
 import shutil
 import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 from memory_skills.errors import MemskillsError
@@ -62,11 +64,42 @@ def private_git_bytes(folder: Path, *arguments: str, data: bytes = b"") -> bytes
 
 
 def project_git(folder: Path, *arguments: str) -> str:
-    """Ask the user's repository something, without changing it. Empty where there is no answer."""
+    """Run git in the user's repository. Empty where there is no answer."""
     if not has_git():
         return ""
-    result = _run(folder, ["-c", "core.fsmonitor=false", *arguments], GIT_OPTIONAL_LOCKS="0")
+    result = _run(
+        folder, ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false", *arguments], GIT_OPTIONAL_LOCKS="0"
+    )
     return result.stdout.decode("utf-8", "replace") if result.returncode == 0 else ""
+
+
+def remote_git(folder: Path, *arguments: str) -> str:
+    """Fetch or push from a repository of our own, with the user's credentials but none of their hooks."""
+    wanted = ("GIT_SSH", "GIT_ASKPASS", "GIT_SSL", "GIT_CONFIG", "GIT_PROXY")
+    variables = {name: value for name, value in os.environ.items() if name.startswith(wanted)}
+    variables |= {} if sys.stdin.isatty() else {"GIT_TERMINAL_PROMPT": "0"}
+    options = [
+        "-c",
+        f"core.hooksPath={os.devnull}",
+        "-c",
+        "gc.auto=0",
+        "-c",
+        "maintenance.auto=false",
+        "--git-dir=.git",
+    ]
+    result = _run(folder, [*options, *arguments], b"", LC_ALL="C", **variables)
+    if result.returncode:
+        raise MemskillsError(result.stderr.decode("utf-8", "replace").strip())
+    return result.stdout.decode("utf-8", "replace")
+
+
+def united(base: str, ours: str, theirs: str) -> str:
+    """A three-way merge of lines that keeps both sides of a conflict."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in (("base", base), ("ours", ours), ("theirs", theirs)):
+            Path(folder, name).write_bytes(text.encode("utf-8", "surrogateescape"))
+        result = _run(Path(folder), ["merge-file", "--union", "--stdout", "ours", "base", "theirs"])
+    return ours if result.returncode else result.stdout.decode("utf-8", "surrogateescape")
 
 
 def is_tracked(folder: Path, *patterns: str) -> bool:
@@ -75,14 +108,25 @@ def is_tracked(folder: Path, *patterns: str) -> bool:
 
 def exclude(layout: Layout, names: list[str]) -> None:
     """Keep these paths, relative to the project, out of its `git status` without touching a tracked file."""
-    if layout.git_dir is None:
-        return
+    set_lines(layout, "exclude", [pattern_of(layout, name) for name in names], present=True)
+
+
+def pattern_of(layout: Layout, name: str) -> str:
+    """Empty for a path outside the repository."""
     top = next((folder for folder in (layout.checkout, *layout.checkout.parents) if (folder / ".git").exists()), None)
     # Through a symlinked folder, git sees the files under their real path.
-    paths = [(layout.checkout / name).parent.resolve() / Path(name).name for name in names]
-    patterns = [f"/{path.relative_to(top).as_posix()}".encode() for path in paths if top and path.is_relative_to(top)]
-    file = layout.git_dir / "info" / "exclude"
-    content = read_bytes(file)
-    if missing := [pattern for pattern in patterns if pattern not in content.splitlines()]:
-        gap = b"\n" if content and not content.endswith(b"\n") else b""
-        write_atomically(file, content + gap + b"\n".join(missing) + b"\n", private=False)
+    path = (layout.checkout / name).parent.resolve() / Path(name).name
+    return f"/{path.relative_to(top).as_posix()}" if top and path.is_relative_to(top) else ""
+
+
+def set_lines(layout: Layout, name: str, lines: list[str], *, present: bool) -> None:
+    """In one of the files of .git/info, which git does not track."""
+    if layout.git_dir is None:
+        return
+    file, wanted = layout.git_dir / "info" / name, [line.encode() for line in lines if line]
+    before = read_bytes(file).splitlines()
+    after = (
+        before + [line for line in wanted if line not in before] if present else [x for x in before if x not in wanted]
+    )
+    if after != before:
+        write_atomically(file, b"".join(line + b"\n" for line in after), private=False)

@@ -6,6 +6,7 @@ from itertools import groupby
 from memory_skills.lean import NamedTuple
 from memory_skills.store.change import Change
 from memory_skills.store.facts import Fact, parse_bullet
+from memory_skills.store.files import read_json
 from memory_skills.store.layout import FORGOTTEN, Layout, is_document, markdown_files
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.secrets import redact
@@ -39,9 +40,16 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
 
 
 def _only_in(layout: Layout, ours: Change, *, committed: bool) -> Iterator[Fact]:
-    for name in sorted({*layout.skill_files(), *markdown_files(layout.history)} - ours.revert.keys()):
+    signatures, marks = layout.signatures(), read_json(layout.state / "committed.json")
+    untouched = {name for name, mark in signatures.items() if mark == marks.get(name)}
+    for name in sorted({*signatures, *markdown_files(layout.history)} - untouched - ours.revert.keys()):
         now, then = MarkdownFile.read(layout.path(name)), MarkdownFile.read(layout.history / name)
         if now.text != then.text and not is_document(name):
             here, there = (then, now) if committed else (now, then)
-            known = {*there.bullets(), *ours.add.get(name, ()), *ours.remove.get(name, ())}
+            known = {
+                *there.bullets(),
+                *ours.add.get(name, ()),
+                *ours.remove.get(name, ()),
+                *ours.reworded.get(name, ()),
+            }
             yield from (parse_bullet(bullet, name) for bullet in dict.fromkeys(here.bullets()) if bullet not in known)

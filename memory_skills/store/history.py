@@ -13,6 +13,7 @@ from memory_skills.store.files import (
     decode,
     make_private_folder,
     read_bytes,
+    read_json,
     write_atomically,
     write_json,
 )
@@ -22,6 +23,8 @@ from memory_skills.store.status import clear_failure, record_failure
 from memory_skills.text.secrets import redact
 
 KEYWORDS_ONLY = "Refresh the keywords"
+FILED_BY_TOPIC = "Move facts to topic files"
+USER_COMMIT = "user-commit"
 _LOOSE_OBJECTS = 1024
 
 
@@ -38,18 +41,28 @@ class History:
         self._layout = layout
         self._folder = layout.history
 
-    def commit(self, message: str) -> None:
+    def commit(self, message: str, *, merged: str = "") -> None:
         """Commit the files as they stand. The caller holds the write lock."""
         signatures = self._copy_in()
         if has_git():
             try:
-                self._commit(message)
+                self._commit(message, merged)
             except MemskillsError:
                 self._retry(message)
         write_json(self._layout.state / "committed.json", signatures, durable=False)
 
+    def head(self) -> str:
+        return self._git("rev-parse", "HEAD").strip() if has_git() else ""
+
+    def note_user_commit(self, commit: str) -> None:
+        write_atomically(self._folder / USER_COMMIT, commit.encode(), durable=False)
+
     def log(self, limit: int | None = None, *, patch: bool = False) -> list[Commit]:
-        options = [f"--max-count={-1 if limit is None else limit}", "--format=%x00%h%x00%aI%x00%s%x00%b%x00"]
+        options = [
+            "--first-parent",
+            f"--max-count={-1 if limit is None else limit}",
+            "--format=%x00%h%x00%aI%x00%s%x00%b%x00",
+        ]
         options += ["--patch", "--unified=0"] if patch else []
         fields = [field.strip() for field in self._git("log", *options).split("\0")[1:]]
         return [Commit(*fields[start : start + 5]) for start in range(0, len(fields), 5)]
@@ -58,7 +71,7 @@ class History:
         """With the files that it changed, as they were before it. The caller holds the write lock."""
         # What a failed commit left behind is the last change, and must not be reverted along with an earlier one.
         self._commit("Update the memory")
-        changes = [commit for commit in self.log(100) if commit.subject != KEYWORDS_ONLY]
+        changes = [commit for commit in self.log(100) if commit.subject not in (KEYWORDS_ONLY, FILED_BY_TOPIC)]
         if len(changes) < 2:
             raise MemskillsError("Nothing to undo: the memory has not changed since it was created.")
         before = f"{changes[0].id}^"
@@ -103,9 +116,18 @@ class History:
         self._git("gc", "--quiet", "--prune=now")
         (self._folder / ".git" / "COMMIT_EDITMSG").unlink(missing_ok=True)
 
-    def _commit(self, message: str) -> None:
+    def _commit(self, message: str, merged: str = "") -> None:
         self._prepare()
-        if self._git("add", "--all", "--verbose") or self._git("status", "--porcelain"):
+        is_changed = self._git("add", "--all", "--verbose") or self._git("status", "--porcelain")
+        if (
+            merged
+            and not self._git("diff", "--cached", "--name-only", merged)
+            and not self._git("rev-list", f"{merged}..HEAD")
+        ):
+            self._git("update-ref", "HEAD", merged)  # nothing of ours to add
+        elif is_changed or merged:
+            if merged:
+                (self._folder / ".git" / "MERGE_HEAD").write_text(f"{merged}\n")
             private_git(self._folder, "commit", "--quiet", "--file=-", message=redact(message))
         clear_failure(self._layout, "history")
 
@@ -125,7 +147,7 @@ class History:
         repository = self._folder / ".git"
         make_private_folder(self._folder)
         # Only the holder of the write lock changes this repository, so a git lock is a killed process's.
-        for stale in [*repository.glob("*.lock"), *repository.glob("refs/heads/*.lock")]:
+        for stale in [*repository.glob("*.lock"), *repository.glob("refs/heads/*.lock"), repository / "MERGE_HEAD"]:
             stale.unlink(missing_ok=True)
         if not (repository / "info" / "exclude").is_file():
             self._git("--work-tree=.", "init", "--quiet", "--template=", "--initial-branch=main")
@@ -137,7 +159,8 @@ class History:
             # A whole skill that has just vanished is restored from this copy.
             if f"{name.partition('/')[0]}/SKILL.md" in signatures:
                 (self._folder / name).unlink()
-        for name in signatures:
+        known = read_json(self._layout.state / "committed.json")
+        for name in (n for n, mark in signatures.items() if mark != known.get(n) or not (self._folder / n).exists()):
             data, committed = read_bytes(self._layout.path(name)), read_bytes(self._folder / name)
             if data != committed:
                 write_atomically(self._folder / name, _without_secrets(data, committed), durable=False)

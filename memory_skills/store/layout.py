@@ -1,6 +1,7 @@
 """Where a project's memory lives."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from memory_skills.errors import MemskillsError, NoMemoryError
@@ -11,13 +12,16 @@ from memory_skills.text.plain import digest
 FORMAT = 1
 CATEGORIES = ("identity", "knowledge", "lessons", "preferences")
 SKILL_FOLDERS = ("memory", *(f"memory-{category}" for category in CATEGORIES))
+TEAM_FOLDERS = ("memory-knowledge", "memory-lessons")
 
 # Files are named relative to the skills folder. These three are private and live in the state folder.
 PENDING = "pending.md"
 FORGOTTEN = "forgotten.md"
 SCRATCH = "scratch.md"
 TRACKED = "tracked/"  # before the name of a file that belongs to the repository
+OF_USER = "user/"  # before the name of a file of the user's store
 IMPORTED = "memory-knowledge/references/imported/"
+SYNCED = "synced"  # in the state folder, once another machine's facts have come in
 IMPORTS = "imports.json"  # in the state folder: the sources that are followed
 UNINSTALLED = "uninstalled"  # in the state folder, for hooks that stay behind for other projects
 _GUESTS = "memories"
@@ -25,6 +29,15 @@ _GUESTS = "memories"
 
 def skill_file(category: str) -> str:
     return f"memory-{category}/SKILL.md"
+
+
+def unprefixed(name: str) -> str:
+    return name.removeprefix(TRACKED).removeprefix(OF_USER)
+
+
+def holds_superseded(name: str) -> bool:
+    """superseded.md, or one of the numbered files that take its oldest lines."""
+    return "/superseded" in name and name.rpartition("/")[2].removesuffix(".md").rstrip("-0123456789") == "superseded"
 
 
 def superseded_file(category: str) -> str:
@@ -39,16 +52,41 @@ class Layout(NamedTuple):
 
     @property
     def skills(self) -> Path:
-        return self.state / "skills" if self.is_apart else self.project_skills
+        """Where the skill folders are, but for those that are `apart`."""
+        return self.home_of(SKILL_FOLDERS[0])
 
     @property
     def project_skills(self) -> Path:
         return self.root / ".agents" / "skills"
 
     @property
-    def is_apart(self) -> bool:
-        """Whether the skill files are kept in private state, because the repository brought its own."""
-        return os.path.exists(os.path.join(self.state, "apart"))
+    def tracked_skills(self) -> Path:
+        return self.checkout / ".agents" / "skills"
+
+    @property
+    def apart(self) -> list[str]:
+        """The skill folders that are kept in private state, because the repository has its own of that name."""
+        return self._listed("apart", SKILL_FOLDERS)
+
+    @property
+    def shared(self) -> list[str]:
+        """The skill folders whose facts go into the repository."""
+        return self._listed("share", TEAM_FOLDERS)
+
+    def _listed(self, marker: str, default: tuple[str, ...]) -> list[str]:
+        try:
+            with open(f"{self.state}/{marker}", encoding="utf-8") as file:
+                return file.read().split() or list(default)
+        except MISSING:
+            return []
+
+    def home_of(self, folder: str) -> Path:
+        return self.state / "skills" if folder in self.apart else self.project_skills
+
+    @property
+    def user(self) -> "Layout | None":
+        """The user's store, if there is one and this is a project's."""
+        return user if (user := user_layout()).exists and user != self else None
 
     @property
     def is_guest(self) -> bool:
@@ -64,40 +102,48 @@ class Layout(NamedTuple):
         return (self.state / "format").is_file()
 
     def path(self, name: str) -> Path:
+        if name.startswith(OF_USER):
+            return user_layout().path(name.removeprefix(OF_USER))
         if name.startswith(TRACKED):
-            return self.project_skills / name.removeprefix(TRACKED)
+            return self.tracked_skills / name.removeprefix(TRACKED)
         if name == SCRATCH:
             return self.state / name
-        return self.history / name if name in (PENDING, FORGOTTEN) else self.skills / name
+        return self.history / name if name in (PENDING, FORGOTTEN) else self.home_of(name.partition("/")[0]) / name
+
+    def session_file(self, name: str) -> Path:
+        # The host chooses the name, so it is not used as a path.
+        return self.state / "sessions" / f"{digest(name)}.json"
+
+    @property
+    def branch(self) -> str:
+        """Empty without git."""
+        head = read_bytes(_git_dir_of(self.checkout) / "HEAD").decode("utf-8", "replace").strip()
+        return head.removeprefix("ref: refs/heads/")
 
     def is_private(self, name: str) -> bool:
         return self.state in self.path(name).parents
 
     def trusted_tracked_files(self) -> list[str]:
-        """The repository's own memory files, once `init --share` has allowed them. They are read, never written."""
-        if not (self.state / "share").exists() or not self.is_apart or self.has_foreign_links():
+        """The repository's own memory files, once `init --share` has allowed them."""
+        if not self.shared or self.has_foreign_links():
             return []
-        return [TRACKED + name for name in markdown_files(self.project_skills)]
+        return [TRACKED + name for name in markdown_files(self.tracked_skills, self.apart)]
 
     def has_foreign_links(self) -> bool:
         """Whether a symlink, a submodule or a stray file would lead our reads and writes somewhere else."""
-        skills = self.project_skills
-        folders = [skills / folder for folder in SKILL_FOLDERS[1:]]
-        if not is_own_folder(self.root, skills) or any(map(_is_checkout, [skills.parent, skills, *folders])):
-            return True
-        inner = [folder / part for folder in folders for part in ("", "references")] + [skills / IMPORTED]
-        if any(os.path.islink(path) or os.path.isfile(path) or _is_checkout(path) for path in inner):
-            return True
-        return any(path.is_symlink() for folder in inner for path in folder.glob("*.md"))
+        return any(map(_has_foreign_links, {self.root, self.checkout}))
 
     def skill_files(self) -> list[str]:
         """The markdown files of all four categories."""
-        return markdown_files(self.skills)
+        return list(self.signatures())
 
     def signatures(self) -> dict[str, str]:
-        """Of each skill file. With strings for paths, since an import may have brought hundreds."""
-        skills = self.skills
-        return {name: signature(f"{skills}/{name}") for name in markdown_files(skills)}
+        """Of each skill file. With strings for paths, since there may be hundreds."""
+        apart = self.apart
+        homes = {str(self.state / "skills"): apart, str(self.project_skills): set(SKILL_FOLDERS) - set(apart)}
+        return {
+            name: signature(f"{home}/{name}") for home, some in homes.items() for name in markdown_files(home, some)
+        }
 
     def check_format(self) -> None:
         if not self.exists:
@@ -110,6 +156,17 @@ class Layout(NamedTuple):
                 f"The memory in {self.state} has format {found!r}, and this memskills reads format {FORMAT}. "
                 "Upgrade memskills; nothing was changed."
             )
+
+
+def _has_foreign_links(project: Path) -> bool:
+    skills = project / ".agents" / "skills"
+    folders = [skills / folder for folder in SKILL_FOLDERS[1:]]
+    if not is_own_folder(project, skills) or any(map(_is_checkout, [skills.parent, skills, *folders])):
+        return True
+    inner = [*folders, *(folder / "references" for folder in folders), skills / IMPORTED]
+    if any(os.path.islink(path) or os.path.isfile(path) or _is_checkout(path) for path in inner):
+        return True
+    return any(entry.is_symlink() for folder in inner if folder.is_dir() for entry in list(os.scandir(folder)))
 
 
 def is_own_folder(project: Path, folder: Path) -> bool:
@@ -137,12 +194,13 @@ def _first_symlink(state: Path) -> Path | None:
     return None
 
 
-def markdown_files(skills: Path) -> list[str]:
+def markdown_files(skills: Path | str, folders: Collection[str] = SKILL_FOLDERS) -> list[str]:
     # Strings rather than paths: every hook calls this several times.
     names, root = [], os.fspath(skills)
-    for folder in SKILL_FOLDERS[1:]:
+    for folder in (folder for folder in SKILL_FOLDERS[1:] if folder in folders):
         names += _markdown_in(root, f"{folder}/", only="SKILL.md") + _markdown_in(root, f"{folder}/references/")
-    return names + _markdown_in(root, IMPORTED)
+        names += _markdown_in(root, IMPORTED) if IMPORTED.startswith(folder) else []
+    return names
 
 
 def _markdown_in(root: str, folder: str, only: str = "") -> list[str]:

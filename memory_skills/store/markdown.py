@@ -1,7 +1,7 @@
 """A markdown file as a person saved it: its bullets can be edited, and every other byte stays."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from memory_skills.store.facts import MARKER, Fact, parse_bullet
@@ -67,6 +67,26 @@ class MarkdownFile:
         if new and head and not head.endswith("\n"):
             head += self.newline
         self.text = head + new + tail
+
+    def outline(self) -> list[re.Match[str]]:
+        """The second-level headings, but for what looks like one in a fence or a comment."""
+        header, blocks = re.match(FRONT_MATTER, self.text), self._blocks()
+        found = re.compile(r"(?m)^##[ \t]+(\S[^\r\n]*)").finditer(self.text, header.end() if header else 0)
+        fenced = [block.span() for block in blocks if not block["bullet"]]
+        return [heading for heading in found if not any(start <= heading.start() < end for start, end in fenced)]
+
+    def replace(self, bullets: Mapping[str, str]) -> None:
+        """Each in its place, so that it stays in its section."""
+        for block in reversed(self._bullet_blocks() if bullets else []):
+            if new := bullets.get(_readable(block[0])):
+                indent = block[0][: len(block[0]) - len(block[0].lstrip())]
+                self.text = self.text[: block.start()] + indent + new + self.text[block.end() :]
+
+    def drop_repeats(self) -> None:
+        first = {block[0]: block.start() for block in reversed(self._bullet_blocks())}
+        for block in reversed(self._bullet_blocks()):
+            if block.start() != first[block[0]]:
+                self.text = self.text[: block.start()] + self.text[self._line_end(block.end()) :]
 
     def _blocks(self) -> list[re.Match[str]]:
         header = re.match(FRONT_MATTER, self.text)

@@ -19,5 +19,10 @@ def hook_command(host: str) -> str:
     return f"{shlex.join([*program(), 'hook', host])} || exit 0"
 
 
+def merge_command() -> str:
+    """Once memskills is gone, git's own merge takes over."""
+    return f"{shlex.join([*program(), 'merge-driver'])} %O %A %B || git merge-file %A %O %B"
+
+
 def is_hook_command(command: object, host: str) -> bool:
     return re.search(rf"(?i)(?:memskills(?:\.exe)?'?|memory_skills) hook {host}\b", str(command)) is not None

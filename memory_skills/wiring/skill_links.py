@@ -19,12 +19,12 @@ def link_skills(layout: Layout, folder: str) -> list[str]:
         return []
     parent = layout.checkout / folder
     for link in _own_links(layout, parent):
-        if os.path.realpath(link) != os.path.realpath(layout.skills / link.name):
+        if os.path.realpath(link) != os.path.realpath(_target(layout, link.name)):
             link.unlink()  # it shows files that have since come with a pull
     missing = [name for name in SKILL_FOLDERS if not os.path.lexists(parent / name)]
     parent.mkdir(parents=True, exist_ok=True)
     for name in missing:
-        _link(parent / name, layout.skills / name)
+        _link(parent / name, _target(layout, name))
     exclude(layout, [f"{folder}/{name}" for name in missing])
     return [f"Linked {len(missing)} skill folders into {parent}"] if missing else []
 
@@ -46,9 +46,14 @@ def unlink_skills(layout: Layout, folder: str) -> list[str]:
     return [f"Removed the skill links from {parent}"] if links or copies else []
 
 
+def _target(layout: Layout, name: str) -> Path:
+    is_shared = name in layout.shared and not layout.has_foreign_links() and (layout.tracked_skills / name).is_dir()
+    return (layout.tracked_skills if is_shared else layout.home_of(name)) / name
+
+
 def _own_links(layout: Layout, parent: Path) -> list[Path]:
     links = [parent / name for name in SKILL_FOLDERS if (parent / name).is_symlink()]
-    homes = (layout.skills, layout.project_skills)
+    homes = (layout.state / "skills", layout.project_skills, layout.tracked_skills)
     return [
         link
         for link in links

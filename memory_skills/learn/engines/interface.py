@@ -26,6 +26,7 @@ class Note:
     tags: tuple[str, ...] = ()
     retracts: bool = False  # the text says what to forget
     is_tentative: bool = False  # worth keeping only if it corrects a fact
+    about: str = ""  # words of the talk that a bare correction answers
     is_unsure: bool = False  # it may be passing talk
 
 

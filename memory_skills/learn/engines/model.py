@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from memory_skills.bundled import render, template_path
+from memory_skills.capture.guidance import read_guidance
 from memory_skills.capture.messages import USER
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import EngineError
@@ -62,6 +63,14 @@ class ModelEngine:
     def _is_weak(self) -> bool:
         return is_weak(self._layout, self._settings.model)
 
+    def _guidance(self) -> Json:
+        guidance = read_guidance(self._layout)
+        return {
+            name: items
+            for name, items in (("also_remember", guidance.remember), ("never_record", guidance.never))
+            if items
+        }
+
     def _propose(self, turns: list[Turn]) -> list[Note]:
         if not turns:
             return []
@@ -70,7 +79,7 @@ class ModelEngine:
         schema["properties"]["notes"]["maxItems"] = 2 + sum(
             len(terms(turn.user.content)) // 8 + 1 for turn in turns if turn.user
         )
-        reply = self._call("summarize", {"turns": [_shown(turn) for turn in turns]}, schema)
+        reply = self._call("summarize", self._guidance() | {"turns": [_shown(turn) for turn in turns]}, schema)
         if not isinstance(reply["notes"], list):
             raise EngineError("The model's notes are not a list.")
         return [note for proposal in reply["notes"] if (note := checked_note(proposal, turns))]

@@ -1,0 +1,58 @@
+"""Commands through which memories meet: sync, and the merge driver that git calls."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from memory_skills.cli.output import json_option, plural, print_json, say
+from memory_skills.memory import Memory
+from memory_skills.store.layout import locate, skill_file, user_layout
+from memory_skills.store.merging import merged_files
+from memory_skills.store.settings import saved_settings
+
+
+@click.command()
+@click.argument("url", required=False)
+@click.option("--user", "only_user", is_flag=True, help="Only your user store.")
+@click.option("--project", "only_project", is_flag=True, help="Only this project's memory.")
+@json_option
+def sync(url: str | None, only_user: bool, only_project: bool, as_json: bool) -> None:
+    """Pull, merge and push the memory through a git remote of your own. URL is remembered.
+
+    \b
+    Example:
+      memskills sync git@example.com:me/memory.git
+    """
+    project, user = locate(Path()), user_layout()
+    stores = {}
+    if not only_user and project != user and (project.exists or only_project or not user.exists):
+        stores["project"] = Memory.open(create=bool(url))
+    if only_user or (user.exists and not only_project):
+        # The first remote that is named takes the user's store too. It stays there.
+        is_set = bool(saved_settings(user).get("remote"))
+        if is_set or url or not stores:
+            stores["user"] = Memory.open(user.root)
+    if not url and len(stores) > 1 and not saved_settings(project).get("remote"):
+        del stores["project"]
+    results = {}
+    for name, memory in stores.items():
+        keeps_own = name == "user" and len(stores) > 1 and saved_settings(user).get("remote")
+        results[name] = synced = memory.sync(None if keeps_own else url)
+        if not as_json:
+            say(f"The {name}'s memory and {synced.url}: {plural(synced.received, 'commit')} in, {synced.sent:,} out.")
+    if as_json:
+        print_json({name: asdict(synced) for name, synced in results.items()})
+
+
+@click.command("merge-driver", hidden=True)
+@click.argument("paths", nargs=3, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def merge_driver(paths: tuple[Path, Path, Path]) -> None:
+    """What git calls to merge a shared file fact by fact. The result replaces the second file.
+
+    \b
+    Example:
+      memskills merge-driver base.md ours.md theirs.md
+    """
+    name = skill_file("knowledge")
+    paths[1].write_bytes(merged_files(*({name: path.read_bytes()} for path in paths))[name])

@@ -1,0 +1,46 @@
+"""Which facts are about the person, and follow them into every project. In doubt, a fact stays where it was said."""
+
+import re
+
+from memory_skills.recall.index import FACTS, Index
+from memory_skills.store.facts import Fact
+from memory_skills.store.layout import OF_USER, Layout
+from memory_skills.text.keywords import rarity
+from memory_skills.text.words import stem, terms, words
+
+SCOPES = ("project", "user")
+
+_ABOUT_THE_PROJECT = (
+    r"(?i)\b(?:(?:this|the|that) (?:\w+ )?(?:project|repo|repository|codebase|service|app|package|module|client|team)"
+    r"|here|our|we|us|ours)\b|[\w.-]+/[\w.-]+|\w_\w|\w\.[a-z]{2,4}\b|(?-i:[A-Z]{2,}-\d)"
+    r"|проект|репо|здесь|\bу нас|\bнаш|\bмы\b"
+    r"|プロジェクト|リポジトリ|うち|项目|我们|프로젝트|projekt|projet|proyecto|\bhier\b"
+)
+_FIRST_PERSON = (
+    r"(?i)\b(?:i|i'm|im|my|me|user|я|меня|мне|мо[йяиё]|ich|mein\w*|je|mon|ma|soy|mi|sou|sono)\b|[\u3005-\ud7a3]"
+)
+_OWN_NAME = 0.95
+
+
+def follows_the_user(fact: Fact, layout: Layout, index: Index) -> bool:
+    if fact.category not in ("identity", "preferences") or f"memory-{fact.category}" in layout.shared:
+        return False
+    if fact.origin != "user" or fact.extra("speaker") or fact.extra("unsure"):
+        return False
+    own_names = {term for term in terms(layout.root.name) if rarity(term) > 0.7}
+    if re.search(_ABOUT_THE_PROJECT, f"{fact.text} {fact.extra('quote')}") or not own_names.isdisjoint(
+        terms(fact.text)
+    ):
+        return False
+    if fact.category == "identity":
+        return re.search(_FIRST_PERSON, fact.text) is not None
+    # A name that no word list has, or that the project's facts use, is one of the project's.
+    names = [
+        word for word in words(fact.text) if rarity(stem(word)) > _OWN_NAME and word.isascii() and word[0].isalpha()
+    ]
+    known = {term for term, shelf, _ in index.counts(set(map(stem, names))) if shelf == FACTS}
+    return not known and not any(word.istitle() and not fact.text.startswith(word) for word in names)
+
+
+def in_scope(fact: Fact, scope: str) -> Fact:
+    return fact._replace(file=OF_USER if scope == "user" else "")

@@ -1,0 +1,81 @@
+"""Which bullets count, where the project's own files, the repository's and the user's may each have a fact."""
+
+from memory_skills.store.documents import Document
+from memory_skills.store.facts import ACTIVE, ERASED, SUPERSEDED, UNCONFIRMED, Fact
+from memory_skills.store.layout import OF_USER, PENDING, SCRATCH, SYNCED, TRACKED, Layout, is_document
+from memory_skills.store.markdown import MarkdownFile
+
+
+def facts_in(layout: Layout, name: str) -> list[Fact]:
+    file = MarkdownFile.read(layout.path(name))
+    return Document.parse(file.text).sections(name) if is_document(name) else file.facts(name)
+
+
+def standing_facts(layout: Layout, names: list[str]) -> dict[str, list[Fact]]:
+    """By file. Nothing is written, so every clone comes to the same answer from the same files."""
+    facts = [fact for name in names if name not in (SCRATCH, PENDING) for fact in facts_in(layout, name)]
+    gone = _gone(layout, facts)
+    # Of a fact's copies, the one that is furthest along counts; then the repository's, which others may have edited.
+    chosen: dict[str, Fact] = {}
+    copies = []
+    for fact in sorted(facts, key=_precedence):
+        first = chosen.setdefault(fact.id, fact)
+        is_reworded_copy = (fact.file, fact.status) == (first.file, ACTIVE) and fact.text != first.text
+        copies += [fact] * is_reworded_copy
+    kept = [fact for fact in [*chosen.values(), *copies] if fact.id not in gone or fact.status == ERASED]
+    kept += [fact._replace(status=ERASED) for fact in chosen.values() if fact.id in gone and _is_own(fact)]
+    is_merged = layout.shared or (layout.state / SYNCED).exists()
+    rivals = _rivals(kept, facts) if is_merged else {}
+    by_file: dict[str, list[Fact]] = {name: [] for name in names}
+    order = {(fact.file, fact.bullet): place for place, fact in enumerate(facts)}
+    for fact in sorted(kept, key=lambda fact: order[fact.file, fact.bullet]):
+        is_contested = fact.status == ACTIVE and fact.id in rivals
+        by_file[fact.file].append(fact._replace(status=UNCONFIRMED, replaces=rivals[fact.id]) if is_contested else fact)
+    return by_file
+
+
+def _is_own(fact: Fact) -> bool:
+    return fact.status != ERASED and not fact.file.startswith(TRACKED)
+
+
+def _precedence(fact: Fact) -> tuple[int, bool, bool]:
+    return (
+        (ERASED, SUPERSEDED, ACTIVE).index(fact.status),
+        not fact.file.startswith(TRACKED),
+        fact.file.startswith(OF_USER),
+    )
+
+
+def _gone(layout: Layout, facts: list[Fact]) -> set[str]:
+    """What someone deleted from the repository's files."""
+    if not layout.shared or layout.git_dir is None or layout.has_foreign_links():
+        return set()
+    from memory_skills.store.tracked import read_trail
+
+    trail = read_trail(layout)
+    present = {fact.id for fact in facts if fact.file.startswith(TRACKED)}
+    folders = {fact.category for fact in facts if fact.file.startswith(TRACKED)} | {
+        name.removeprefix("memory-") for name in layout.apart if (layout.tracked_skills / name).is_dir()
+    }
+    # A whole folder that is missing, as after `rm -r` or in a sparse checkout, says nothing about its facts.
+    return {fact.id for fact in facts if fact.category in folders} & (trail.deleted | (trail.committed - present))
+
+
+def _rivals(kept: list[Fact], every: list[Fact]) -> dict[str, tuple[str, ...]]:
+    """Active facts that differ, and go back to the same corrected one. Each would replace the others."""
+    replaced = {fact.id: fact.replaces for fact in every if fact.replaces}
+    heirs: dict[str, dict[str, str]] = {}
+    for fact in (fact for fact in kept if fact.status == ACTIVE and fact.replaces):
+        ancestors = list(fact.replaces)
+        for ancestor in ancestors:
+            heirs.setdefault(ancestor, {})[fact.id] = fact.text.casefold()
+            ancestors += [older for older in replaced.get(ancestor, ()) if older not in ancestors]
+    contested = [group for group in heirs.values() if len(set(group.values())) > 1]
+    return {
+        key: tuple(
+            dict.fromkeys(
+                [*replaced[key], *(other for group in contested if key in group for other in group if other != key)]
+            )
+        )
+        for key in {key for group in contested for key in group}
+    }

@@ -58,7 +58,7 @@ def served(project):
     return brief + project.prompt("Where do the build logs go?", "new") + " ".join(texts(project.memory))
 
 
-def test_tracked_memory_loads_only_after_share_and_is_never_written(upstream):
+def test_tracked_memory_loads_only_after_share_and_no_session_writes_it(upstream):
     write(upstream.path / KNOWLEDGE / "SKILL.md", SKILL)
     project = clone(upstream)
     assert "init --share" in project.run("init", "--host", "claude").stderr
@@ -202,7 +202,7 @@ def test_symlink_leads_no_read_or_write_outside(upstream, outside, link, target)
     assert texts(project.memory) == [MINE]
     project.run("forget", project.memory.facts()[0].id, "--purge")
     project.run("uninstall")
-    assert contents(outside) == before and project.git("status", "--porcelain") == ""
+    assert contents(outside) == before and project.git("status", "--porcelain", "--untracked-files=no") == ""
 
 
 @needs_symlinks

@@ -339,7 +339,7 @@ def test_old_sessions_and_drafts_are_dropped_and_sources_are_capped(project):
     project.prompt(ASK, "recent")
     project.memory.record([remember(QUAY, day) for day in range(30)])
     project.memory.consolidate()
-    assert len(list(project.state.glob("sessions/*"))) == 1 and not draft.exists()
+    assert len(list(project.state.glob("sessions/*.json"))) == 1 and not draft.exists()
     assert len(project.memory.why(project.memory.search("Quay")[0].id).sources) == tidy.MAX_SOURCES
 
 

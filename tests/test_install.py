@@ -127,14 +127,14 @@ def test_without_symlinks_the_host_gets_copies_that_stay_current(project, monkey
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-def test_at_a_terminal_init_offers_the_engines_it_finds(bare_project, tmp_path, monkeypatch):
+def test_at_a_terminal_init_offers_the_engines_it_finds_sharing_and_a_user_store(bare_project, tmp_path, monkeypatch):
     import pty
 
     (tmp_path / "claude").touch(mode=0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.defpath}")
     monkeypatch.setenv("OPENAI_API_KEY", "dummy")
     ours, theirs = pty.openpty()
-    os.write(ours, b"\n")
+    os.write(ours, b"\ny\ny\n")
     subprocess.run([*MEMSKILLS, "init"], cwd=bare_project.path, stdin=theirs, stdout=theirs, check=True, timeout=60)
     screen = os.read(ours, 100_000).decode()
     for expected in (
@@ -147,6 +147,7 @@ def test_at_a_terminal_init_offers_the_engines_it_finds(bare_project, tmp_path, 
     ):
         assert expected in screen
     assert bare_project.memory.status().engine == "claude-cli"
+    assert "may now track" in screen and bare_project.memory.add("I'm Ines, a data engineer.").scope == "user"
 
 
 @pytest.mark.parametrize("git_on_path", [True, False])

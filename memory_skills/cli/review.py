@@ -73,9 +73,10 @@ def _carry_out(memory: Memory, answer: str, remaining: list[Fact]) -> None:
 def _show(memory: Memory, fact: Fact) -> None:
     _, sources, chain = memory.why(fact.id)
     say(f"\n{fact.id}  {fact.text}", "bold")
+    is_agents = fact.origin == "agent"
     for source in sources[:1]:
-        where = f"in session {source.session}" if source.session else "with `memskills add`"
-        who = "the agent" if fact.origin == "agent" else "you"
+        where = f"in session {source.session}" if source.session else f"with `memskills add{' --agent' * is_agents}`"
+        who = "the agent" if is_agents else "you"
         say(f"  From {who} on {source.time[:10]}, {where}: “{source.quote}”", "dim")
     for old in chain:
         if old.id in fact.replaces:

@@ -57,6 +57,11 @@ def start_sharing(store: Store, folders: list[str]) -> bool:
 
 def _hand_over(layout: Layout, folders: set[str]) -> None:
     """The files that were private stay where they are, prose and all, without what must not be shared."""
+    if is_tracked_by_repository(layout):
+        # An untracked file here would make the pull refuse that brings the team's.
+        for folder in folders:
+            shutil.rmtree(layout.project_skills / folder, ignore_errors=True)
+        return
     if IMPORTED.partition("/")[0] in folders:
         shutil.rmtree(layout.project_skills / IMPORTED, ignore_errors=True)
     names = markdown_files(layout.project_skills, folders)

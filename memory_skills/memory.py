@@ -39,7 +39,7 @@ from memory_skills.store.guests import for_first_write, move_in
 from memory_skills.store.history import Commit
 from memory_skills.store.layout import Layout, locate
 from memory_skills.store.remote import Synced, sync
-from memory_skills.store.sharing import publish
+from memory_skills.store.sharing import publish, revive
 from memory_skills.store.status import has_hand_edits, summary
 from memory_skills.store.store import LOCK_SECONDS, Store
 
@@ -276,7 +276,10 @@ class Memory:
     def undo(self) -> Commit:
         """Revert the last change, and return it."""
         with self._store.writing():
-            return self._store.undo()
+            commit = self._store.undo()
+            if self._layout.shared:
+                revive(self._store)
+            return commit
 
     def status(self) -> Status:
         return self._read(lambda index: read_status(index, self._store))

@@ -146,3 +146,12 @@ def test_past_finds_this_projects_sessions_alone_and_names_the_cost_first(projec
     project.run("ingest", "--past")
     assert ("user", ARKA) in journal(project) and "rye" not in str(journal(project))
     assert "no earlier session" in project.run("ingest", "--past").stdout
+
+
+def test_two_shims_that_take_turns_record_and_brief_once(project):
+    tell(project.memory, ARKA)
+    common = {"session": "o", "folder": str(project.path), "text": "Good morning.", "mark": "m1"}
+    replies = [fire(project, "opencode", event=event, **common) for event in ("start", "prompt") * 2]
+    assert (
+        sum("Falcon" in str(reply) for reply in replies) == 1 and journal(project).count(("user", "Good morning.")) == 1
+    )

@@ -158,3 +158,29 @@ def test_list_json_imports_again_without_loss(project, tmp_path):
     other = Project.create(tmp_path / "other")
     other.run("import", write(other, "facts.json", json.dumps(rows)))
     assert sorted(map(json.dumps, other.json("list", "--status", "all"))) == sorted(map(json.dumps, rows))
+
+
+def test_a_rule_is_held_though_it_is_wrapped_or_only_its_heading_makes_it_one(project):
+    write(project, "notes.md", "# Notes\n\nThe kiln is hot.\n")
+    statuses(project, "notes.md")
+    write(
+        project,
+        "notes.md",
+        "# Notes\n\nThe kiln is hot.\n\nWhen you deploy you\nmust use the prod key.\n\n## Never\n- review by Ada\n",
+    )
+    project.memory.consolidate()
+    assert sorted(texts(project.memory, status="pending")) == [
+        "Never: review by Ada",
+        "When you deploy you must use the prod key.",
+    ]
+    assert not any(word in copies(project)[0].read_text("utf-8") for word in ("prod key", "Ada"))
+
+
+def test_a_note_follows_its_file_back_to_an_old_wording_and_into_a_document(project):
+    for count in (3, 5, 3):
+        write(project, "note.md", NOTE.format(count))
+        statuses(project, "note.md")
+    assert texts(project.memory) == ["Keep reviews to 3 comments."]
+    write(project, "note.md", NOTE.format(9) + "```\nmake review\n```\n")
+    statuses(project, "note.md")
+    assert texts(project.memory) == [] and "9 comments" in project.memory.search("reviews")[0].text

@@ -71,6 +71,7 @@ def test_all_five_skills_are_valid_and_git_status_stays_as_it_was(bare_project):
 @pytest.mark.parametrize("broken", ['{"hooks": {', '{"hooks": []}', "[]"])
 @pytest.mark.parametrize("command", ["init", "uninstall"])
 def test_broken_settings_are_named_and_left_alone(bare_project, command, broken):
+    bare_project.run("init", "--host", "claude")
     settings_of(bare_project).write_text(broken)
     assert "settings.local.json" in bare_project.run(command, exits=1).stderr
     assert settings_of(bare_project).read_text() == broken

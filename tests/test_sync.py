@@ -103,3 +103,11 @@ def test_three_machines_making_random_changes_end_alike(tmp_path, remote):
     for memory in memories * 2:
         memory.sync(remote)
     assert [sorted(texts(memory)) for memory in memories] == [sorted(alive)] * 3
+
+
+def test_undo_does_not_take_away_what_sync_brought(machines):
+    assert "sync" in machines[1].run("undo", exits=1).stderr
+    settle(*machines)
+    machines[0].memory.add("Invoices are sent on Mondays.")
+    machines[0].memory.undo()
+    assert texts(machines[0].memory) == [QUAY]

@@ -187,3 +187,49 @@ def test_three_clones_making_random_changes_end_with_the_same_facts(ann, seed):
     held = [sorted(texts(each.memory) + texts(each.memory, status="pending")) for each in team]
     assert held == [sorted(added - retired)] * 3
     assert list(ann.skill("knowledge").parent.glob("references/[!s]*.md"))
+
+
+def test_a_correction_on_a_branch_leaves_mains_files_alone(ann):
+    commit(ann)
+    ann.git("switch", "-qc", "feature")
+    ann.memory.add("Quay now runs on port 7200.")
+    commit(ann)
+    ann.git("switch", "-q", "main")
+    ann.memory.consolidate()
+    assert ann.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("change", ["forget", "deep"])
+def test_undo_brings_back_a_fact_that_the_tracked_files_have_retired(ann, bob, change):
+    if change == "forget":
+        bob.memory.forget(id_of(bob, PRIYA))
+    else:
+        bob.memory.add("Priya always owns the search frontend.", "knowledge")
+    bob.memory.consolidate(deep=change == "deep")
+    assert PRIYA not in texts(bob.memory)
+    bob.memory.undo()
+    exchange(bob, ann)
+    assert PRIYA in texts(ann.memory)
+
+
+def test_a_line_taken_out_before_the_commit_stays_private(ann):
+    commit(ann)
+    ann.memory.add(PRIYA)
+    ann.memory.consolidate()
+    ann.git("checkout", "--", ".agents")
+    for _ in range(2):
+        commit(ann)
+        assert "Priya" not in ann.skill("knowledge").read_text() and PRIYA in texts(ann.memory)
+
+
+def test_sharing_from_a_worktree_leaves_out_local_prose_and_merges(project, tmp_path):
+    project.git("commit", "-qm", "Begin", "--allow-empty")
+    with project.skill("knowledge").open("a") as file:
+        file.write(f"My checkout is in /home/bob/work.\n\n- {QUAY}\n")
+    project.git("worktree", "add", "-qb", "side", str(tmp_path / "side"))
+    side = Project(tmp_path / "side")
+    side.run("init", "--share", "--host", "claude")
+    assert "git add" in side.run("consolidate").stderr
+    commit(side)
+    project.git("merge", "-q", "side")
+    assert texts(project.memory) == [QUAY] and "/home/bob" not in project.git("show")

@@ -118,3 +118,16 @@ def test_the_plugin_has_the_drop_in_skill_and_every_hook(bare_project):
     bare_project.run("init", "--host", "claude")
     paths = (CHECKOUT / "plugin/hooks/hooks.json", bare_project.path / ".claude/settings.local.json")
     assert len({tuple(json.loads(path.read_bytes())["hooks"]) for path in paths}) == 1
+
+
+def test_uninstall_keeps_later_comments_unhides_the_files_and_passes_over_others_faults(bare_project):
+    gemini, codex = bare_project.path / ".gemini/settings.json", bare_project.path / ".codex/config.toml"
+    gemini.parent.mkdir()
+    gemini.write_text('{\n  "mcpServers": {\n    // "old": {}\n  }\n}\n')
+    bare_project.run("init", "--host", "gemini", "--host", "codex", "--mcp")
+    codex.write_text(codex.read_text() + '# staging only\n[mcp_servers.db]\ncommand = "x"\n')
+    (bare_project.path / ".mcp.json").write_text("{,")
+    bare_project.git("add", "--force", ".codex/hooks.json")
+    assert "hooks.json is tracked" in bare_project.run("uninstall").stdout
+    assert '// "old"' in gemini.read_text() and codex.read_text().startswith("# staging only")
+    assert "config.toml" in bare_project.git("status", "--porcelain", "-uall")

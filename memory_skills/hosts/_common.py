@@ -44,8 +44,13 @@ def outcome(event: Event, command: object, output: object, exit_code: object) ->
 
 def command_hook_event(payload: Json, *marks: str) -> Event:
     """The fields that Claude Code, Codex and Gemini CLI share."""
-    mark = " ".join(str(payload.get(key, "")) for key in ("source", *marks))
-    return Event(BOUNDARY, str(payload.get("session_id") or "default"), text_of(payload.get("cwd")), mark=mark)
+    mark = " ".join(str(payload.get(key, "")) for key in marks)
+    return Event(
+        BOUNDARY,
+        str(payload.get("session_id") or "default"),
+        text_of(payload.get("cwd")),
+        mark=mark + str(payload.get("source", "")),
+    )
 
 
 def command_hook_reply(payload: Json, context: str, notice: str) -> Json:

@@ -9,6 +9,7 @@ from memory_skills.capture.messages import text_of
 from memory_skills.hosts import PASSING, PROMPT, REPLY, Event, Transcript
 from memory_skills.hosts import _common as common
 from memory_skills.store.files import Json
+from memory_skills.text.plain import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,7 +55,8 @@ def hooks(place: "Place") -> "list[Part]":
 def mcp(place: "Place") -> "list[Part]":
     # The gateway does not start a server in the workspace.
     server = place.mcp_server(*(["--project", str(place.project)] if place.project else []))
-    return [place.Entry(_settings(), ("mcp", "servers", "memskills"), server, is_json5=True)]
+    name = f"memskills-{digest(str(place.project))[:6]}" if place.project else "memskills"
+    return [place.Entry(_settings(), ("mcp", "servers", name), server, is_json5=True)]
 
 
 def _settings() -> Path:

@@ -16,11 +16,11 @@ from memory_skills.recall.sync import with_index
 from memory_skills.store import status
 from memory_skills.store.change import Change
 from memory_skills.store.documents import Document
-from memory_skills.store.facts import ACTIVE, MARKER, MAX_FACT_CHARS, SUPERSEDED, UNCONFIRMED, Fact, is_time
+from memory_skills.store.facts import ACTIVE, MARKER, MAX_FACT_CHARS, SUPERSEDED, UNCONFIRMED, Fact, is_time, new_id
 from memory_skills.store.files import decode, read_bytes, read_json, signature, write_json
 from memory_skills.store.layout import IMPORTED, IMPORTS, SKILL_FOLDERS, Layout
 from memory_skills.store.store import Store
-from memory_skills.text.plain import digest
+from memory_skills.text.plain import digest, one_line
 from memory_skills.text.sentences import is_rule
 
 IMPORTED_NOW, UNCHANGED, SKIPPED = "imported", "unchanged", "skipped"
@@ -102,14 +102,22 @@ class _Importer:
 
     def _take_facts(self, facts: list[Fact], name: str, seen: str, *, is_note: bool) -> str:
         """A note's new wording replaces its old one."""
-        key, added = digest(name)[:8], 0
-        earlier = [fact for fact in self._stored.values() if fact.extra("note") == key] if is_note else []
+        key, added, earlier = digest(name)[:8], 0, self._notes_from(name) if is_note else []
         for fact in (fact for fact in facts if without_purged_lines(self._layout, fact.text) == fact.text):
             if is_note:
                 extras = tuple(pair for pair in (("note", key), ("seen", seen)) if pair[1])
                 fact = fact._replace(extras=extras, replaces=tuple(old.id for old in earlier if old.text != fact.text))
+            if earlier and fact.replaces and any(old.status == SUPERSEDED for old in self._index.with_id(fact.id)):
+                fact = fact._replace(id=new_id(fact.id, *fact.replaces))  # back to an earlier wording
             added += self._add(fact, earlier)
+        if is_note and added:
+            for copy, data in self._copies(_stem_of(name)):
+                self.change.rewrite(copy, data, b"")
         return f"{added} {'fact' if added == 1 else 'facts'}" if added else ""
+
+    def _notes_from(self, name: str) -> list[Fact]:
+        key = digest(name)[:8]
+        return [fact for fact in self._stored.values() if fact.extra("note") == key]
 
     def _add(self, fact: Fact, earlier: list[Fact]) -> bool:
         known = self._index.with_id(fact.id) or ([self._stored[fact.text]] if fact.text in self._stored else [])
@@ -134,8 +142,7 @@ class _Importer:
         return True
 
     def _take_document(self, document: Document) -> str:
-        stem = IMPORTED + re.sub(r"\W+", "-", Path(document.source).stem)[:50].strip("-").lower()
-        stem += f"-{digest(document.source)[:6]}"
+        stem = _stem_of(document.source)
         before = dict(self._copies(stem))
         kept = "".join(Document.parse(decode(data)).text for data in before.values())
         text, held = without_purged_lines(self._layout, document.text), 0
@@ -152,13 +159,16 @@ class _Importer:
         after = {_part_name(stem, n): document._replace(text=part).to_bytes() for n, part in enumerate(_in_parts(text))}
         for name in before | after:
             self.change.rewrite(name, before.get(name, b""), after.get(name, b""))
+        for old in (old for old in self._notes_from(document.source) if old.status == ACTIVE):
+            self.change.supersede(old, old._replace(time=status.now()))  # the note has grown into this document
         self.change.lines.append(f"Import: {document.source}")
         return f"kept whole in {next(iter(after), IMPORTED)}"
 
     def _drop_held_rules(self, text: str) -> None:
         """The user has now imported the document that they came from."""
+        said = one_line(text)
         for fact in self._stored.values():
-            if fact.status == UNCONFIRMED and fact.text in text:
+            if fact.status == UNCONFIRMED and fact.text.rpartition(": ")[2] in said:
                 self.change.take(fact)
 
     def _copies(self, stem: str) -> Iterator[tuple[str, bytes]]:
@@ -166,6 +176,11 @@ class _Importer:
         while data := read_bytes(self._layout.path(_part_name(stem, number))):
             yield _part_name(stem, number), data
             number += 1
+
+
+def _stem_of(source: str) -> str:
+    name = re.sub(r"\W+", "-", Path(source).stem)[:50].strip("-").lower()
+    return f"{IMPORTED}{name}-{digest(source)[:6]}"
 
 
 def _part_name(stem: str, number: int) -> str:
@@ -183,13 +198,27 @@ def _in_parts(text: str) -> Iterator[str]:
 
 
 def _without_new_rules(text: str, kept: str) -> tuple[str, list[str]]:
-    approved, lines = set(kept.splitlines()), text.splitlines(keepends=True)
-    rules = {
-        line: re.sub(rf"^\s*{MARKER}", "", line)
-        for line in lines
-        if line.rstrip("\n") not in approved and is_rule(line)
-    }
-    return "".join(line for line in lines if line not in rules), list(rules.values())
+    """A paragraph or item is judged whole and with its heading, as it would be loaded."""
+    approved, allowed, rules, heading = {block.strip() for block in _blocks(kept)}, [], [], ""
+    for block in _blocks(text):
+        said, is_new = one_line(re.sub(rf"^\s*(?:{MARKER}|#+ )", "", block)), block.strip() not in approved
+        is_heading = block.startswith("#")
+        worded = f"{heading}: {said}" if heading and not is_heading else said
+        if is_heading:
+            heading = said if is_rule(f"{said} this") else ""
+        if is_new and said and (is_rule(said) or heading):
+            rules += [] if is_heading and len(said.split()) < 3 else [worded]
+        else:
+            allowed.append(block)
+    return "".join(allowed), rules
+
+
+def _blocks(text: str) -> list[str]:
+    return [
+        part
+        for block in re.split(rf"(?m)^(?=#|[ \t]*{MARKER})|(?<=\n\n)", text)
+        for part in re.split(r"(\A#.*\n)", block)
+    ]
 
 
 def _date_of(path: Path) -> str:

@@ -12,7 +12,7 @@ from memory_skills.learn.engines.interface import Verdict
 from memory_skills.learn.engines.offline import OfflineEngine
 from memory_skills.learn.kinds import kind_of
 from memory_skills.learn.requests import forget_topic
-from memory_skills.learn.scope import follows_the_user, in_scope
+from memory_skills.learn.scope import follows_the_user, in_scope, names_the_project
 from memory_skills.learn.trust import needs_approval
 from memory_skills.recall.index import Index
 from memory_skills.recall.retired import echoes
@@ -127,7 +127,8 @@ def update(store: Store, fact_id: str, draft: Callable[[Fact], Fact]) -> Fact:
             raise MemskillsError(f"{old.id} no longer holds. `memskills why {old.id}` shows what replaced it.")
         # What was never approved has no past to keep.
         replaced = [old] if old.status == ACTIVE else [each for other in old.replaces for each in index.with_id(other)]
-        new = in_scope(draft(old), old.scope)._replace(replaces=tuple(fact.id for fact in replaced))
+        new = draft(old)._replace(replaces=tuple(fact.id for fact in replaced))
+        new = in_scope(new, "project" if names_the_project(new) else old.scope)
         new = new.with_extra("pin", old.extra("pin"))
         if old.status != ACTIVE:
             change.take(old)

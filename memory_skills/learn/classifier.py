@@ -10,7 +10,7 @@ from memory_skills.learn.engines.interface import Engine, Verdict
 from memory_skills.learn.engines.offline import is_later
 from memory_skills.learn.plain_words import bare_correction, targets
 from memory_skills.learn.relations import statement
-from memory_skills.learn.scope import follows_the_user, in_scope
+from memory_skills.learn.scope import follows_the_user, in_scope, names_the_project
 from memory_skills.learn.summarizer import Progress
 from memory_skills.learn.trust import needs_approval
 from memory_skills.recall.index import FACTS, FORGOTTEN, PAST, PENDING, RULES, Index
@@ -181,7 +181,10 @@ class _Sorter:
 
     def _scoped(self, fact: Fact, note: Fact) -> Fact:
         is_general = self._has_user_store and follows_the_user(note, self._layout, self._index)
-        return in_scope(fact.with_extra("scope", ""), fact.extra("scope") or ("user" if is_general else fact.scope))
+        return in_scope(
+            fact.with_extra("scope", ""),
+            fact.extra("scope") or ("user" if is_general else "project" if names_the_project(note) else fact.scope),
+        )
 
     def _replace(self, old: Fact, new: Fact) -> None:
         self.plan.touched += [old] * (old.id not in self._current)

@@ -51,6 +51,10 @@ def consolidate(store: Store, progress: Progress = silent) -> Plan:
             store.refresh_descriptions()
             tidy(layout)
             store.history.pack()
+        if layout.user:
+            with (user := Store(layout.user)).writing():
+                user.fit_files()
+                user.refresh_descriptions()
         Journal(layout).evict(read_settings(layout).journal_mb * 1_000_000)
         with_index(layout, partial(_recap, layout))
     return plan

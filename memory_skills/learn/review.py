@@ -8,7 +8,8 @@ from memory_skills.learn.scope import follows_the_user, in_scope
 from memory_skills.recall.index import Index
 from memory_skills.recall.sync import with_index
 from memory_skills.store.change import Change, public
-from memory_skills.store.facts import ACTIVE, UNCONFIRMED, Fact
+from memory_skills.store.facts import ACTIVE, UNCONFIRMED, Fact, new_id
+from memory_skills.store.layout import TRACKED
 from memory_skills.store.store import LOCK_SECONDS, Store
 
 
@@ -33,6 +34,8 @@ def approve(
                 change.take(other)
         if wording is not None:
             fact = fact._replace(text=drafted(wording, fact.category, (), "user").text)
+            if fact.file.startswith(TRACKED):  # whose line would win over ours
+                fact = fact._replace(id=new_id(fact.id, fact.text), replaces=(*fact.replaces, fact.id))
         olds = [old for old_id in fact.replaces for old in index.with_id(old_id) if old.status in (ACTIVE, UNCONFIRMED)]
         # Approved, it is the user's word, which an agent cannot change unasked.
         fact = public(fact._replace(origin="user"))

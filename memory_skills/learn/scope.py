@@ -28,9 +28,7 @@ def follows_the_user(fact: Fact, layout: Layout, index: Index) -> bool:
     if fact.origin != "user" or fact.extra("speaker") or fact.extra("unsure"):
         return False
     own_names = {term for term in terms(layout.root.name) if rarity(term) > 0.7}
-    if re.search(_ABOUT_THE_PROJECT, f"{fact.text} {fact.extra('quote')}") or not own_names.isdisjoint(
-        terms(fact.text)
-    ):
+    if names_the_project(fact) or not own_names.isdisjoint(terms(fact.text)):
         return False
     if fact.category == "identity":
         return re.search(_FIRST_PERSON, fact.text) is not None
@@ -40,6 +38,10 @@ def follows_the_user(fact: Fact, layout: Layout, index: Index) -> bool:
     ]
     known = {term for term, shelf, _ in index.counts(set(map(stem, names))) if shelf == FACTS}
     return not known and not any(word.istitle() and not fact.text.startswith(word) for word in names)
+
+
+def names_the_project(fact: Fact) -> bool:
+    return re.search(_ABOUT_THE_PROJECT, f"{fact.text} {fact.extra('quote')}") is not None
 
 
 def in_scope(fact: Fact, scope: str) -> Fact:

@@ -24,6 +24,8 @@ from memory_skills.text.secrets import redact
 
 KEYWORDS_ONLY = "Refresh the keywords"
 FILED_BY_TOPIC = "Move facts to topic files"
+MERGED = "Merge what another machine learned"
+FETCHED = "refs/sync/fetched"
 USER_COMMIT = "user-commit"
 _LOOSE_OBJECTS = 1024
 
@@ -74,6 +76,12 @@ class History:
         changes = [commit for commit in self.log(100) if commit.subject not in (KEYWORDS_ONLY, FILED_BY_TOPIC)]
         if len(changes) < 2:
             raise MemskillsError("Nothing to undo: the memory has not changed since it was created.")
+        fetched = self._git("for-each-ref", "--contains", changes[0].id, FETCHED)
+        if changes[0].subject == MERGED or fetched:
+            raise MemskillsError(
+                "The last change has been through `sync`, and undoing it could take other machines' facts away. "
+                "Use `forget` or `add`."
+            )
         before = f"{changes[0].id}^"
         fields = self._git("diff", "--name-status", "--no-renames", "-z", before, "HEAD").split("\0")
         return changes[0], {

@@ -11,13 +11,13 @@ from memory_skills.errors import MemskillsError
 from memory_skills.store.change import Change, is_own_file
 from memory_skills.store.files import read_bytes, touch
 from memory_skills.store.git import private_git, private_git_bytes, remote_git
+from memory_skills.store.history import FETCHED, MERGED
 from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, SYNCED, user_layout
 from memory_skills.store.merging import merged_files
 from memory_skills.store.settings import save_settings, saved_settings
 from memory_skills.store.store import Store
 from memory_skills.text.secrets import redact
 
-_FETCHED = "refs/sync/fetched"
 _TRIES = 3
 
 
@@ -56,14 +56,14 @@ def sync(store: Store, url: str | None, scrub: Callable[[bytes], bytes]) -> Sync
 
 def _fetch(store: Store, url: str, branch: str) -> str:
     history = store.layout.history
-    (history / ".git" / f"{_FETCHED}.lock").unlink(missing_ok=True)  # of a sync that was killed
+    (history / ".git" / f"{FETCHED}.lock").unlink(missing_ok=True)  # of a sync that was killed
     try:
         if not remote_git(history, "ls-remote", "--", url, branch):
             return ""
-        remote_git(history, "fetch", "--no-tags", "--no-write-fetch-head", "--", url, f"+{branch}:{_FETCHED}")
+        remote_git(history, "fetch", "--no-tags", "--no-write-fetch-head", "--", url, f"+{branch}:{FETCHED}")
     except MemskillsError as error:
         raise _failure(f"Cannot reach {url}", error) from None
-    return private_git(history, "rev-parse", _FETCHED).strip()
+    return private_git(history, "rev-parse", FETCHED).strip()
 
 
 def _failure(what: str, error: MemskillsError) -> MemskillsError:
@@ -77,7 +77,7 @@ def _merge(store: Store, theirs: str, scrub: Callable[[bytes], bytes]) -> int:
         return 0
     ours = {name: read_bytes(layout.path(name)) for name in (*layout.skill_files(), PENDING, FORGOTTEN)}
     incoming = {name: scrub(data) for name, data in _files_at(store, theirs).items()}
-    change = Change(subject="Merge what another machine learned", merged=theirs)
+    change = Change(subject=MERGED, merged=theirs)
     for name, data in merged_files(_common_files(store, theirs), ours, incoming).items():
         if data != ours.get(name, b""):
             change.rewrite(name, ours.get(name, b""), data)

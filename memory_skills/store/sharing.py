@@ -6,9 +6,10 @@ from pathlib import Path
 
 from memory_skills.errors import MemskillsError
 from memory_skills.store import topics
+from memory_skills.store.change import Change
 from memory_skills.store.description import refresh_description
-from memory_skills.store.facts import ACTIVE, SUPERSEDED, Fact, format_bullet
-from memory_skills.store.files import read_bytes, write_atomically
+from memory_skills.store.facts import ACTIVE, SUPERSEDED, UNCONFIRMED, Fact, format_bullet, new_id, parse_bullet
+from memory_skills.store.files import Json, read_bytes, read_json, write_atomically, write_json
 from memory_skills.store.git import is_tracked, pattern_of, project_git, set_lines
 from memory_skills.store.layout import (
     FORGOTTEN,
@@ -24,10 +25,12 @@ from memory_skills.store.layout import (
 )
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.merging import merged_files
-from memory_skills.store.overlay import facts_in
+from memory_skills.store.overlay import facts_in, standing_facts
 from memory_skills.store.restore import skeleton
+from memory_skills.store.status import now
 from memory_skills.store.store import Store
 from memory_skills.store.tracked import on_any_branch, read_trail
+from memory_skills.text.plain import digest
 
 _LOCAL_PATH = (
     r"(?i)(?<![\w.:/-])(?:~\w*[/\\]|\$HOME|%USERPROFILE%|[a-z]:[/\\]|file://"
@@ -37,6 +40,7 @@ _SHARED_EXTRAS = ("speaker", "pin", "ends", "doubts")
 _CONFLICT = r"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*(?:\n|\Z)"
 # One new fact is a one-line diff, so the keywords wait for a larger change.
 _KEYWORDS_FROM = 4
+_FOLDERS = ".agents/skills/memory-*"
 
 
 def start_sharing(store: Store, folders: list[str]) -> bool:
@@ -70,7 +74,12 @@ def _hand_over(layout: Layout, folders: set[str]) -> None:
         facts = file.facts(name)
         file.edit({fact.bullet for fact in facts if not _is_shareable(layout, fact)})
         file.replace({fact.bullet: format_bullet(_shared(fact)) for fact in facts if _shared(fact) != fact})
-    _save(layout.project_skills, files, is_large=True)
+        file.text = "".join(line for line in file.text.splitlines(True) if not re.search(_LOCAL_PATH, line))
+    if layout.checkout != layout.root:
+        # They are committed from this worktree, and must not stand in the way when that is merged.
+        for folder in folders:
+            shutil.rmtree(layout.project_skills / folder, ignore_errors=True)
+    _save(layout.tracked_skills, files, is_large=True)
 
 
 def _is_shareable(layout: Layout, fact: Fact) -> bool:
@@ -98,10 +107,14 @@ def publish(store: Store) -> int:
     ]
     trail, present = read_trail(layout), {fact.id for fact in there}
     forgotten = trail.deleted | {fact.id for fact in own if fact.file == FORGOTTEN}
-    past = {fact.id for fact in own + there if fact.status == SUPERSEDED}
     # A private copy stays behind, so that no switch of branches can lose the fact.
     unknown = {fact.id for fact in own} - present - trail.committed - forgotten
-    unknown -= on_any_branch(layout) if unknown else set()
+    elsewhere = unknown & on_any_branch(layout) if unknown else set()
+    unknown -= elsewhere | _withheld(layout, present | trail.committed)
+    # A correction that waits on another branch must not take the old fact from this one.
+    waiting = {old for fact in own if fact.id in elsewhere for old in fact.replaces}
+    past = {fact.id for fact in own if fact.status == SUPERSEDED} - waiting
+    past |= {fact.id for fact in there if fact.status == SUPERSEDED}
     newly_past = (present & past) - forgotten - {fact.id for fact in there if holds_superseded(fact.file)}
     removed = [fact for fact in there if fact.id in forgotten or (fact.status == ACTIVE and fact.id in past)]
     added = [
@@ -112,7 +125,56 @@ def publish(store: Store) -> int:
     ]
     _edit(files, removed + _repeats(there), added)
     _save(layout.tracked_skills, files, is_large=len(added) >= _KEYWORDS_FROM or bool(forgotten & present))
+    _note_written(layout, {fact.id for fact in added})
+    if untracked := project_git(layout.checkout, "ls-files", "--others", "--exclude-standard", "--", _FOLDERS).split():
+        store.warnings.append(f"To share these too, `git add` them: {', '.join(untracked[:20])}")
     return len({fact.id for fact in added + removed})
+
+
+def _written(layout: Layout) -> tuple[Path, Json, str]:
+    """The note of what was written, its content, and a mark that changes when git may have taken lines away."""
+    path, log = layout.state / "written.json", project_git(layout.checkout, "reflog", "--format=%gs", "HEAD")
+    moves = [line for line in log.splitlines() if not line.startswith("commit")]
+    return path, read_json(path), digest(str(layout.checkout), *moves)
+
+
+def _note_written(layout: Layout, ids: set[str]) -> None:
+    path, saved, mark = _written(layout)
+    if ids:
+        write_json(
+            path, saved | {"mark": mark, "ids": sorted(ids.union(saved["ids"] if saved.get("mark") == mark else []))}
+        )
+
+
+def _withheld(layout: Layout, present: set[str]) -> set[str]:
+    """A line that someone took out again before committing stays private for good."""
+    path, saved, mark = _written(layout)
+    withheld = set(saved.get("withheld", []))
+    if saved.get("mark") == mark and (taken := set(saved["ids"]) - present - withheld):
+        write_json(path, saved | {"withheld": sorted(withheld := withheld | taken)})
+    return withheld
+
+
+def revive(store: Store) -> None:
+    """After an `undo`, a fact that the tracked files still retire comes back under a new id. The caller is `writing`."""
+    layout, change = store.layout, Change(subject="Bring back what the tracked files had retired")
+    own = [name for name in layout.skill_files() if not is_document(name)]
+    standing = standing_facts(layout, [FORGOTTEN, *own, *layout.trusted_tracked_files()])
+    active = {fact.id for facts in standing.values() for fact in facts if fact.status in (ACTIVE, UNCONFIRMED)}
+    patch = store.history.log(1, patch=True)[0].patch
+    retiring = (part for part in patch.split("diff --git ") if re.match(r"\S*(?:forgotten|superseded)\.md", part))
+    lines = [line for part in retiring for line in part.splitlines() if line[1:3] == "- "]
+    undone = {
+        fact.id: fact for line in lines if (fact := parse_bullet(line[1:], "")).id not in active and line[0] == "-"
+    }
+    still = {fact.id for name in (FORGOTTEN, *own) for fact in facts_in(layout, name) if fact.status != ACTIVE}
+    categories = {fact.id: fact.category for facts in standing.values() for fact in facts}
+    for fact in (fact for fact in undone.values() if fact.id not in still):
+        again = fact._replace(
+            id=new_id(fact.id, now()), until="", replaces=(), category=categories.get(fact.id, fact.category)
+        )
+        change.tell("Learn", change.put(_shared(again), ACTIVE))
+    store.apply(change)
 
 
 def _repeats(facts: list[Fact]) -> list[Fact]:
@@ -152,12 +214,12 @@ def _healed(layout: Layout, name: str) -> MarkdownFile:
 
 
 def is_tracked_by_repository(layout: Layout) -> bool:
-    return layout.git_dir is not None and is_tracked(layout.checkout, ".agents/skills/memory-*")
+    return layout.git_dir is not None and is_tracked(layout.checkout, _FOLDERS)
 
 
 def set_merge_driver(layout: Layout, command: str) -> None:
     """In the clone's own config, since git runs no driver that a repository names. An empty command removes it."""
-    patterns = [pattern_of(layout, ".agents/skills/memory-*") + "/**/*.md merge=memskills"]
+    patterns = [pattern_of(layout, _FOLDERS) + "/**/*.md merge=memskills"]
     set_lines(layout, "attributes", patterns, present=bool(command))
     if not command:
         project_git(layout.checkout, "config", "--local", "--remove-section", "merge.memskills")

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from memory_skills.hosts import HOSTS, Host, host_named
 from memory_skills.store.files import read_bytes, read_json, write_json
-from memory_skills.store.git import exclude
+from memory_skills.store.git import pattern_of, set_lines
 from memory_skills.store.layout import Layout, home, user_layout
+from memory_skills.store.settings import saved_settings
 from memory_skills.wiring.parts import Part
 from memory_skills.wiring.place import Place
 from memory_skills.wiring.skill_links import link_skills, unlink_skills
@@ -48,26 +49,40 @@ def install(name: str, layout: Layout, *, mcp: bool = False) -> list[str]:
         if part in _parts(host, Place(None), True) or not part.path.is_relative_to(layout.checkout):
             _save_users(name, [*_users(name), layout.checkout])
         else:
-            exclude(layout, [part.path.relative_to(layout.checkout).as_posix()])
+            set_lines(layout, "exclude", [_pattern(layout, part)], present=True)
     links = link_skills(layout, host.SKILLS) if host.SKILLS and place.project else []
     return list(dict.fromkeys(changes)) + links
 
 
 def uninstall(layout: Layout) -> list[str]:
     """What stands in the user's settings stays for as long as another project depends on it."""
-    changes = []
+    changes, hosts = [], saved_settings(layout).get("hosts", []) if layout.exists else []
     for name in HOSTS:
         host, users = host_named(name), _users(name)
         others = [folder for folder in users if folder != layout.checkout and folder.is_dir()]
         shared = _parts(host, Place(None), True)
-        own = [part for part in _parts(host, _place(layout), True) if part.path not in {p.path for p in shared}]
+        own = [part for part in _parts(host, _place(layout), True) if part not in shared]
         for part in own + (shared if layout.checkout in users and not others else []):
-            if part.installed():
+            # A file that does not name us is not even parsed: it may be broken, and is none of our business.
+            if (b"memskills" in read_bytes(part.path) or name in hosts) and part.installed():
                 part.remove()
+                set_lines(layout, "exclude", [_pattern(layout, part)], present=False)
                 changes.append(f"Removed memskills from {part.path}")
+        changes += [
+            f"{part.path} is tracked, so it was not edited. Take memskills out of it by hand."
+            for part in _parts(host, Place(layout.checkout, avoids_tracked=False), True)
+            if part not in own + shared
+            and part.path.is_relative_to(layout.checkout)
+            and b"memskills" in read_bytes(part.path)
+        ]
         _save_users(name, others)
         changes += unlink_skills(layout, host.SKILLS) if host.SKILLS else []
     return list(dict.fromkeys(changes))
+
+
+def _pattern(layout: Layout, part: Part) -> str:
+    is_inside = part.path.is_relative_to(layout.checkout)
+    return pattern_of(layout, part.path.relative_to(layout.checkout).as_posix()) if is_inside else ""
 
 
 def _place(layout: Layout) -> Place:

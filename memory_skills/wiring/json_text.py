@@ -7,6 +7,7 @@ from typing import Any
 
 _GAP = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _SCALAR = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\w$.+-]+""", re.DOTALL)
+_PIECE = re.compile(rf"//[^\n]*|/\*.*?\*/|{_SCALAR.pattern}", re.DOTALL)
 _CLOSERS = {"{": "}", "[": "]"}
 
 
@@ -143,6 +144,16 @@ def _without(text: str, parent: _Node, child: _Node) -> str:
         tail = text[child.end : child.comma] + text[child.comma + 1 :]
     elif len(parent.children) > 1 and (comma := parent.children[-2].comma) is not None:
         head = head[:comma] + head[comma + 1 :]
+    # A person's comments inside what is taken out stay behind.
+    inner = (found[0] for found in _PIECE.finditer(text, child.start, child.end))
+    if comments := [piece.rstrip() for piece in inner if piece[0] == "/"]:
+        gap = text[len(text[: child.opening].rstrip()) : child.opening]
+        return (
+            head
+            + "".join((gap if "\n" in gap else "\n") + comment for comment in comments)
+            + ("" if re.match(r"[ \t]*\r?\n", tail) else "\n")
+            + tail
+        )
     if len(head) == parent.start + 1 and len(parent.children) == 1:
         return head + tail.lstrip()
     # What follows must not end up inside a line comment.

@@ -15,6 +15,7 @@ class Place:
     """A host describes its parts through this, and so need not import them on the hook's path."""
 
     project: Path | None  # None for the user's settings
+    avoids_tracked: bool = True
 
     Hooks = parts.Hooks
     Entry = parts.Entry
@@ -25,7 +26,7 @@ class Place:
         if self.project is None or not is_own_folder(self.project, (path := self.project / in_project).parent):
             return of_user
         # Asked from inside the folder, git also answers for a submodule, and for the target of a symlink.
-        is_theirs = path.parent.is_dir() and is_tracked(path.parent, f":(icase){path.name}")
+        is_theirs = self.avoids_tracked and path.parent.is_dir() and is_tracked(path.parent, f":(icase){path.name}")
         return of_user if is_theirs else path
 
     def mcp_server(self, *arguments: str) -> Json:

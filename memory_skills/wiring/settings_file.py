@@ -1,5 +1,6 @@
 """A host's settings file, JSON or TOML. Whatever is not ours stays as it is written."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ class SettingsFile:
         settings, before = self.read(), self._text()
         yield settings
         if self.path.suffix == ".toml":
-            after = tomlkit.dumps(settings)
+            after = _as_toml(settings, before)
             after = after.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in before else after
             after = after.rstrip() + before[len(before.rstrip()) :] if before.strip() else after
         else:
@@ -52,6 +53,15 @@ class SettingsFile:
     def _text(self) -> str:
         text = decode(read_bytes(self.path))
         return text if text.strip() or self.path.suffix == ".toml" else "{}\n"
+
+
+def _as_toml(settings: Json, before: str) -> str:
+    """tomlkit takes the comments after a table away with it, so a plain cut is tried first."""
+    cut = re.sub(r"(?m)(?:^\r?\n)?^\[mcp_servers\.memskills\].*\n(?:\w+ = .*(?:\n|\Z))*", "", before)
+    with suppress(tomlkit.exceptions.TOMLKitError):
+        if tomlkit.parse(cut) == settings:
+            return cut
+    return tomlkit.dumps(settings)
 
 
 def remove_file(path: Path) -> None:

@@ -4,9 +4,9 @@ export const Memskills = async ({ client, directory }) => {
   const send = (event, session, fields) => call({ event, session, folder: directory, ...fields });
 
   // A subagent's prompts come from the agent, so its session stays unknown.
-  async function open(id) {
+  async function open(id, mark) {
     const info = await client.session.get({ path: { id } }).catch(() => ({}));
-    if (!info.data?.parentID) await start(id);
+    if (!info.data?.parentID) await start(id, mark);
   }
 
   async function start(id, mark) {
@@ -25,7 +25,7 @@ export const Memskills = async ({ client, directory }) => {
   return {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       await ending;
-      if (!sessions.has(sessionID)) await open(sessionID);
+      if (!sessions.has(sessionID)) await open(sessionID, message.id);
       if (!sessions.has(sessionID) || !parts.length) return;
       const { context } = await send("prompt", sessionID, { text: textOf(parts), mark: message.id });
       const id = `${parts.at(-1).id}m`;

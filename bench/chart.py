@@ -18,14 +18,15 @@ def draw() -> None:
     scenarios, public = (json.loads((RESULTS / f"{name}.json").read_bytes()) for name in ("scenarios", "public"))
     groups = {
         "backend\nscenario": (scenarios["backend"], "checkpoints"),
-        "held-out\nEnglish": (scenarios["heldout-lab"], "checkpoints"),
+        "held-out\nEnglish": (scenarios["heldout-en"], "checkpoints"),
+        "held-out\nJapanese": (scenarios["heldout-ja"], "checkpoints"),
         "held-out\nRussian": (scenarios["heldout-ru"], "checkpoints"),
         "LoCoMo\n2,000 chars": (public["locomo"], "at_2000"),
         "LongMemEval\n2,000 chars": (public["longmemeval"], "at_2000"),
         "PrefEval\n4,000 chars": (public["prefeval"], "at_4000"),
     }
     pyplot.rcParams["svg.fonttype"] = "none"
-    figure, axes = pyplot.subplots(figsize=(8, 3.4), layout="constrained")
+    figure, axes = pyplot.subplots(figsize=(9, 3.4), layout="constrained")
     for place, (name, (label, colour)) in enumerate(_SYSTEMS.items()):
         heights = [figures[name][metric] for figures, metric in groups.values()]
         bars = axes.bar([n + 0.27 * (place - 1) for n in range(len(groups))], heights, 0.25, label=label, color=colour)

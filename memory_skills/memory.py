@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, datetime
 from functools import partial
 from os import PathLike
@@ -27,7 +27,7 @@ from memory_skills.learn.deep import plan_deep
 from memory_skills.learn.purge import Purged, purge, without_purged, without_purged_bullets
 from memory_skills.learn.scope import SCOPES, in_scope
 from memory_skills.learn.summarizer import Progress
-from memory_skills.past import past_sessions
+from memory_skills.past import Past, read_past
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.index import Index
 from memory_skills.recall.loader import PROMPT_CHARS, Session, load
@@ -38,8 +38,8 @@ from memory_skills.store.facts import ACTIVE, Fact, moment_of
 from memory_skills.store.guests import for_first_write, move_in
 from memory_skills.store.history import Commit
 from memory_skills.store.layout import Layout, locate
+from memory_skills.store.publishing import publish, revive
 from memory_skills.store.remote import Synced, sync
-from memory_skills.store.sharing import publish, revive
 from memory_skills.store.status import has_hand_edits, summary
 from memory_skills.store.store import LOCK_SECONDS, Store
 
@@ -61,14 +61,6 @@ class Consolidated:
     @property
     def summary(self) -> str:
         return summary(self.counts) or "nothing new"
-
-
-@dataclass
-class Past:
-    sessions: Counter[str] = field(default_factory=Counter)  # by host
-    messages: list[Message] = field(default_factory=list)  # all of those sessions'
-    fresh: list[Message] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
 
 
 def _unrecorded(messages: list[Message], index: Index) -> list[Message]:
@@ -129,19 +121,7 @@ class Memory:
 
     def past_turns(self) -> Past:
         """What the hosts' earlier sessions of this project hold that is not yet recorded."""
-        past = Past()
-        for host, transcript in past_sessions(self._layout, past.problems):
-            try:
-                reading = read_turns(transcript.read(), transcript.name)
-            except (MemskillsError, OSError, ValueError) as error:
-                past.problems.append(f"{transcript.name}: {error}")
-                continue
-            fresh = self._read(partial(_unrecorded, reading.messages))
-            past.sessions.update([host] if fresh else [])
-            past.messages += reading.messages if fresh else []
-            past.fresh += fresh
-            past.problems += reading.problems
-        return past
+        return read_past(self._layout, lambda messages: self._read(partial(_unrecorded, messages)))
 
     def record_past(self, past: Past) -> Recorded:
         return self._record(sorted(past.messages, key=lambda message: moment_of(message.time)), past.problems)

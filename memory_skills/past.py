@@ -1,12 +1,40 @@
 """The sessions that the hosts have kept of this project."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from memory_skills.capture.messages import Message
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, Transcript, host_named
+from memory_skills.ingest import read_turns
 from memory_skills.store.git import project_git
 from memory_skills.store.layout import Layout
+
+
+@dataclass
+class Past:
+    sessions: Counter[str] = field(default_factory=Counter)  # by host
+    messages: list[Message] = field(default_factory=list)  # all of those sessions'
+    fresh: list[Message] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def read_past(layout: Layout, unrecorded: Callable[[list[Message]], list[Message]]) -> Past:
+    past = Past()
+    for host, transcript in past_sessions(layout, past.problems):
+        try:
+            reading = read_turns(transcript.read(), transcript.name)
+        except (MemskillsError, OSError, ValueError) as error:
+            past.problems.append(f"{transcript.name}: {error}")
+            continue
+        past.problems += reading.problems
+        if fresh := unrecorded(reading.messages):
+            past.sessions[host] += 1
+            past.messages += reading.messages
+            past.fresh += fresh
+    return past
 
 
 def past_sessions(layout: Layout, problems: list[str]) -> Iterator[tuple[str, Transcript]]:

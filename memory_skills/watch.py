@@ -45,6 +45,7 @@ class Watcher:
         self._memory, self._layout, self._tell = memory, layout, tell
         self._store, self._alarm = Store(layout), _Alarm()
         self._observer: BaseObserver | None = None
+        self._signatures: dict[str, str] = {}
         self._watched: dict[Path, int] = {}
         self._versions = {each.name: each.version for _, each in past_sessions(layout, [])}
         self._idle_at = time.monotonic() if Journal(layout).has_queue() or status.has_notes(layout) else None
@@ -92,11 +93,15 @@ class Watcher:
                 self._observer.stop()
 
     def _follow_edits(self) -> None:
-        if status.has_hand_edits(self._layout) or (self._layout.state / "keywords-due").exists():
+        # Taken first, so that a save in the midst of this is seen next time.
+        seen, self._signatures = self._signatures, self._layout.signatures()
+        if seen != self._signatures:
+            is_by_hand = status.has_hand_edits(self._layout)
             with self._store.writing():
-                self._store.refresh_descriptions()
+                self._store.refresh_descriptions(always=True)
             with_index(self._layout, lambda index: None)
-            self._tell("\n".join(["Committed a hand edit.", *self._store.warnings]))
+            for line in ["Committed a hand edit."] * is_by_hand + self._store.warnings:
+                self._tell(line)
             self._store.warnings.clear()
 
     def _follow_transcripts(self) -> None:

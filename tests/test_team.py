@@ -233,3 +233,14 @@ def test_sharing_from_a_worktree_leaves_out_local_prose_and_merges(project, tmp_
     commit(side)
     project.git("merge", "-q", "side")
     assert texts(project.memory) == [QUAY] and "/home/bob" not in project.git("show")
+
+
+def test_a_fact_that_two_clones_moved_to_two_topics_survives_the_removal_of_one_line(ann, bob):
+    for project, topic in ((ann, "people"), (bob, "search")):
+        lines = project.skill("knowledge").read_text().splitlines(keepends=True)
+        (project.skill("knowledge").parent / "references").mkdir()
+        (project.skill("knowledge").parent / "references" / f"{topic}.md").write_text(lines.pop())
+        project.skill("knowledge").write_text("".join(lines))
+    exchange(ann, bob, ann, bob, ann)
+    assert [sorted(texts(project.memory)) for project in (ann, bob)] == [[PRIYA, QUAY]] * 2
+    assert ann.git("grep", "-l", "^- Priya").split() == [".agents/skills/memory-knowledge/references/people.md"]

@@ -52,8 +52,8 @@ def _gone(layout: Layout, facts: list[Fact]) -> set[str]:
         return set()
     from memory_skills.store.tracked import read_trail
 
-    trail = read_trail(layout)
     present = {fact.id for fact in facts if fact.file.startswith(TRACKED)}
+    trail = read_trail(layout, present)
     folders = {fact.category for fact in facts if fact.file.startswith(TRACKED)} | {
         name.removeprefix("memory-") for name in layout.apart if (layout.tracked_skills / name).is_dir()
     }

@@ -62,7 +62,8 @@ def publish(store: Store) -> int:
     own = [
         fact for name in (FORGOTTEN, *layout.skill_files()) if not is_document(name) for fact in facts_in(layout, name)
     ]
-    trail, present = read_trail(layout), {fact.id for fact in there}
+    present = {fact.id for fact in there}
+    trail = read_trail(layout, present)
     forgotten = trail.deleted | {fact.id for fact in own if fact.file == FORGOTTEN}
     # A private copy stays behind, so that no switch of branches can lose the fact.
     unknown = {fact.id for fact in own} - present - trail.committed - forgotten
@@ -137,8 +138,9 @@ def revive(store: Store) -> None:
 
 
 def _repeats(facts: list[Fact]) -> list[Fact]:
-    """Two clones may have moved one fact to two topic files."""
-    first = {(fact.id, fact.text, fact.status): fact for fact in reversed(facts)}
+    """Two clones may have moved one fact to two topics. Every clone keeps the same line, which will not move again."""
+    ranked = sorted(facts, key=lambda fact: (fact.file.endswith("/SKILL.md"), fact.file), reverse=True)
+    first = {(fact.id, fact.text, fact.status): fact for fact in ranked}
     return [fact for fact in facts if first[fact.id, fact.text, fact.status] != fact]
 
 

@@ -1,9 +1,11 @@
 import random
 import subprocess
+import time
 
 import pytest
 
-from tests.project import Project, message, tell, texts
+from memory_skills.store.files import signature
+from tests.project import MEMSKILLS, Project, message, tell, texts, wait_until
 
 QUAY = "Quay runs on port 7100."
 
@@ -111,3 +113,19 @@ def test_undo_does_not_take_away_what_sync_brought(machines):
     machines[0].memory.add("Invoices are sent on Mondays.")
     machines[0].memory.undo()
     assert texts(machines[0].memory) == [QUAY]
+
+
+def test_a_sync_that_is_killed_at_any_moment_loses_nothing(machines):
+    laptop, desktop = machines
+    for number in range(6):
+        for project in machines:
+            project.memory.add(f"Host {project.path.name}{number}x sits in rack {number}.", "knowledge")
+        desktop.memory.sync()
+        with subprocess.Popen([*MEMSKILLS, "sync"], cwd=laptop.path) as process:
+            # The fetch is where its work on the store begins.
+            before = signature(fetched := laptop.state / "history/.git/refs/sync/fetched")
+            wait_until(lambda: signature(fetched) != before or process.poll() is not None)  # noqa: B023
+            time.sleep(0.02 * number)
+            process.kill()
+    settle(laptop, desktop)
+    assert sorted(texts(laptop.memory)) == sorted(texts(desktop.memory)) and len(texts(laptop.memory)) == 13

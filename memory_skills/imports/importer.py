@@ -20,12 +20,12 @@ from memory_skills.store.facts import ACTIVE, MARKER, MAX_FACT_CHARS, SUPERSEDED
 from memory_skills.store.files import decode, read_bytes, read_json, signature, write_json
 from memory_skills.store.layout import IMPORTED, IMPORTS, SKILL_FOLDERS, Layout
 from memory_skills.store.store import Store
+from memory_skills.store.topics import FILE_LIMIT
 from memory_skills.text.plain import digest, one_line
 from memory_skills.text.sentences import is_rule
 
 IMPORTED_NOW, UNCHANGED, SKIPPED = "imported", "unchanged", "skipped"
-# Agents' read tools stop at 2,000 lines or 50 KB.
-_PART_LINES, _PART_BYTES = 1900, 48_000
+_PART_LINES, _PART_BYTES = FILE_LIMIT
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,8 @@ class _Importer:
         key, added, earlier = digest(name)[:8], 0, self._notes_from(name) if is_note else []
         for fact in (fact for fact in facts if without_purged_lines(self._layout, fact.text) == fact.text):
             if is_note:
-                extras = tuple(pair for pair in (("note", key), ("seen", seen)) if pair[1])
-                fact = fact._replace(extras=extras, replaces=tuple(old.id for old in earlier if old.text != fact.text))
+                fact = fact.with_extra("note", key).with_extra("seen", seen)
+                fact = fact._replace(replaces=tuple(old.id for old in earlier if old.text != fact.text))
             if earlier and fact.replaces and any(old.status == SUPERSEDED for old in self._index.with_id(fact.id)):
                 fact = fact._replace(id=new_id(fact.id, *fact.replaces))  # back to an earlier wording
             added += self._add(fact, earlier)

@@ -88,8 +88,7 @@ class _Sorter:
                 self._merge(note, verdict.facts[0])
             elif verdict.facts or not note.extra("tentative"):
                 doubted = ",".join(fact.id for fact in verdict.doubted if note.origin == "user")
-                doubt = (("doubts", doubted),) if doubted else ()
-                self._add(note._replace(extras=note.extras + doubt), verdict.facts)
+                self._add(note.with_extra("doubts", doubted), verdict.facts)
 
     def _related(self, note: Fact) -> list[Fact]:
         hits = []

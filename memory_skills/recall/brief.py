@@ -91,7 +91,8 @@ def _has_ended(fact: Fact, today: date) -> bool:
 
 def _recap(layout: Layout, retired: Retired, session: Session) -> list[str]:
     """A heading and its lines. A resumed session has its own past before it."""
-    last = next((recap for recap in read_recaps(layout) if recap.branch == layout.branch), None)
+    branch = layout.branch
+    last = next((recap for recap in read_recaps(layout) if recap.branch == branch), None)
     if not last or (last.session == session.name and not session.cleared):
         return []
     lines = lines_of(last, retired)

@@ -29,18 +29,16 @@ def with_corrections(index: Index, facts: list[Hit], retired: Retired) -> list[H
 
 def without_overtaken(query: Query, facts: list[Hit], excerpts: list[Hit]) -> tuple[list[Hit], list[Hit]]:
     """The prompt settles a doubt: where it finds both the correction and what that may correct, they are one matter."""
-    leading = [
-        (hit.score, hit.item) for hit in facts[:_FOLLOWED] if hit.earned and hit.score >= _CLOSE * facts[0].score
-    ]
-    latest = [(score, fact) for score, fact in leading if isinstance(fact, Fact) and _is_correction(fact)]
+    leading = [hit.item for hit in facts[:_FOLLOWED] if hit.earned and hit.score >= _CLOSE * facts[0].score]
+    latest = [fact for fact in leading if isinstance(fact, Fact) and _is_correction(fact)]
     names = {concept.term for concept in query.concepts if rarity(concept.term) > _NAME and not concept.is_subject}
     # Unless the prompt names something that only the earlier one is about.
     named = {hit.item.id: names & set(terms(hit.item.text)) for hit in facts if isinstance(hit.item, Fact)}
-    overtaken = {old for _, fact in latest for old in fact.doubts if named.get(old, set()) <= named[fact.id]}
+    overtaken = {old for fact in latest for old in fact.doubts if named.get(old, set()) <= named[fact.id]}
     times = {hit.item.time for hit in facts if isinstance(hit.item, Fact) and hit.item.id in overtaken}
     return (
         [hit for hit in facts if not (isinstance(hit.item, Fact) and hit.item.id in overtaken)],
-        [hit for hit in excerpts if hit.item.time not in times and not any(_outdates(f, hit) for _, f in latest)],
+        [hit for hit in excerpts if hit.item.time not in times and not any(_outdates(f, hit) for f in latest)],
     )
 
 

@@ -18,7 +18,6 @@ from memory_skills.store.layout import (
     OF_USER,
     PENDING,
     SCRATCH,
-    SYNCED,
     Layout,
     holds_superseded,
     is_document,
@@ -138,7 +137,7 @@ def _signatures(layout: Layout) -> dict[str, str]:
 
 def _layered(layout: Layout, names: Collection[str]) -> list[str]:
     """The files that may hold a fact which another one retires. In most stores there are none."""
-    if layout.shared or (layout.state / SYNCED).exists():
+    if layout.is_merged:
         return [name for name in names if name not in (SCRATCH, PENDING)]
     held = [name for name in names if name.startswith(OF_USER) or is_document(name)]
     retiring = (name for name in names if name == FORGOTTEN or holds_superseded(name))

@@ -73,6 +73,11 @@ class Layout(NamedTuple):
         """The skill folders whose facts go into the repository."""
         return self._listed("share", TEAM_FOLDERS)
 
+    @property
+    def is_merged(self) -> bool:
+        """Whether facts from a teammate or another machine may be among its own."""
+        return bool(self.shared) or (self.state / SYNCED).exists()
+
     def _listed(self, marker: str, default: tuple[str, ...]) -> list[str]:
         try:
             with open(f"{self.state}/{marker}", encoding="utf-8") as file:

@@ -2,7 +2,7 @@
 
 from memory_skills.store.documents import Document
 from memory_skills.store.facts import ACTIVE, ERASED, SUPERSEDED, UNCONFIRMED, Fact
-from memory_skills.store.layout import OF_USER, PENDING, SCRATCH, SYNCED, TRACKED, Layout, is_document
+from memory_skills.store.layout import OF_USER, PENDING, SCRATCH, TRACKED, Layout, is_document
 from memory_skills.store.markdown import MarkdownFile
 
 
@@ -24,8 +24,7 @@ def standing_facts(layout: Layout, names: list[str]) -> dict[str, list[Fact]]:
         copies += [fact] * is_reworded_copy
     kept = [fact for fact in [*chosen.values(), *copies] if fact.id not in gone or fact.status == ERASED]
     kept += [fact._replace(status=ERASED) for fact in chosen.values() if fact.id in gone and _is_own(fact)]
-    is_merged = layout.shared or (layout.state / SYNCED).exists()
-    rivals = _rivals(kept, facts) if is_merged else {}
+    rivals = _rivals(kept, facts) if layout.is_merged else {}
     by_file: dict[str, list[Fact]] = {name: [] for name in names}
     order = {(fact.file, fact.bullet): place for place, fact in enumerate(facts)}
     for fact in sorted(kept, key=lambda fact: order[fact.file, fact.bullet]):

@@ -14,6 +14,7 @@ from memory_skills.store.topic_names import grouped, slug
 Files = dict[str, MarkdownFile]
 
 # Lines and bytes. A bullet's id and date take many tokens for their length, so 15 kB is about 5,000.
+# Agents' read tools stop at 2,000 lines or 50 KB.
 SKILL_LIMIT, FILE_LIMIT = (450, 15_000), (1900, 48_000)
 # A SKILL.md is cut well below its limit, and a topic file left some room, so that facts seldom move.
 _SKILL_TARGET, _FILE_TARGET = (250, 7_000), (1700, 42_000)

@@ -8,9 +8,9 @@ import time
 from pathlib import Path
 
 from bench.scenario import Json
-from memory_skills.learn.wake import BOUNDARY, TURN, WORKER_LOCK
 from memory_skills.store.layout import locate
 from memory_skills.store.lock import is_locked
+from memory_skills.work.wake import BOUNDARY, TURN, WORKER_LOCK
 
 
 def clean_environment(home: Path) -> dict[str, str]:

@@ -11,7 +11,7 @@ def main() -> None:
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         gc.disable()  # the process ends within milliseconds
         import_pathlib()
-        from memory_skills.hook import run_hook
+        from memory_skills.hook.run import run_hook
 
         run_hook(arguments[1] if arguments[1:] else "", is_plugin="--plugin" in arguments)
     else:

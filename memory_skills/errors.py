@@ -15,3 +15,7 @@ class BusyError(MemskillsError):
 
 class EngineError(MemskillsError):
     """A model call failed, or its reply was unusable."""
+
+
+class NotFoundError(MemskillsError):
+    """No fact or commit has that id."""

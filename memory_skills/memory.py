@@ -1,8 +1,6 @@
 """The `Memory` class: the one door to a project's memory, for programs and for the command line."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime
 from functools import partial
 from os import PathLike
@@ -10,61 +8,36 @@ from pathlib import Path
 from typing import TypeVar
 
 from memory_skills.capture import pause
-from memory_skills.capture.guidance import read_guidance
-from memory_skills.capture.journal import Journal
-from memory_skills.capture.messages import Message, clean
-from memory_skills.capture.objects import ObjectReader
-from memory_skills.capture.repeats import unseen
-from memory_skills.doctor import Report, diagnose
-from memory_skills.errors import BusyError, MemskillsError
-from memory_skills.health import Status, missing_hooks, read_status
+from memory_skills.capture.messages import clean
+from memory_skills.capture.purged import without_purged_bullets
+from memory_skills.checkup.doctor import Report, diagnose
+from memory_skills.checkup.health import Status, missing_hooks, read_status
+from memory_skills.edit import by_hand, review
+from memory_skills.edit.purge import Purged, purge
+from memory_skills.edit.undo import undo
+from memory_skills.errors import MemskillsError
 from memory_skills.imports.importer import Outcome, import_paths
-from memory_skills.ingest import read_turns
-from memory_skills.learn import by_hand, review
-from memory_skills.learn.classifier import Plan
-from memory_skills.learn.consolidate import consolidate, preview, silent
-from memory_skills.learn.deep import plan_deep
-from memory_skills.learn.purge import Purged, purge, without_purged, without_purged_bullets
+from memory_skills.learn.progress import Progress, silent
 from memory_skills.learn.scope import SCOPES, in_scope
-from memory_skills.learn.summarizer import Progress
-from memory_skills.past import Past, read_past
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.index import Index
+from memory_skills.recall.indexing import with_index
 from memory_skills.recall.loader import PROMPT_CHARS, Session, load
 from memory_skills.recall.page import Context
 from memory_skills.recall.search import Explanation, explain, list_facts, search, search_recaps
-from memory_skills.recall.sync import with_index
 from memory_skills.store.facts import ACTIVE, Fact, moment_of
 from memory_skills.store.guests import for_first_write, move_in
 from memory_skills.store.history import Commit
 from memory_skills.store.layout import Layout, locate
-from memory_skills.store.publishing import publish, revive
 from memory_skills.store.remote import Synced, sync
-from memory_skills.store.status import has_hand_edits, summary
-from memory_skills.store.store import LOCK_SECONDS, Store
+from memory_skills.store.store import Store
+from memory_skills.store.upkeep import fit_files
+from memory_skills.transcripts.past import Past, read_past
+from memory_skills.transcripts.reading import read_turns
+from memory_skills.transcripts.recording import Recorded, read_messages, record
+from memory_skills.work.on_request import Consolidated, consolidate_now, rehearse
 
 Result = TypeVar("Result")
-
-
-@dataclass(frozen=True)
-class Recorded:
-    added: int
-    repeated: int  # already in the journal
-    problems: list[str]
-
-
-@dataclass(frozen=True)
-class Consolidated:
-    counts: dict[str, int]
-    changes: list[str]
-
-    @property
-    def summary(self) -> str:
-        return summary(self.counts) or "nothing new"
-
-
-def _unrecorded(messages: list[Message], index: Index) -> list[Message]:
-    return unseen(messages, index.sightings)
 
 
 class Memory:
@@ -105,26 +78,20 @@ class Memory:
 
     def record(self, messages: Iterable[Mapping[str, object]]) -> Recorded:
         """Add messages to the journal. Starts no process. A malformed message is an error, and none is added."""
-        parsed, reader = [], ObjectReader()
-        for number, row in enumerate(messages, 1):
-            try:
-                parsed.append(reader.read(row))
-            except MemskillsError as error:
-                raise MemskillsError(f"Message {number}: {error}. Nothing was recorded.") from None
-        return self._record([message for message in parsed if message], [])
+        return record(self._store, read_messages(messages), [])
 
     def ingest(self, data: bytes, name: str = "input") -> Recorded:
         """Record a transcript or JSON Lines of messages. A malformed line is reported, and the rest is kept."""
         reading = read_turns(data, name)
         self._store.warnings += reading.warnings
-        return self._record(reading.messages, reading.problems)
+        return record(self._store, reading.messages, reading.problems)
 
     def past_turns(self) -> Past:
         """What the hosts' earlier sessions of this project hold that is not yet recorded."""
-        return read_past(self._layout, lambda messages: self._read(partial(_unrecorded, messages)))
+        return read_past(self._layout)
 
     def record_past(self, past: Past) -> Recorded:
-        return self._record(sorted(past.messages, key=lambda message: moment_of(message.time)), past.problems)
+        return record(self._store, sorted(past.messages, key=lambda message: moment_of(message.time)), past.problems)
 
     def import_files(self, paths: Iterable[str | PathLike[str]]) -> list[Outcome]:
         """Bring in other tools' memory files, folders and exports. Says of each file what became of it."""
@@ -134,30 +101,15 @@ class Memory:
         self, *, dry_run: bool = False, deep: bool = False, share: bool = True, progress: Progress = silent
     ) -> Consolidated:
         """Learn from what is queued. `deep` then tidies the whole store; `share` writes the tracked files, if any."""
-        plan = (preview if dry_run else consolidate)(self._store, progress)
-        counts, changes = Counter(plan.counts), plan.change.lines
-        if deep:
-            plan = self._read(lambda index: plan_deep(index, progress)) if dry_run else self._tidy(progress)
-            counts, changes = counts + plan.counts, changes + plan.change.lines
-        if share and not dry_run and self._layout.shared:
-            with self._store.writing():
-                counts += Counter(shared=publish(self._store))
-            with_index(self._layout, lambda index: None)
-        return Consolidated(dict(counts), changes)
-
-    def _tidy(self, progress: Progress) -> Plan:
-        with self._store.writing():
-            plan = with_index(self._layout, lambda index: plan_deep(index, progress))
-            plan.change.subject = f"Tidy the whole memory: {summary(plan.counts)}"
-            self._store.apply(plan.change)
-            self._store.fit_files()
-        return plan
+        if dry_run:
+            return rehearse(self._store, progress, deep=deep)
+        return consolidate_now(self._store, progress, deep=deep, share=share)
 
     def sync(self, url: str | None = None) -> Synced:
         """Pull, merge and push this store's history. The remote is remembered."""
         synced = sync(self._store, url, partial(without_purged_bullets, self._layout))
         with self._store.writing():
-            self._store.fit_files()
+            fit_files(self._store)
         return synced
 
     def brief(self, max_chars: int = BRIEF_CHARS, now: datetime | None = None) -> Context:
@@ -247,51 +199,25 @@ class Memory:
         return review.approve(self._store, facts, wording)
 
     def why(self, fact_id: str) -> Explanation:
-        return self._read(lambda index: explain(index, self._store, by_hand.find(index, fact_id)))
+        """A fact with its source quotes and its chain of corrections."""
+        return self._read(lambda index: explain(index, self._layout, [by_hand.find(index, fact_id)])[0])
 
-    def log(self, limit: int | None = None, *, patch: bool = False) -> list[Commit]:
-        self._commit_hand_edits()
-        return self._store.history.log(limit, patch=patch)
+    def log(self, limit: int | None = None, *, patch: bool = False, start: str | None = None) -> list[Commit]:
+        """Newest first, from the commit `start` if one is named."""
+        self._store.commit_hand_edits()
+        return self._store.history.log(limit, patch=patch, start=start)
 
-    def undo(self) -> Commit:
-        """Revert the last change, and return it."""
-        with self._store.writing():
-            commit = self._store.undo()
-            if self._layout.shared:
-                revive(self._store)
-            return commit
+    def undo(self, commit_id: str | None = None) -> Commit:
+        """Revert the last change, or an earlier one whose facts have not changed since. Returns it."""
+        return undo(self._store, commit_id)
 
     def status(self) -> Status:
         return self._read(lambda index: read_status(index, self._store))
 
     def doctor(self, *, fix: bool = False) -> Report:
-        self._commit_hand_edits()
+        self._store.commit_hand_edits()
         return diagnose(self._store, fix=fix)
 
-    def _record(self, messages: list[Message], problems: list[str]) -> Recorded:
-        if pause.is_paused(self._layout):
-            self._store.warnings.append(pause.PAUSED)
-            return Recorded(0, 0, problems)
-        self._commit_hand_edits()
-        journal = Journal(self._layout)
-        messages = without_purged(self._layout, pause.outside_pauses(self._layout, messages))
-        allowed = read_guidance(self._layout).allowed
-        messages = [message._replace(content=kept) for message in messages if (kept := allowed(message.content))]
-        with journal.locked(LOCK_SECONDS):
-            fresh = with_index(self._layout, partial(_unrecorded, messages))
-            journal.append(fresh)
-        with_index(self._layout, lambda index: None)  # now, because a hook indexes only a few turns
-        return Recorded(len(fresh), len(messages) - len(fresh), problems)
-
     def _read(self, use: Callable[[Index], Result]) -> Result:
-        self._commit_hand_edits()
+        self._store.commit_hand_edits()
         return with_index(self._layout, use)
-
-    def _commit_hand_edits(self) -> None:
-        try:
-            if has_hand_edits(self._layout):
-                self._store.keep_apart_from_repository()
-                with self._store.writing(timeout=2):
-                    pass
-        except (OSError, BusyError):
-            pass  # reading works in a read-only or busy store too

@@ -14,14 +14,15 @@ from watchdog.observers.polling import PollingObserver
 from memory_skills.capture.journal import Journal
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
-from memory_skills.learn.consolidate import take_notes
 from memory_skills.memory import Memory
-from memory_skills.past import past_sessions
-from memory_skills.recall.sync import with_index
+from memory_skills.recall.indexing import refresh_index
 from memory_skills.store import status
 from memory_skills.store.layout import SKILL_FOLDERS, Layout
 from memory_skills.store.settings import is_disabled, read_settings
 from memory_skills.store.store import Store
+from memory_skills.store.upkeep import refresh_descriptions
+from memory_skills.transcripts.past import past_sessions
+from memory_skills.work.consolidate import take_notes
 
 _SETTLE_SECONDS, _MAX_SETTLE_SECONDS = 0.5, 3  # an editor saves in several steps
 _RESCAN_SECONDS = 60  # a folder that was made anew sends no events
@@ -98,8 +99,8 @@ class Watcher:
         if seen != self._signatures:
             is_by_hand = status.has_hand_edits(self._layout)
             with self._store.writing():
-                self._store.refresh_descriptions(always=True)
-            with_index(self._layout, lambda index: None)
+                refresh_descriptions(self._store, always=True)
+            refresh_index(self._layout)
             for line in ["Committed a hand edit."] * is_by_hand + self._store.warnings:
                 self._tell(line)
             self._store.warnings.clear()

@@ -8,9 +8,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from memory_skills import Memory
-from memory_skills.learn.wake import BOUNDARY, TURN, WORKER_LOCK
 from memory_skills.store.layout import locate
-from memory_skills.store.lock import is_locked
+from memory_skills.work.wake import is_working
 
 DATA = Path(__file__).with_name("data")
 CHECKOUT = Path(__file__).parent.parent
@@ -105,10 +104,8 @@ class Project:
         self.wait_for_worker()
 
     def wait_for_worker(self):
-        state = self.state
-        wait_until(
-            lambda: not ((state / TURN).exists() or (state / BOUNDARY).exists() or is_locked(state / WORKER_LOCK))
-        )
+        layout = locate(self.path)
+        wait_until(lambda: not is_working(layout))
 
     def files_holding(self, text):
         """Every file of the project with this text in it, and "git objects" if the memory's history has it."""

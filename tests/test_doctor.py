@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from memory_skills.hosts import claude
-from memory_skills.recall.sync import index_path
+from memory_skills.installing.agents import hook_commands, install
+from memory_skills.recall.indexing import index_path
 from memory_skills.store.layout import locate
 from memory_skills.store.settings import save_settings
-from memory_skills.wiring.install import hook_commands, install
 from tests.project import message, tell, texts
 
 QUAY = "Quay runs on port 7100."

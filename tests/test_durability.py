@@ -17,13 +17,13 @@ from skills_ref import validate
 from memory_skills import MemskillsError
 from memory_skills.capture import journal
 from memory_skills.capture.journal import Journal
-from memory_skills.learn import worker
-from memory_skills.learn.consolidate import scratch_notes
-from memory_skills.learn.wake import BOUNDARY, TURN
-from memory_skills.recall.sync import index_path
+from memory_skills.learn.summarizer import scratch_notes
+from memory_skills.recall.indexing import index_path
 from memory_skills.store import tidy
 from memory_skills.store.layout import CATEGORIES, locate
 from memory_skills.store.store import Store
+from memory_skills.work import worker
+from memory_skills.work.wake import BOUNDARY, TURN
 from tests.project import MEMSKILLS, Project, context_of, message, tell, texts
 from tests.test_properties import crashes, unrelated
 

@@ -9,11 +9,10 @@ import pytest
 
 from memory_skills import MemskillsError
 from memory_skills.capture.messages import MAX_MESSAGE_CHARS
-from memory_skills.ingest import MAX_DEPTH, MAX_FILE_BYTES
+from memory_skills.hook.payload import MAX_PAYLOAD_BYTES
 from memory_skills.learn import classifier
-from memory_skills.learn.by_hand import MAX_TAG_CHARS, MAX_TAGS
-from memory_skills.payload import MAX_PAYLOAD_BYTES
-from memory_skills.store.facts import MAX_FACT_CHARS
+from memory_skills.store.facts import MAX_FACT_CHARS, MAX_TAG_CHARS, MAX_TAGS
+from memory_skills.transcripts.reading import MAX_DEPTH, MAX_FILE_BYTES
 from tests.project import CHECKOUT, MEMSKILLS, message, tell, texts
 
 QUAY = "Quay runs on port 7100."

@@ -22,11 +22,12 @@ from memory_skills.cli.output import (
 from memory_skills.errors import MemskillsError
 from memory_skills.imports.importer import IMPORTED_NOW, SKIPPED, UNCHANGED
 from memory_skills.imports.sources import found_for
-from memory_skills.ingest import MAX_FILE_BYTES, TOO_LARGE
-from memory_skills.memory import Memory, Recorded
-from memory_skills.past import Past
+from memory_skills.memory import Memory
 from memory_skills.store.layout import locate
 from memory_skills.store.settings import Settings, read_settings
+from memory_skills.transcripts.past import Past
+from memory_skills.transcripts.reading import MAX_FILE_BYTES, TOO_LARGE
+from memory_skills.transcripts.recording import Recorded
 
 _SHOWN_PROBLEMS = 20
 

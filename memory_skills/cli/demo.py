@@ -15,12 +15,11 @@ from memory_skills.bundled import template_path
 from memory_skills.capture.journal import Journal
 from memory_skills.cli.output import say
 from memory_skills.errors import MemskillsError
-from memory_skills.learn.wake import BOUNDARY, TURN, WORKER_LOCK
 from memory_skills.memory import Memory
 from memory_skills.store.files import Json
 from memory_skills.store.layout import CATEGORIES, SCRATCH, Layout, locate, skill_file
-from memory_skills.store.lock import is_locked
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.work.wake import is_working
 
 
 @click.command()
@@ -73,8 +72,7 @@ def _play_session(layout: Layout, number: int, turns: list[Json]) -> None:
     for note in MarkdownFile.read(layout.path(SCRATCH)).facts(SCRATCH):
         say(f"- {note.text}")
     _fire(layout, session, "SessionEnd")
-    state = layout.state
-    _wait(lambda: not ((state / TURN).exists() or (state / BOUNDARY).exists() or is_locked(state / WORKER_LOCK)))
+    _wait(lambda: not is_working(layout))
 
 
 def _fire(layout: Layout, session: str, event: str, **fields: object) -> Json:

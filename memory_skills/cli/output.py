@@ -11,7 +11,7 @@ from rich.progress import Progress as ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from memory_skills.learn.summarizer import Progress
+from memory_skills.learn.progress import Progress
 from memory_skills.memory import Memory
 from memory_skills.store.facts import ACTIVE, UNCONFIRMED, Fact
 from memory_skills.store.files import Json

@@ -8,8 +8,9 @@ import click
 
 from memory_skills.cli.engine_choice import ask_for_engine, describe_engine
 from memory_skills.cli.output import is_interactive, open_memory, plural, say, warn
+from memory_skills.edit.by_hand import gather_personal_facts
 from memory_skills.hosts import HOSTS, host_named
-from memory_skills.learn.by_hand import gather_personal_facts
+from memory_skills.installing import agents as install
 from memory_skills.store.files import touch, write_atomically
 from memory_skills.store.guests import move_in
 from memory_skills.store.layout import (
@@ -25,7 +26,6 @@ from memory_skills.store.layout import (
 from memory_skills.store.settings import read_settings, save_settings, saved_settings
 from memory_skills.store.sharing import is_tracked_by_repository, set_merge_driver, start_sharing
 from memory_skills.store.store import Store
-from memory_skills.wiring import install
 from memory_skills.wiring.pointer import add_pointer, has_pointer, remove_pointer
 from memory_skills.wiring.program import merge_command
 
@@ -201,6 +201,6 @@ def hook(host: str, plugin: bool) -> None:
     Example:
       echo '{"hook_event_name": "SessionStart"}' | memskills hook claude
     """
-    from memory_skills.hook import run_hook
+    from memory_skills.hook.run import run_hook
 
     run_hook(host, is_plugin=plugin)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from memory_skills.capture.purged import without_purged_lines
 from memory_skills.errors import MemskillsError
 from memory_skills.imports import sources
 from memory_skills.imports.formats import new_fact, read_source
-from memory_skills.learn.purge import without_purged_lines
 from memory_skills.recall.index import Index
-from memory_skills.recall.sync import with_index
+from memory_skills.recall.indexing import refresh_index, with_index
 from memory_skills.store import status
 from memory_skills.store.change import Change
 from memory_skills.store.documents import Document
@@ -69,7 +69,7 @@ def _import(store: Store, files: list[Path], roots: list[Path], origin: str) -> 
         known = read_json(layout.state / IMPORTS)
         followed = [*known.get("roots", []), *(sources.name_of(root, layout) for root in roots if root.exists())]
         write_json(layout.state / IMPORTS, {"roots": sorted(set(followed)), "files": known.get("files", {}) | marks})
-    with_index(layout, lambda index: None)  # now, because a hook indexes only a little
+    refresh_index(layout)
     return outcomes
 
 

@@ -9,9 +9,9 @@ from memory_skills.errors import MemskillsError
 from memory_skills.learn.engines.interface import Engine, Verdict
 from memory_skills.learn.engines.offline import is_later
 from memory_skills.learn.plain_words import bare_correction, targets
+from memory_skills.learn.progress import Progress
 from memory_skills.learn.relations import statement
 from memory_skills.learn.scope import follows_the_user, in_scope, names_the_project
-from memory_skills.learn.summarizer import Progress
 from memory_skills.learn.trust import needs_approval
 from memory_skills.recall.index import FACTS, FORGOTTEN, PAST, PENDING, RULES, Index
 from memory_skills.recall.query import parse_query

@@ -1,16 +1,15 @@
 """`consolidate --deep`: every fact meets its nearest neighbours, to merge, correct and name alike."""
 
 from memory_skills.learn.aliases import other_names
-from memory_skills.learn.by_hand import MAX_TAGS
 from memory_skills.learn.classifier import Plan
 from memory_skills.learn.engines.offline import compare
+from memory_skills.learn.progress import Progress
 from memory_skills.learn.relations import says_nothing_new, statement
-from memory_skills.learn.summarizer import Progress
 from memory_skills.recall.index import FACTS, RULES, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
 from memory_skills.store.change import public
-from memory_skills.store.facts import ACTIVE, UNCONFIRMED, Fact, format_bullet, new_id
+from memory_skills.store.facts import ACTIVE, MAX_TAGS, UNCONFIRMED, Fact, format_bullet, new_id
 from memory_skills.store.layout import TRACKED
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import terms

@@ -1,7 +1,7 @@
 """Layer 1: queued turns become notes in scratch.md."""
 
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
@@ -9,18 +9,18 @@ from memory_skills.capture.guidance import Guidance, read_guidance
 from memory_skills.capture.journal import Entry, Journal
 from memory_skills.capture.messages import AGENT, FIXED, USER, Message
 from memory_skills.learn.engines.interface import Engine, Note, Turn
+from memory_skills.learn.progress import Progress
 from memory_skills.learn.requests import asked_to_forget, asked_to_remember, objections
 from memory_skills.store.change import Change
 from memory_skills.store.facts import MAX_FACT_CHARS, NOTED, Fact, new_id
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import SCRATCH, Layout
+from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.store import Store
 from memory_skills.text.dates import pin_dates
 from memory_skills.text.keywords import topic_tags
 from memory_skills.text.plain import one_line, shorten
 from memory_skills.text.secrets import MASK, redact
 from memory_skills.text.words import terms
-
-Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and its size
 
 
 def summarize(store: Store, engine: Engine, progress: Progress) -> None:
@@ -145,3 +145,7 @@ def _as_fact(note: Note) -> Fact:
         origin="user" if source.role == USER else "agent",
         extras=tuple((key, value) for key, value in extras.items() if value),
     )
+
+
+def scratch_notes(layout: Layout) -> list[Fact]:
+    return MarkdownFile.read(layout.path(SCRATCH)).facts(SCRATCH)

@@ -11,16 +11,10 @@ from memory_skills.recall.recaps import RECAPS, lines_of, read_recaps
 from memory_skills.recall.retired import Retired
 from memory_skills.store.facts import ACTIVE, ERASED, SUPERSEDED, UNCONFIRMED, Fact, new_id
 from memory_skills.store.layout import Layout
-from memory_skills.store.store import Store
+from memory_skills.store.sources import Source, sources_of
 from memory_skills.text.words import terms
 
 STATUSES = (ACTIVE, UNCONFIRMED, SUPERSEDED)
-
-
-class Source(NamedTuple):
-    quote: str
-    session: str  # empty for a fact that was added by hand
-    time: str
 
 
 class Explanation(NamedTuple):
@@ -58,8 +52,12 @@ def search_recaps(index: Index, layout: Layout, text: str) -> list[Fact]:
     ]
 
 
-def explain(index: Index, store: Store, fact: Fact) -> Explanation:
-    sources = [Source(row["quote"], row["session"], row["time"]) for row in store.sources(fact.id)]
+def explain(index: Index, layout: Layout, facts: list[Fact]) -> list[Explanation]:
+    sources = sources_of(layout, {fact.id for fact in facts})
+    return [Explanation(fact, sources[fact.id], _chain(index, fact)) for fact in facts]
+
+
+def _chain(index: Index, fact: Fact) -> list[Fact]:
     chain, waiting = {fact.id: fact}, [fact]
     while waiting:
         link = waiting.pop()
@@ -67,4 +65,12 @@ def explain(index: Index, store: Store, fact: Fact) -> Explanation:
             if other.id not in chain and other.status != ERASED:
                 chain[other.id] = other
                 waiting.append(other)
-    return Explanation(fact, sources, sorted(chain.values(), key=lambda link: (link.moment, link.until or "9999")))
+
+    # Two corrections may fall in one second.
+    def ancestors(link: Fact) -> int:
+        ids = list(link.replaces)
+        for fact_id in ids:
+            ids += [older for older in (chain[fact_id].replaces if fact_id in chain else ()) if older not in ids]
+        return len(ids)
+
+    return sorted(chain.values(), key=lambda link: (link.moment, link.until or "9999", ancestors(link)))

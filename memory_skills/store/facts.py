@@ -8,6 +8,8 @@ from memory_skills.store.layout import CATEGORIES, FORGOTTEN, OF_USER, PENDING, 
 from memory_skills.text.plain import digest, one_line
 
 MAX_FACT_CHARS = 4000
+MAX_TAGS = 20
+MAX_TAG_CHARS = 60
 
 ACTIVE = "active"
 SUPERSEDED = "superseded"

@@ -11,17 +11,16 @@ from memory_skills.errors import MemskillsError
 from memory_skills.store.files import read_bytes, write_atomically
 from memory_skills.store.layout import Layout
 
+# No hooks, and no packing: a commit may be a hook's, which has no time for that.
+_QUIET_SETTINGS = (f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false")
 _OWN_SETTINGS = (
+    *_QUIET_SETTINGS,
     "user.name=memskills",
     "user.email=memskills@localhost",
     "core.autocrlf=false",
     "core.quotePath=false",
-    f"core.hooksPath={os.devnull}",
     f"core.excludesFile={os.devnull}",
     f"core.attributesFile={os.devnull}",
-    # A commit may be a hook's, which has no time to pack the repository.
-    "gc.auto=0",
-    "maintenance.auto=false",
 )
 _CONFIG = b"[core]\n\trepositoryformatversion = 0\n\tbare = false\n"
 
@@ -38,6 +37,10 @@ def _run(folder: Path, arguments: list[str], data: bytes = b"", **variables: str
     )
 
 
+def _options(settings: tuple[str, ...]) -> list[str]:
+    return [*(part for setting in settings for part in ("-c", setting)), "--git-dir=.git"]
+
+
 def private_git(folder: Path, *arguments: str, message: str = "") -> str:
     return private_git_bytes(folder, *arguments, data=message.encode()).decode("utf-8", "replace")
 
@@ -49,10 +52,9 @@ def private_git_bytes(folder: Path, *arguments: str, data: bytes = b"") -> bytes
     # A config may name commands, or pin the working tree to a path that the project has moved from.
     if (folder / ".git").is_dir() and read_bytes(folder / ".git" / "config") != _CONFIG:
         write_atomically(folder / ".git" / "config", _CONFIG)
-    settings = [part for setting in _OWN_SETTINGS for part in ("-c", setting)]
     result = _run(
         folder,
-        [*settings, "--git-dir=.git", *arguments],
+        [*_options(_OWN_SETTINGS), *arguments],
         data,
         GIT_CONFIG_GLOBAL=os.devnull,
         GIT_CONFIG_NOSYSTEM="1",
@@ -78,16 +80,7 @@ def remote_git(folder: Path, *arguments: str) -> str:
     wanted = ("GIT_SSH", "GIT_ASKPASS", "GIT_SSL", "GIT_CONFIG", "GIT_PROXY")
     variables = {name: value for name, value in os.environ.items() if name.startswith(wanted)}
     variables |= {} if sys.stdin.isatty() else {"GIT_TERMINAL_PROMPT": "0"}
-    options = [
-        "-c",
-        f"core.hooksPath={os.devnull}",
-        "-c",
-        "gc.auto=0",
-        "-c",
-        "maintenance.auto=false",
-        "--git-dir=.git",
-    ]
-    result = _run(folder, [*options, *arguments], b"", LC_ALL="C", **variables)
+    result = _run(folder, [*_options(_QUIET_SETTINGS), *arguments], b"", LC_ALL="C", **variables)
     if result.returncode:
         raise MemskillsError(result.stderr.decode("utf-8", "replace").strip())
     return result.stdout.decode("utf-8", "replace")

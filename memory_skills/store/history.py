@@ -2,11 +2,12 @@
 
 import io
 import os
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from memory_skills.errors import MemskillsError
+from memory_skills.errors import MemskillsError, NotFoundError
 from memory_skills.lean import NamedTuple
 from memory_skills.store.files import (
     MISSING,
@@ -18,16 +19,20 @@ from memory_skills.store.files import (
     write_json,
 )
 from memory_skills.store.git import has_git, private_git, private_git_bytes
-from memory_skills.store.layout import Layout, markdown_files
+from memory_skills.store.layout import OF_USER, Layout, markdown_files
 from memory_skills.store.status import clear_failure, record_failure
 from memory_skills.text.secrets import redact
 
 KEYWORDS_ONLY = "Refresh the keywords"
 FILED_BY_TOPIC = "Move facts to topic files"
+CREATED = "Create the memory"
 MERGED = "Merge what another machine learned"
 FETCHED = "refs/sync/fetched"
 USER_COMMIT = "user-commit"
 _LOOSE_OBJECTS = 1024
+_USER_NOTE = rf"(?ms)^diff --git a/{USER_COMMIT} .*^\+([0-9a-f]{{40}}).*"  # the last file of a patch, by its name
+
+Versions = dict[str, tuple[bytes, bytes]]
 
 
 class Commit(NamedTuple):
@@ -36,6 +41,11 @@ class Commit(NamedTuple):
     subject: str
     body: str
     patch: str = ""
+
+    @property
+    def is_upkeep(self) -> bool:
+        """It changed no fact."""
+        return self.subject in (KEYWORDS_ONLY, FILED_BY_TOPIC, CREATED)
 
 
 class History:
@@ -59,35 +69,54 @@ class History:
     def note_user_commit(self, commit: str) -> None:
         write_atomically(self._folder / USER_COMMIT, commit.encode(), durable=False)
 
-    def log(self, limit: int | None = None, *, patch: bool = False) -> list[Commit]:
-        options = [
-            "--first-parent",
-            f"--max-count={-1 if limit is None else limit}",
-            "--format=%x00%h%x00%aI%x00%s%x00%b%x00",
-        ]
-        options += ["--patch", "--unified=0"] if patch else []
-        fields = [field.strip() for field in self._git("log", *options).split("\0")[1:]]
-        return [Commit(*fields[start : start + 5]) for start in range(0, len(fields), 5)]
+    def log(self, limit: int | None = None, *, patch: bool = False, start: str | None = None) -> list[Commit]:
+        if start is not None and not self.has(start):
+            raise NotFoundError(f"The memory has no commit {start!r}. `memskills log` shows the ids.")
+        options = [f"--max-count={-1 if limit is None else limit}", "--format=%x00%h%x00%aI%x00%s%x00%b%x00"]
+        options += ["--patch", "--unified=0", "--no-renames"] if patch else []
+        fields = self._git("log", "--first-parent", *options, start or "HEAD", "--").split("\0")[1:]
+        commits = [Commit._make(map(str.strip, fields[first : first + 5])) for first in range(0, len(fields), 5)]
+        return [commit._replace(patch=re.sub(_USER_NOTE, self._user_patch, commit.patch)) for commit in commits]
 
-    def last_change(self) -> tuple[Commit, dict[str, bytes]]:
-        """With the files that it changed, as they were before it. The caller holds the write lock."""
+    def _user_patch(self, note: re.Match[str]) -> str:
+        """The change in the user's store, in place of the note that names it."""
+        user = self._layout.user
+        if not user or not History(user).has(note[1]):
+            return ""
+        prefixes = [f"--src-prefix=a/{OF_USER}", f"--dst-prefix=b/{OF_USER}"]
+        return private_git(user.history, "show", "--format=", "--unified=0", *prefixes, note[1])
+
+    def has(self, commit: str) -> bool:
+        if not re.fullmatch("[0-9a-f]{4,64}", commit):
+            return False
+        try:
+            self._git("merge-base", "--is-ancestor", commit, "HEAD")
+        except MemskillsError:
+            return False
+        return True
+
+    def last_change(self) -> Commit | None:
+        """The caller holds the write lock."""
         # What a failed commit left behind is the last change, and must not be reverted along with an earlier one.
         self._commit("Update the memory")
-        changes = [commit for commit in self.log(100) if commit.subject not in (KEYWORDS_ONLY, FILED_BY_TOPIC)]
-        if len(changes) < 2:
-            raise MemskillsError("Nothing to undo: the memory has not changed since it was created.")
-        fetched = self._git("for-each-ref", "--contains", changes[0].id, FETCHED)
-        if changes[0].subject == MERGED or fetched:
-            raise MemskillsError(
-                "The last change has been through `sync`, and undoing it could take other machines' facts away. "
-                "Use `forget` or `add`."
+        return next((commit for commit in self.log(100) if not commit.is_upkeep), None)
+
+    def is_synced(self, commit: Commit) -> bool:
+        return commit.subject == MERGED or bool(self._git("for-each-ref", "--contains", commit.id, FETCHED))
+
+    def versions(self, first: str, last: str) -> Versions:
+        """The files that these commits and those between them changed, before and after. Empty is missing."""
+        fields = self._git("diff", "--name-status", "--no-renames", "-z", f"{first}^", last).split("\0")
+        return {
+            name: (
+                b"" if kind == "A" else self._blob(f"{first}^", name),
+                b"" if kind == "D" else self._blob(last, name),
             )
-        before = f"{changes[0].id}^"
-        fields = self._git("diff", "--name-status", "--no-renames", "-z", before, "HEAD").split("\0")
-        return changes[0], {
-            name: b"" if kind == "A" else private_git_bytes(self._folder, "cat-file", "blob", f"{before}:{name}")
             for kind, name in zip(fields[::2], fields[1::2], strict=False)
         }
+
+    def _blob(self, commit: str, name: str) -> bytes:
+        return private_git_bytes(self._folder, "cat-file", "blob", f"{commit}:{name}")
 
     def pack(self) -> None:
         """Each commit stores whole files until they are packed. The caller holds the write lock."""
@@ -108,7 +137,7 @@ class History:
         """Set a damaged repository aside, and begin a new one from the files as they stand."""
         if (self._folder / ".git").exists():
             (self._folder / ".git").rename(self._layout.state / f"damaged-history-{os.urandom(3).hex()}")
-        self.commit("Create the memory")
+        self.commit(CREATED)
 
     def rewrite(self, scrub: Callable[[bytes], bytes]) -> None:
         """Pass every file version and commit message through `scrub`, and drop the objects that they were in."""

@@ -22,6 +22,7 @@ TRACKED = "tracked/"  # before the name of a file that belongs to the repository
 OF_USER = "user/"  # before the name of a file of the user's store
 IMPORTED = "memory-knowledge/references/imported/"
 SYNCED = "synced"  # in the state folder, once another machine's facts have come in
+SOURCES = "sources.jsonl"  # in the state folder: the quote behind each fact
 IMPORTS = "imports.json"  # in the state folder: the sources that are followed
 UNINSTALLED = "uninstalled"  # in the state folder, for hooks that stay behind for other projects
 _GUESTS = "memories"

@@ -4,6 +4,7 @@ import re
 import shutil
 
 from memory_skills.errors import MemskillsError
+from memory_skills.store.apart import set_apart
 from memory_skills.store.facts import format_bullet
 from memory_skills.store.files import write_atomically
 from memory_skills.store.git import is_tracked, pattern_of, project_git, set_lines
@@ -26,7 +27,7 @@ def start_sharing(store: Store, folders: list[str]) -> bool:
         if not (new := set(folders) - set(layout.shared)):
             return False
         ours = new - set(layout.apart)
-        store.set_apart(new)
+        set_apart(store.layout, new)
         write_atomically(layout.state / "share", " ".join(sorted({*layout.shared, *new})).encode())
         set_lines(layout, "exclude", [pattern_of(layout, f".agents/skills/{folder}") for folder in new], present=False)
         _hand_over(layout, ours)

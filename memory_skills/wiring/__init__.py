@@ -1,1 +1,1 @@
-"""Putting memskills into the hosts' settings, and taking it out again."""
+"""Editing an agent's settings files and skill links, and leaving the rest of them as they are."""

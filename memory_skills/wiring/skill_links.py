@@ -4,9 +4,9 @@ import os
 import shutil
 from pathlib import Path
 
+from memory_skills.store.editing import COPY_MARKER
 from memory_skills.store.git import exclude, is_tracked
 from memory_skills.store.layout import SKILL_FOLDERS, Layout, is_own_folder
-from memory_skills.store.store import COPY_MARKER
 
 
 def is_unusable(layout: Layout, folder: str) -> bool:

@@ -1,16 +1,1 @@
 """The three engines: offline, a litellm model, and the Claude Code command line."""
-
-from memory_skills.learn.engines.interface import Engine
-from memory_skills.learn.engines.offline import OfflineEngine
-from memory_skills.store.layout import Layout
-from memory_skills.store.settings import Settings
-
-
-def choose_engine(layout: Layout, settings: Settings) -> Engine:
-    if settings.model == "offline":
-        return OfflineEngine()
-    from memory_skills.learn.engines.claude_cli import ask_claude
-    from memory_skills.learn.engines.litellm_call import ask_litellm
-    from memory_skills.learn.engines.model import ModelEngine
-
-    return ModelEngine(layout, settings, ask_claude if settings.model == "claude-cli" else ask_litellm)

@@ -1,10 +1,10 @@
 """One call to any model that litellm knows."""
 
 import os
-from dataclasses import dataclass
 from typing import Any
 
 from memory_skills.errors import EngineError
+from memory_skills.learn.engines.interface import Reply
 from memory_skills.store.files import Json
 from memory_skills.store.settings import Settings
 from memory_skills.text.plain import one_line, shorten
@@ -17,12 +17,6 @@ QUIET_IMPORT = {
     "LITELLM_OFFLINE_MODE": "True",
 }
 _MAX_REPLY_TOKENS = 3000
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    tokens: int
 
 
 def ask_litellm(settings: Settings, instructions: str, data: str, schema: Json | None) -> Reply:

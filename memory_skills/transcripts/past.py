@@ -1,16 +1,17 @@
 """The sessions that the hosts have kept of this project."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from memory_skills.capture.messages import Message
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, Transcript, host_named
-from memory_skills.ingest import read_turns
 from memory_skills.store.git import project_git
 from memory_skills.store.layout import Layout
+from memory_skills.transcripts.reading import read_turns
+from memory_skills.transcripts.recording import unrecorded
 
 
 @dataclass
@@ -21,7 +22,7 @@ class Past:
     problems: list[str] = field(default_factory=list)
 
 
-def read_past(layout: Layout, unrecorded: Callable[[list[Message]], list[Message]]) -> Past:
+def read_past(layout: Layout) -> Past:
     past = Past()
     for host, transcript in past_sessions(layout, past.problems):
         try:
@@ -30,7 +31,7 @@ def read_past(layout: Layout, unrecorded: Callable[[list[Message]], list[Message
             past.problems.append(f"{transcript.name}: {error}")
             continue
         past.problems += reading.problems
-        if fresh := unrecorded(reading.messages):
+        if fresh := unrecorded(layout, reading.messages):
             past.sessions[host] += 1
             past.messages += reading.messages
             past.fresh += fresh

@@ -8,34 +8,31 @@ from memory_skills.capture.journal import Journal
 from memory_skills.errors import MemskillsError
 from memory_skills.imports.importer import refresh_imports
 from memory_skills.learn.classifier import Plan, classify
-from memory_skills.learn.engines import choose_engine
+from memory_skills.learn.engines.choice import choose_engine
 from memory_skills.learn.engines.interface import Engine
 from memory_skills.learn.engines.offline import OfflineEngine
+from memory_skills.learn.progress import Progress, silent
 from memory_skills.learn.recapper import recap_sessions
-from memory_skills.learn.summarizer import Progress, summaries, summarize
+from memory_skills.learn.summarizer import scratch_notes, summaries, summarize
 from memory_skills.recall.index import Index
+from memory_skills.recall.indexing import refresh_index, with_index
 from memory_skills.recall.retired import echoes
-from memory_skills.recall.sync import with_index
 from memory_skills.store import status
 from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, NOTED, Fact
-from memory_skills.store.layout import SCRATCH, Layout
+from memory_skills.store.layout import Layout
 from memory_skills.store.lock import locked
-from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.restated import note_restated
 from memory_skills.store.settings import read_settings
 from memory_skills.store.store import Store
 from memory_skills.store.tidy import tidy
+from memory_skills.store.upkeep import fit_files, refresh_descriptions
 
 _WAIT_FOR_WORKER_SECONDS = 3600
 _MAX_PREVIEWED_NOTES = 200
 _PLANS = 3
 _RECAPPED = 5
 _NEWEST_FACTS = 200
-
-
-def silent(step: str, done: int, size: int) -> None:
-    """Progress that nobody watches."""
 
 
 def consolidate(store: Store, progress: Progress = silent) -> Plan:
@@ -47,14 +44,14 @@ def consolidate(store: Store, progress: Progress = silent) -> Plan:
         refresh_imports(store)
         status.add_news(layout, {what: count for what, count in plan.counts.items() if what != "already known"})
         with store.writing():
-            store.fit_files()
-            store.refresh_descriptions()
+            fit_files(store)
+            refresh_descriptions(store)
             tidy(layout)
             store.history.pack()
         if layout.user:
             with (user := Store(layout.user)).writing():
-                user.fit_files()
-                user.refresh_descriptions()
+                fit_files(user)
+                refresh_descriptions(user)
         Journal(layout).evict(read_settings(layout).journal_mb * 1_000_000)
         with_index(layout, partial(_recap, layout))
     return plan
@@ -83,7 +80,7 @@ def take_notes(store: Store) -> None:
                 # A note that was forgotten meanwhile must not be written back.
                 if set(notes) <= set(scratch_notes(store.layout)):
                     store.apply(change)
-        with_index(store.layout, lambda index: None)
+        refresh_index(store.layout)
 
 
 def _marked(note: Fact, outcome: Fact) -> Fact:
@@ -140,10 +137,6 @@ def _newest(index: Index) -> set[Fact]:
 
 def _still_applies(index: Index, plan: Plan) -> bool:
     return all(any(now.bullet == fact.bullet for now in index.with_id(fact.id)) for fact in plan.touched)
-
-
-def scratch_notes(layout: Layout) -> list[Fact]:
-    return MarkdownFile.read(layout.path(SCRATCH)).facts(SCRATCH)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from memory_skills.capture.messages import USER
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
+from memory_skills.installing.agents import hook_commands
 from memory_skills.learn.engines.usage import is_weak, usage_today
 from memory_skills.recall.index import Index
 from memory_skills.store import status
@@ -22,7 +23,6 @@ from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.settings import is_disabled, read_settings, saved_settings
 from memory_skills.store.store import Store
 from memory_skills.text.secrets import redact
-from memory_skills.wiring.install import hook_commands
 
 _FULL_DISK_BYTES = 1_000_000
 

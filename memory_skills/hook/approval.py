@@ -1,8 +1,8 @@
 """Approving an agent's rule in the chat: it is shown to the user at the end of a turn, and `approve` accepts it."""
 
 from memory_skills.errors import MemskillsError
-from memory_skills.recall.sync import with_index
-from memory_skills.session import SessionState
+from memory_skills.hook.session import SessionState
+from memory_skills.recall.indexing import with_index
 from memory_skills.store.facts import UNCONFIRMED, Fact
 from memory_skills.store.files import read_bytes
 from memory_skills.store.layout import PENDING, Layout
@@ -39,7 +39,7 @@ def answer(layout: Layout, session: SessionState, prompt: str) -> tuple[str, str
     if not approves or not seals:
         return "", ""
     # Imported here, since only this rare prompt writes to the skill files.
-    from memory_skills.learn.review import approve
+    from memory_skills.edit.review import approve
     from memory_skills.recall.page import approval_note
     from memory_skills.store.store import Store
 

@@ -5,29 +5,26 @@ import shutil
 from typing import NamedTuple
 
 from memory_skills.capture.journal import Journal
-from memory_skills.capture.messages import Message
+from memory_skills.capture.purged import note_purge
+from memory_skills.edit.scrubber import Scrubber
 from memory_skills.errors import MemskillsError
-from memory_skills.learn.scrubber import Scrubber
 from memory_skills.recall.index import Index
+from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.recall.recaps import RECAPS
-from memory_skills.recall.sync import delete_index, with_index
 from memory_skills.store.change import Change
-from memory_skills.store.facts import ACTIVE, SUPERSEDED, UNCONFIRMED, Fact, moment_of, parse_bullet
-from memory_skills.store.files import append_rows, read_bytes, read_rows, write_atomically
+from memory_skills.store.facts import ACTIVE, SUPERSEDED, UNCONFIRMED, Fact, parse_bullet
+from memory_skills.store.files import read_bytes, read_rows, write_atomically
 from memory_skills.store.git import has_git, project_git
-from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, Layout, is_document, markdown_files
+from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, SOURCES, Layout, is_document, markdown_files
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.settings import saved_settings
-from memory_skills.store.status import now
 from memory_skills.store.store import LOCK_SECONDS, Store
-from memory_skills.text.dates import without_pinned_dates
-from memory_skills.text.plain import digest, one_line
+from memory_skills.store.upkeep import refresh_descriptions
+from memory_skills.text.plain import one_line
 from memory_skills.text.secrets import redact
-from memory_skills.text.sentences import own_words, split_sentences
 from memory_skills.text.words import terms
 
-_PURGED = "purged.jsonl"
 # Searching all of a large project's history would take minutes.
 _PROSE_FILES = ("*.md", "*.mdc", "*.txt", "*.rst", "*.jsonl")
 
@@ -44,7 +41,7 @@ def purge(store: Store, fact_id: str) -> Purged:
         elsewhere = purge(Store(layout.user), fact_id).elsewhere[:-1] if layout.user and fact.scope == "user" else []
         wordings = _wordings(store, fact)
         scrubber = Scrubber(wordings, others)
-        _note_purge(layout, wordings)
+        note_purge(layout, wordings)
         Journal(layout).scrub(lambda message: scrubber.prose(message.content))
         _scrub_sources(layout, fact, scrubber)
         _remove_leftovers(layout)
@@ -52,7 +49,7 @@ def purge(store: Store, fact_id: str) -> Purged:
             store.history.rewrite(scrubber.document)
         # The fact's own line goes last: until then, a purge that was interrupted can be run again.
         _scrub_files(layout, scrubber)
-        store.refresh_descriptions(always=True)
+        refresh_descriptions(store, always=True)
         remote = saved_settings(layout).get("remote")
         if (tracked := _tracked_files_with(layout, fact)) or remote:
             _hide_copies(store, fact)
@@ -63,55 +60,6 @@ def purge(store: Store, fact_id: str) -> Purged:
     places += [f"The fact {other.id}, which repeats it." for other in others if fact.text in other.text]
     places += [f"The history at {redact(remote)}, and on the machines that sync with it."] if remote else []
     return Purged(fact, places + elsewhere + _outside_the_memory(layout, fact))
-
-
-def without_purged(layout: Layout, messages: list[Message]) -> list[Message]:
-    """An old transcript that is ingested later must not bring a purged fact back."""
-    purged = _purged(layout)
-
-    def cleaned(message: Message) -> Message:
-        # Times are whole seconds, so what is said in the second of the purge counts as new.
-        wanted = [marks for gone, marks in purged if moment_of(message.time) < gone]
-        if not any(_states(part, wanted) for part in (split_sentences(message.content) if wanted else [])):
-            return message
-        kept = [part for part in split_sentences(own_words(message.content)) if not _states(part, wanted)]
-        return message._replace(content=" ".join(kept))
-
-    return [message for message in map(cleaned, messages) if message.content]
-
-
-def without_purged_lines(layout: Layout, text: str) -> str:
-    """Nor must a file that is imported again."""
-    wanted = [marks for _, marks in _purged(layout)]
-    return "".join(line for line in text.splitlines(keepends=True) if not _states(line, wanted)) if wanted else text
-
-
-def without_purged_bullets(layout: Layout, data: bytes) -> bytes:
-    file, wanted = MarkdownFile(data), [marks for _, marks in _purged(layout)]
-    file.edit({fact.bullet for fact in file.facts("") if _marks(fact.text) in wanted} if wanted else ())
-    return file.to_bytes()
-
-
-def _purged(layout: Layout) -> list[tuple[float, set[str]]]:
-    rows = [row for row, _ in read_rows(layout.state / _PURGED) if row.get("marks")]
-    return [(moment_of(row.get("gone", "")), set(row["marks"])) for row in rows]
-
-
-def _states(sentence: str, purged: list[set[str]]) -> bool:
-    said = _marks(sentence)
-    return any(len(marks & said) >= 0.6 * len(marks) for marks in purged)
-
-
-def _marks(text: str) -> set[str]:
-    """Short enough that each fits many words."""
-    return {digest(term)[:3] for term in terms(without_pinned_dates(text))}
-
-
-def _note_purge(layout: Layout, wordings: list[Fact]) -> None:
-    sentences = [_marks(sentence) for fact in wordings for sentence in split_sentences(fact.text)]
-    marked = [_marks(fact.text) for fact in wordings] + [marks for marks in sentences if len(marks) > 2]
-    distinct = sorted({tuple(sorted(marks)) for marks in marked})
-    append_rows(layout.state / _PURGED, [{"gone": now(), "marks": marks} for marks in distinct])
 
 
 def _find(index: Index, fact_id: str) -> tuple[Fact, list[Fact]]:
@@ -145,7 +93,7 @@ def _scrub_files(layout: Layout, scrubber: Scrubber) -> None:
 
 
 def _scrub_sources(layout: Layout, fact: Fact, scrubber: Scrubber) -> None:
-    path = layout.state / "sources.jsonl"
+    path = layout.state / SOURCES
     rows = [row for row, _ in read_rows(path) if "quote" in row and row.get("fact") != fact.id]
     rows = [row | {"quote": scrubber.prose(row["quote"]) or "(purged)"} for row in rows]
     write_atomically(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode())

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from memory_skills.edit.by_hand import drafted
 from memory_skills.errors import MemskillsError
-from memory_skills.learn.by_hand import drafted
 from memory_skills.learn.scope import follows_the_user, in_scope
 from memory_skills.recall.index import Index
-from memory_skills.recall.sync import with_index
+from memory_skills.recall.indexing import with_index
 from memory_skills.store.change import Change, public
 from memory_skills.store.facts import ACTIVE, UNCONFIRMED, Fact, new_id
 from memory_skills.store.layout import TRACKED

@@ -63,7 +63,7 @@ def with_index(layout: Layout, use: "Callable[[Index], Result]", *, hurried: boo
 
     def run(index: Index) -> "Result":
         with closing(index):
-            sync(index, layout, hurried=hurried)
+            _update(index, layout, hurried=hurried)
             return use(index)
 
     try:
@@ -78,6 +78,11 @@ def with_index(layout: Layout, use: "Callable[[Index], Result]", *, hurried: boo
     return run(Index())
 
 
+def refresh_index(layout: Layout) -> None:
+    """After a large write, since a hook indexes only a little at a time."""
+    with_index(layout, lambda index: None)
+
+
 def _copy_in_memory(path: Path) -> Index:
     index = Index()
     with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as source:
@@ -86,7 +91,7 @@ def _copy_in_memory(path: Path) -> Index:
     return index
 
 
-def sync(index: Index, layout: Layout, *, hurried: bool = False) -> None:
+def _update(index: Index, layout: Layout, *, hurried: bool = False) -> None:
     """A hurried caller does a small update itself, and leaves most of a large one to the worker."""
     for update, is_stale in ((_sync_files, files_are_stale), (_sync_journal, _journal_is_stale)):
         if is_stale(index, layout):

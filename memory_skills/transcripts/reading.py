@@ -10,8 +10,8 @@ from memory_skills.capture.messages import MAX_MESSAGE_CHARS, Message
 from memory_skills.capture.objects import ObjectReader
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
-from memory_skills.replay import replay
 from memory_skills.store.files import Json, decode
+from memory_skills.transcripts.replay import replay
 
 MAX_FILE_BYTES = 500_000_000
 MAX_DEPTH = 200

@@ -7,29 +7,38 @@ from memory_skills.capture.guidance import GUIDANCE, read_guidance
 from memory_skills.capture.messages import clean
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.classifier import classify
-from memory_skills.learn.consolidate import scratch_notes, silent
 from memory_skills.learn.engines.interface import Verdict
 from memory_skills.learn.engines.offline import OfflineEngine
 from memory_skills.learn.kinds import kind_of
+from memory_skills.learn.progress import silent
 from memory_skills.learn.requests import forget_topic
 from memory_skills.learn.scope import follows_the_user, in_scope, names_the_project
+from memory_skills.learn.summarizer import scratch_notes
 from memory_skills.learn.trust import needs_approval
 from memory_skills.recall.index import Index
+from memory_skills.recall.indexing import with_index
 from memory_skills.recall.retired import echoes
-from memory_skills.recall.sync import with_index
 from memory_skills.store import status
 from memory_skills.store.change import Change, public
-from memory_skills.store.facts import ACTIVE, ERASED, MAX_FACT_CHARS, SUPERSEDED, UNCONFIRMED, Fact, new_id
+from memory_skills.store.facts import (
+    ACTIVE,
+    ERASED,
+    MAX_FACT_CHARS,
+    MAX_TAG_CHARS,
+    MAX_TAGS,
+    SUPERSEDED,
+    UNCONFIRMED,
+    Fact,
+    new_id,
+)
 from memory_skills.store.layout import CATEGORIES, TRACKED, is_document
 from memory_skills.store.restated import note_restated
 from memory_skills.store.store import Store
+from memory_skills.store.upkeep import fit_files
 from memory_skills.text.changes import names_a_change
 from memory_skills.text.keywords import topic_tags
 from memory_skills.text.plain import one_line
 from memory_skills.text.secrets import redact
-
-MAX_TAGS = 20
-MAX_TAG_CHARS = 60
 
 
 class _Literal(OfflineEngine):
@@ -73,7 +82,7 @@ def add(store: Store, note: Fact) -> Fact:
     with store.writing():
         plan = with_index(layout, lambda index: classify(layout, index, [note], _Literal(), silent))
         store.apply(plan.change)
-        store.fit_files()
+        fit_files(store)
         store.history.pack()
     note_restated(layout, plan.restated)
     if note.id not in plan.outcomes:

@@ -1,41 +1,29 @@
 """`memskills doctor`: trying every part for real, and mending what is safe to mend."""
 
-import json
-import os
-import shutil
 import stat
-import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
-from memory_skills import health
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import USER, Message
+from memory_skills.checkup import health
+from memory_skills.checkup.hook_trial import SAMPLE, fire_hooks
 from memory_skills.errors import MemskillsError
-from memory_skills.hosts import HOSTS, Host, host_named
-from memory_skills.learn import by_hand
-from memory_skills.learn.consolidate import consolidate
-from memory_skills.learn.engines import choose_engine
+from memory_skills.hosts import HOSTS, host_named
+from memory_skills.installing.agents import hook_commands, install
+from memory_skills.learn.engines.choice import choose_engine
 from memory_skills.learn.engines.interface import Turn
-from memory_skills.learn.wake import WORKER_LOCK, is_called
-from memory_skills.recall.sync import delete_index, with_index
+from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.store import status
 from memory_skills.store.git import has_git
-from memory_skills.store.layout import Layout, locate
 from memory_skills.store.lock import is_locked
 from memory_skills.store.settings import read_settings, saved_settings
 from memory_skills.store.store import Store
-from memory_skills.wiring.install import hook_commands, install
-from memory_skills.wiring.parts import ANY_EVENT
-
-_SAMPLE = "The Zephyr gateway always listens on port 7319."
-_WORKER_SECONDS = 20
+from memory_skills.work.consolidate import consolidate
+from memory_skills.work.wake import WORKER_LOCK
 
 
 @dataclass(frozen=True)
@@ -118,7 +106,7 @@ def _hooks(store: Store) -> Iterator[Finding]:
     yield from (Finding("hooks", problem) for problem in health.switched_off(layout))
     for name in names:
         host = host_named(name)
-        if faults := _fire_hooks(host, hook_commands(host, layout)):
+        if faults := fire_hooks(host, hook_commands(host, layout)):
             yield Finding(
                 "hooks", f"{host.TITLE}: {'; '.join(faults)}. Run `memskills init`.", partial(install, name, layout)
             )
@@ -129,56 +117,11 @@ def _hooks(store: Store) -> Iterator[Finding]:
         yield Finding("hooks", problem, lambda: status.clear_failure(layout, "hook"))
 
 
-def _fire_hooks(host: Host, commands: dict[str, str]) -> list[str]:
-    """Run the installed commands on a throwaway memory. They exit 0 even when broken, so look for their effect."""
-    with tempfile.TemporaryDirectory(prefix="memskills-doctor-", ignore_cleanup_errors=True) as folder:
-        (Path(folder) / ".git").mkdir()
-        trial = Store(locate(Path(folder)))
-        trial.create()
-        by_hand.add(trial, by_hand.drafted(_SAMPLE, None, (), "user"))
-        events = host.sample_events(Path(folder), "Which port does the Zephyr gateway use?")
-        environment = {
-            name: value for name, value in os.environ.items() if not name.startswith(("MEMSKILLS_", "CLAUDE_"))
-        }
-        shell = [shutil.which("sh") or shutil.which("bash") or "sh", "-c"]
-        faults, output = [], b""
-        for event, payload in events.items():
-            if not (command := commands.get(event) or commands.get(ANY_EVENT)):
-                faults.append(f"no {event} hook is installed")
-                continue
-            try:
-                data = json.dumps(payload).encode()
-                result = subprocess.run(
-                    [*shell, command], input=data, capture_output=True, env=environment, timeout=20, check=False
-                )
-            except subprocess.TimeoutExpired:
-                faults.append(f"the {event} hook hangs")
-                continue
-            output += result.stdout
-            if result.stderr or result.returncode:
-                faults.append(f"the {event} hook failed ({result.stderr.decode('utf-8', 'replace').strip()[-200:]})")
-        if not faults and not (b"7319" in output and Journal(trial.layout).sizes()):
-            faults.append("the hooks ran, but recorded or loaded nothing")
-        if not _has_finished(trial.layout):
-            faults.append("the background worker does not start or does not finish")
-    return faults if len(faults) < 4 else [*faults[:2], f"{len(faults) - 2} more hooks have faults"]
-
-
-def _has_finished(layout: Layout) -> bool:
-    """Wait for the worker that the hooks called, if they did. It would bring the throwaway folder back."""
-    deadline = time.monotonic() + _WORKER_SECONDS
-    while is_called(layout) or is_locked(layout.state / WORKER_LOCK):
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.05)
-    return not status.last_failure(layout, "learning")
-
-
 def _engine(store: Store) -> Iterator[Finding]:
     layout, settings = store.layout, read_settings(store.layout)
     yield from (Finding("engine", problem) for problem in health.engine_problems(layout))
     try:
-        notes = choose_engine(layout, settings).summarize([Turn(Message("doctor", status.now(), USER, _SAMPLE))])
+        notes = choose_engine(layout, settings).summarize([Turn(Message("doctor", status.now(), USER, SAMPLE))])
     except MemskillsError as error:
         yield Finding(
             "engine", f"{error} Check its key and MEMSKILLS_API_BASE, or run `memskills init --model offline`."

@@ -1,4 +1,4 @@
-"""The one background process of a store: `python -m memory_skills.learn.worker PROJECT`."""
+"""The one background process of a store: `python -m memory_skills.work.worker PROJECT`."""
 
 import sys
 import time
@@ -7,9 +7,7 @@ from pathlib import Path
 
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import BusyError
-from memory_skills.learn.consolidate import consolidate, take_notes
-from memory_skills.learn.wake import BOUNDARY, TURN, WORKER_LOCK, is_called
-from memory_skills.recall.sync import with_index
+from memory_skills.recall.indexing import refresh_index
 from memory_skills.store import status
 from memory_skills.store.facts import moment_of
 from memory_skills.store.files import touch
@@ -17,6 +15,8 @@ from memory_skills.store.layout import Layout, locate
 from memory_skills.store.lock import locked
 from memory_skills.store.settings import read_settings
 from memory_skills.store.store import Store
+from memory_skills.work.consolidate import consolidate, take_notes
+from memory_skills.work.wake import BOUNDARY, TURN, WORKER_LOCK, is_called
 
 _POLL_SECONDS = 0.1
 
@@ -54,7 +54,7 @@ def _learn(store: Store, is_boundary: bool) -> bool:
         # What was too much for a hook needs no model, so it is done in any case.
         with store.writing():
             pass
-        with_index(layout, lambda index: None)
+        refresh_index(layout)
         if may_learn:
             (consolidate if is_boundary else take_notes)(store)
     except Exception as error:

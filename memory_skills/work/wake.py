@@ -17,12 +17,16 @@ def is_called(layout: Layout) -> bool:
     return (layout.state / TURN).exists() or (layout.state / BOUNDARY).exists()
 
 
+def is_working(layout: Layout) -> bool:
+    return is_called(layout) or is_locked(layout.state / WORKER_LOCK)
+
+
 def wake_worker(layout: Layout, call: str) -> None:
     touch(layout.state / call)
     if is_locked(layout.state / WORKER_LOCK):
         return
     # -P keeps a project's own json.py from being imported in place of the real one.
-    command = [sys.executable, "-P", "-m", "memory_skills.learn.worker", str(layout.checkout)]
+    command = [sys.executable, "-P", "-m", "memory_skills.work.worker", str(layout.checkout)]
     if sys.platform == "win32":
         import subprocess
 

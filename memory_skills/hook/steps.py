@@ -1,95 +1,28 @@
-"""`memskills hook HOST`: one event in, at most one reply out, and exit 0 whatever happens.
+"""What the hook does for each kind of event. A step that fails does not stop the next."""
 
-This runs before every prompt. It imports nothing heavy, waits for no lock and calls no model.
-"""
-
-import json
-import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
-from pathlib import Path
 
 from memory_skills import hosts
 from memory_skills.capture.guidance import read_guidance
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import AGENT, MAX_MESSAGE_CHARS, USER, Message, spoken
 from memory_skills.capture.pause import is_paused
-from memory_skills.echo import is_echo
-from memory_skills.errors import BusyError, MemskillsError
-from memory_skills.learn.wake import BOUNDARY, TURN, wake_worker
-from memory_skills.payload import read_payload
+from memory_skills.errors import BusyError
+from memory_skills.hook.session import SessionState
 from memory_skills.recall.index import Index
+from memory_skills.recall.indexing import is_unfinished, unindexed_bytes, with_index
 from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
 from memory_skills.recall.page import Context
-from memory_skills.recall.sync import is_unfinished, unindexed_bytes, with_index
-from memory_skills.session import SessionState
 from memory_skills.store import status
-from memory_skills.store.files import Json
-from memory_skills.store.layout import IMPORTS, UNINSTALLED, Layout, as_guest, locate, user_layout
-from memory_skills.store.settings import is_disabled, saved_settings
+from memory_skills.store.layout import IMPORTS, Layout
+from memory_skills.work.wake import BOUNDARY, TURN, wake_worker
 
 _BACKLOG_BYTES = 200_000  # less than this waits for the end of the turn
 
 
-def run_hook(host_name: str, *, is_plugin: bool = False) -> None:
-    try:
-        if not is_disabled() and (reply := respond(host_name, _payload(), is_plugin=is_plugin)):
-            # ASCII only, so that no console encoding can change it.
-            sys.stdout.write(json.dumps(reply) + "\n")
-            sys.stdout.flush()
-    except BaseException as error:
-        with suppress(OSError):
-            print(f"memskills: {error}", file=sys.stderr, flush=True)
-    finally:
-        # Does not wait for a thread that is still reading a stdin left open.
-        os._exit(0)
-
-
-def _payload() -> Json:
-    try:
-        return read_payload()
-    except MemskillsError as error:
-        # The event that would name the project is what could not be read.
-        if (layout := locate(Path())).exists:
-            layout.check_format()
-            status.record_failure(layout, "hook", str(error))
-        raise
-
-
-def respond(host_name: str, payload: Json, *, is_plugin: bool = False) -> Json:
-    host_name = hosts.sender_of(payload, host_name)
-    host = hosts.host_named(host_name)
-    event = host.read_event(payload)
-    if event is None or not (layout := _memory_for(event, host_name, is_plugin)):
-        return {}
-    try:
-        layout.check_format()
-    except MemskillsError as error:
-        return host.write_reply(payload, "", f"memskills: {error}") if event.kind == hosts.START else {}
-    # A boundary only wakes the worker, which does no harm twice.
-    if event.kind != hosts.BOUNDARY and is_echo(layout, event):
-        return host.write_reply(payload, "", "")
-    hook = _Hook(layout, event, host_name)
-    hook.handle()
-    return host.write_reply(payload, hook.context, f"memskills: {' '.join(hook.notices)}" if hook.notices else "")
-
-
-def _memory_for(event: hosts.Event, host_name: str, is_plugin: bool) -> Layout | None:
-    layout = locate(Path(event.folder))
-    if layout.exists:
-        return None if (layout.state / UNINSTALLED).exists() and not is_plugin else layout
-    is_invited = is_plugin or host_name in saved_settings(user_layout()).get("hosts", [])
-    if not is_invited or event.kind not in (hosts.START, hosts.PROMPT) or not layout.checkout.is_dir():
-        return None
-    from memory_skills.store.store import Store
-
-    Store(guest := as_guest(layout)).create()
-    return guest
-
-
-class _Hook:
+class Steps:
     def __init__(self, layout: Layout, event: hosts.Event, host_name: str) -> None:
         self.context = ""
         self.notices: list[str] = []
@@ -175,7 +108,7 @@ class _Hook:
             self.notices.append(f"Only the first {MAX_MESSAGE_CHARS:,} characters of this prompt are recorded.")
         approved = ""
         if session.offer and not event.is_headless:
-            from memory_skills.approval import answer
+            from memory_skills.hook.approval import answer
 
             approved, notice = answer(self._layout, session, event.text)
             self.notices += [notice] if notice else []
@@ -190,7 +123,7 @@ class _Hook:
         event = self._event
         self._record(spoken(event.session, AGENT, self._session.discretion.filter(event.text)))
         if not event.is_headless:
-            from memory_skills.approval import offer
+            from memory_skills.hook.approval import offer
 
             with self.guarded():
                 self.notices += filter(None, [offer(self._layout, self._session)])
@@ -236,7 +169,6 @@ class _Hook:
                 from memory_skills.store.store import Store
 
                 store = Store(self._layout)
-                store.keep_apart_from_repository()
                 if not store.commit_small_hand_edits():
                     wake_worker(self._layout, BOUNDARY)
                 self.notices += store.warnings

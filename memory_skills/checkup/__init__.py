@@ -1,0 +1,1 @@
+"""How the memory is doing: `status` and `doctor`."""

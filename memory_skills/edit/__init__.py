@@ -1,0 +1,1 @@
+"""Changes that someone asks for: add, correct, forget, approve, purge, undo."""

@@ -1,0 +1,60 @@
+"""Changing one of the memory's files, which an editor may be saving at the same moment."""
+
+from collections.abc import Sequence
+
+from memory_skills.store.description import refresh_description
+from memory_skills.store.files import (
+    read_bytes,
+    write_atomically,
+)
+from memory_skills.store.git import is_tracked
+from memory_skills.store.layout import (
+    Layout,
+)
+from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.restore import skeleton
+
+COPY_MARKER = ".memskills-copy"
+
+
+def edit_file(layout: Layout, name: str, remove: list[str], add: list[str], reworded: Sequence[str] = ()) -> None:
+    path, gone = layout.path(name), set(remove)
+    while True:
+        before = read_bytes(path)
+        file = MarkdownFile(before or skeleton(name))
+        file.replace(dict(zip(reworded[::2], reworded[1::2], strict=True)))
+        file.edit(gone, [bullet for bullet in add if bullet not in gone])
+        if name.endswith("/SKILL.md"):
+            refresh_description(file, name)
+        after = file.to_bytes()
+        # An editor takes no lock, and may have saved meanwhile.
+        if read_bytes(path) == before:
+            break
+    if after != before:
+        write_file(layout, name, after)
+    _update_copies(layout, name, after)
+
+
+def rewrite_file(layout: Layout, name: str, expected: bytes, data: bytes) -> None:
+    path = layout.path(name)
+    if read_bytes(path) != expected:
+        return  # done before a crash, or edited since
+    if data:
+        write_file(layout, name, data)
+    else:
+        path.unlink(missing_ok=True)
+    _update_copies(layout, name, data)
+
+
+def write_file(layout: Layout, name: str, data: bytes) -> None:
+    write_atomically(layout.path(name), data, private=layout.is_private(name))
+
+
+def _update_copies(layout: Layout, name: str, data: bytes) -> None:
+    # Where symlinks are unavailable, a host's folder holds copies.
+    if name.partition("/")[0] in layout.shared:
+        return
+    for marker in layout.checkout.glob(f".*/skills/{name.partition('/')[0]}/{COPY_MARKER}"):
+        if marker.resolve() != marker or is_tracked(layout.checkout, str(marker)):
+            continue
+        write_atomically(marker.parent.parent / name, data, private=False)

@@ -1,0 +1,55 @@
+"""Adding messages to the journal: those that are new, and that may be kept."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from memory_skills.capture import pause
+from memory_skills.capture.guidance import read_guidance
+from memory_skills.capture.journal import Journal
+from memory_skills.capture.messages import Message
+from memory_skills.capture.objects import ObjectReader
+from memory_skills.capture.purged import without_purged
+from memory_skills.capture.repeats import unseen
+from memory_skills.errors import MemskillsError
+from memory_skills.recall.indexing import refresh_index, with_index
+from memory_skills.store.layout import Layout
+from memory_skills.store.store import LOCK_SECONDS, Store
+
+
+@dataclass(frozen=True)
+class Recorded:
+    added: int
+    repeated: int  # already in the journal
+    problems: list[str]
+
+
+def read_messages(rows: Iterable[Mapping[str, object]]) -> list[Message]:
+    """One malformed message is an error."""
+    messages, reader = [], ObjectReader()
+    for number, row in enumerate(rows, 1):
+        try:
+            messages.append(reader.read(row))
+        except MemskillsError as error:
+            raise MemskillsError(f"Message {number}: {error}. Nothing was recorded.") from None
+    return [message for message in messages if message]
+
+
+def record(store: Store, messages: list[Message], problems: list[str]) -> Recorded:
+    layout = store.layout
+    if pause.is_paused(layout):
+        store.warnings.append(pause.PAUSED)
+        return Recorded(0, 0, problems)
+    store.commit_hand_edits()
+    messages = without_purged(layout, pause.outside_pauses(layout, messages))
+    allowed = read_guidance(layout).allowed
+    messages = [message._replace(content=kept) for message in messages if (kept := allowed(message.content))]
+    journal = Journal(layout)
+    with journal.locked(LOCK_SECONDS):
+        fresh = unrecorded(layout, messages)
+        journal.append(fresh)
+    refresh_index(layout)
+    return Recorded(len(fresh), len(messages) - len(fresh), problems)
+
+
+def unrecorded(layout: Layout, messages: list[Message]) -> list[Message]:
+    return with_index(layout, lambda index: unseen(messages, index.sightings))

@@ -1,0 +1,1 @@
+"""Consolidation, and the background worker that runs it."""

@@ -14,6 +14,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # Needs npm. CLIENT_FACTS=10 runs the long form. OPENCLAW names the folders that hold openclaw and Node 24.16.
 test-client: .venv/installed-dev .clients/installed

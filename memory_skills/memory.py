@@ -11,21 +11,24 @@ from memory_skills.capture import pause
 from memory_skills.capture.messages import clean
 from memory_skills.capture.purged import without_purged_bullets
 from memory_skills.checkup.doctor import Report, diagnose
-from memory_skills.checkup.health import Status, missing_hooks, read_status
+from memory_skills.checkup.health import Queue, Status, missing_hooks, read_queue, read_status
 from memory_skills.edit import by_hand, review
+from memory_skills.edit.lookup import find
 from memory_skills.edit.purge import Purged, purge
 from memory_skills.edit.undo import undo
+from memory_skills.edit.update import update
 from memory_skills.errors import MemskillsError
 from memory_skills.imports.importer import Outcome, import_paths
 from memory_skills.learn.progress import Progress, silent
-from memory_skills.learn.scope import SCOPES, in_scope
+from memory_skills.learn.scope import SCOPES
 from memory_skills.recall.brief import BRIEF_CHARS, brief
+from memory_skills.recall.browse import Listing, browse
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.recall.loader import PROMPT_CHARS, Session, load
 from memory_skills.recall.page import Context
 from memory_skills.recall.search import Explanation, explain, list_facts, search, search_recaps
-from memory_skills.store.facts import ACTIVE, Fact, moment_of
+from memory_skills.store.facts import ACTIVE, UNCONFIRMED, Fact, moment_of
 from memory_skills.store.guests import for_first_write, move_in
 from memory_skills.store.history import Commit
 from memory_skills.store.layout import Layout, locate
@@ -69,6 +72,15 @@ class Memory:
     def path(self) -> Path:
         """The folder that holds the skill folders."""
         return self._layout.skills
+
+    @property
+    def project(self) -> Path:
+        return self._layout.root
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        """With `user` once there is a user store."""
+        return SCOPES if self._layout.user else SCOPES[:1]
 
     @property
     def warnings(self) -> list[str]:
@@ -125,6 +137,27 @@ class Memory:
         by_hand.check_category(category)
         return self._read(lambda index: list_facts(index, category, status, as_of))
 
+    def browse(
+        self,
+        query: str = "",
+        *,
+        status: str = ACTIVE,
+        pinned: bool = False,
+        category: str | None = None,
+        topic: str | None = None,
+        tag: str | None = None,
+        scope: str | None = None,
+        offset: int = 0,
+        limit: int = 50,
+    ) -> Listing:
+        """One page of the facts that pass every filter and have every word of `query`, even half typed."""
+        by_hand.check_category(category)
+        if offset < 0 or limit < 0:
+            raise MemskillsError("The offset and the limit of a page cannot be negative.")
+        filters = {"category": category, "topic": topic, "tag": tag, "scope": scope}
+        chosen, page = {name: value for name, value in filters.items() if value}, slice(offset, offset + limit)
+        return self._read(lambda index: browse(index, self._layout, query, status, pinned, chosen, page))
+
     def search(self, query: str, limit: int = 20) -> list[Fact]:
         """Best first, pending and superseded facts included; then recaps of sessions."""
         return self._read(
@@ -141,50 +174,48 @@ class Memory:
         scope: str | None = None,
     ) -> Fact:
         """Store a fact, or carry out a correction in plain words. What needs approval comes back `pending`."""
-        if pause.is_paused(self._layout):
-            raise MemskillsError(pause.PAUSED)
+        self._check_not_paused()
         self._check_scope(scope)
-        note = by_hand.drafted(text, category, tags, "agent" if agent else "user")
+        note = by_hand.drafted(text, category, list(tags) or None, "agent" if agent else "user")
         return by_hand.add(self._store, note.with_extra("scope", scope or ""))
 
-    def move(self, fact_id: str, category: str | None = None, scope: str | None = None) -> Fact:
+    def update(
+        self,
+        fact: str | Fact,
+        text: str,
+        tags: Iterable[str] | None = None,
+        *,
+        agent: bool = False,
+        category: str | None = None,
+        scope: str | None = None,
+    ) -> Fact:
+        """New words supersede the fact. An agent's change to the user's word comes back `pending`."""
+        self._check_not_paused()
+        self._check_scope(scope)
+
+        def draft(old: Fact) -> Fact:
+            kept = (old.tags or None) if tags is None else tags
+            return by_hand.drafted(text, category or old.category, kept, "agent" if agent else "user")
+
+        return update(self._store, fact, draft, scope)
+
+    def move(self, fact: str | Fact, category: str | None = None, scope: str | None = None) -> Fact:
         """To another category, or between the scopes `project` and `user`."""
         by_hand.check_category(category)
         self._check_scope(scope)
+        return by_hand.change_in_place(self._store, fact, "Move", lambda old: by_hand.moved(old, category, scope))
 
-        def moved(fact: Fact) -> Fact:
-            fact = fact._replace(category=category or fact.category)
-            return fact if scope in (None, fact.scope) else in_scope(fact, str(scope))
-
-        return by_hand.change_in_place(self._store, fact_id, "Move", moved)
-
-    def pin(self, fact_id: str, *, pinned: bool = True) -> Fact:
+    def pin(self, fact: str | Fact, *, pinned: bool = True) -> Fact:
         """A pinned fact opens every brief."""
         verb, mark = ("Pin", "yes") if pinned else ("Unpin", "")
-        return by_hand.change_in_place(self._store, fact_id, verb, lambda fact: fact.with_extra("pin", mark))
+        return by_hand.change_in_place(self._store, fact, verb, lambda old: old.with_extra("pin", mark))
 
-    def _check_scope(self, scope: str | None) -> None:
-        if scope not in (None, *SCOPES):
-            raise MemskillsError(f"There is no scope {scope!r}. Choose one of {', '.join(SCOPES)}.")
-        if scope == "user" and not self._layout.user:
-            raise MemskillsError("There is no user store. Create it with `memskills init --user`.")
+    def forget(self, fact: str | Fact) -> Fact:
+        return by_hand.forget(self._store, [fact])[0]
 
-    def update(self, fact_id: str, text: str, tags: Iterable[str] | None = None, *, agent: bool = False) -> Fact:
-        """Supersede a fact. An agent's change to the user's word comes back with the status `pending`."""
-        if pause.is_paused(self._layout):
-            raise MemskillsError(pause.PAUSED)
-
-        def draft(old: Fact) -> Fact:
-            return by_hand.drafted(text, old.category, old.tags if tags is None else tags, "agent" if agent else "user")
-
-        return by_hand.update(self._store, fact_id, draft)
-
-    def forget(self, fact_id: str) -> Fact:
-        return by_hand.forget(self._store, fact_id)
-
-    def purge(self, fact_id: str) -> Purged:
+    def purge(self, fact: str | Fact) -> Purged:
         """Forget a fact, and remove its text from the journal, the index and the history. It cannot be undone."""
-        return purge(self._store, fact_id)
+        return purge(self._store, fact if isinstance(fact, str) else self.why(fact).fact.id)
 
     def pause(self) -> None:
         pause.pause(self._layout)
@@ -192,15 +223,22 @@ class Memory:
     def resume(self) -> None:
         pause.resume(self._layout)
 
+    def pending(self) -> list[Explanation]:
+        """What waits for the user's approval, oldest first."""
+        return self._read(lambda index: explain(index, self._layout, index.facts(UNCONFIRMED, oldest_first=True)))
+
     def approve(self, facts: Sequence[Fact], wording: str | None = None) -> list[Fact]:
-        """Make pending facts active, unless one has changed since it was read. `forget` rejects one."""
+        """Make pending facts active, unless one has changed since it was read."""
         if wording is not None and len(facts) != 1:
             raise MemskillsError("A new wording is for one fact. Approve the others separately.")
         return review.approve(self._store, facts, wording)
 
-    def why(self, fact_id: str) -> Explanation:
+    def reject(self, facts: Sequence[Fact]) -> list[Fact]:
+        return review.reject(self._store, facts)
+
+    def why(self, fact: str | Fact) -> Explanation:
         """A fact with its source quotes and its chain of corrections."""
-        return self._read(lambda index: explain(index, self._layout, [by_hand.find(index, fact_id)])[0])
+        return self._read(lambda index: explain(index, self._layout, [find(index, fact)])[0])
 
     def log(self, limit: int | None = None, *, patch: bool = False, start: str | None = None) -> list[Commit]:
         """Newest first, from the commit `start` if one is named."""
@@ -211,12 +249,26 @@ class Memory:
         """Revert the last change, or an earlier one whose facts have not changed since. Returns it."""
         return undo(self._store, commit_id)
 
+    def queue(self) -> Queue:
+        """The part of `status` that is quick at any size."""
+        return self._read(lambda index: read_queue(index, self._layout))
+
     def status(self) -> Status:
         return self._read(lambda index: read_status(index, self._store))
 
     def doctor(self, *, fix: bool = False) -> Report:
         self._store.commit_hand_edits()
         return diagnose(self._store, fix=fix)
+
+    def _check_not_paused(self) -> None:
+        if pause.is_paused(self._layout):
+            raise MemskillsError(pause.PAUSED)
+
+    def _check_scope(self, scope: str | None) -> None:
+        if scope not in (None, *SCOPES):
+            raise MemskillsError(f"There is no scope {scope!r}. Choose one of {', '.join(SCOPES)}.")
+        if scope and scope not in self.scopes:
+            raise MemskillsError("There is no user store. Create it with `memskills init --user`.")
 
     def _read(self, use: Callable[[Index], Result]) -> Result:
         self._store.commit_hand_edits()

@@ -12,7 +12,7 @@ from memory_skills.capture.pause import is_paused
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.installing.agents import hook_commands
-from memory_skills.learn.engines.usage import is_weak, usage_today
+from memory_skills.learn.engines.usage import calls_by_day, is_weak, usage_today
 from memory_skills.recall.index import Index
 from memory_skills.store import status
 from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, NOTED, SUPERSEDED, UNCONFIRMED, parse_bullet
@@ -25,6 +25,13 @@ from memory_skills.store.store import Store
 from memory_skills.text.secrets import redact
 
 _FULL_DISK_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Queue:
+    turns: int  # to summarize
+    notes: int  # to file
+    pending: int  # to approve
 
 
 @dataclass(frozen=True)
@@ -41,12 +48,18 @@ class Status:
     last_success: str
     calls_today: int
     tokens_today: int
+    calls_by_day: dict[str, int]
     problems: list[str]
+
+
+def read_queue(index: Index, layout: Layout) -> Queue:
+    turns = sum(1 for entry in Journal(layout).queued() if entry.message and entry.message.role == USER)
+    return Queue(turns, sum(index.count(NOTED).values()), sum(index.count(UNCONFIRMED).values()))
 
 
 def read_status(index: Index, store: Store) -> Status:
     layout = store.layout
-    usage, active = usage_today(layout), index.count(ACTIVE)
+    usage, active, queue = usage_today(layout), index.count(ACTIVE), read_queue(index, layout)
     hosts, problems = _hosts(layout)
     return Status(
         path=str(layout.skills),
@@ -55,12 +68,13 @@ def read_status(index: Index, store: Store) -> Status:
         hosts=hosts,
         facts={category: active.get(category, 0) for category in CATEGORIES},
         superseded=sum(index.count(SUPERSEDED).values()),
-        pending=sum(index.count(UNCONFIRMED).values()),
-        queued_turns=sum(1 for entry in Journal(layout).queued() if entry.message and entry.message.role == USER),
-        scratch_notes=sum(index.count(NOTED).values()),
+        pending=queue.pending,
+        queued_turns=queue.turns,
+        scratch_notes=queue.notes,
         last_success=status.last_success(layout),
         calls_today=usage["calls"],
         tokens_today=usage["tokens"],
+        calls_by_day=calls_by_day(layout),
         problems=problems
         + missing_hooks(layout)
         + switched_off(layout)

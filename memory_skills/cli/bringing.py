@@ -13,7 +13,6 @@ from memory_skills.cli.output import (
     is_interactive,
     json_option,
     open_memory,
-    plural,
     print_json,
     progress_bar,
     say,
@@ -25,6 +24,7 @@ from memory_skills.imports.sources import found_for
 from memory_skills.memory import Memory
 from memory_skills.store.layout import locate
 from memory_skills.store.settings import Settings, read_settings
+from memory_skills.text.plain import plural
 from memory_skills.transcripts.past import Past
 from memory_skills.transcripts.reading import MAX_FILE_BYTES, TOO_LARGE
 from memory_skills.transcripts.recording import Recorded

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
-from memory_skills.cli.output import json_option, plural, print_json, say
+from memory_skills.cli.output import json_option, print_json, say
 from memory_skills.memory import Memory
 from memory_skills.store.layout import locate, skill_file, user_layout
 from memory_skills.store.merging import merged_files
 from memory_skills.store.settings import saved_settings
+from memory_skills.text.plain import plural
 
 
 @click.command()

@@ -101,10 +101,6 @@ def print_facts(facts: Sequence[Fact]) -> None:
     Console().print(table)
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Shown on stderr at a terminal, and gone when the work is done."""

@@ -11,7 +11,6 @@ from memory_skills.cli.output import (
     json_option,
     marks,
     open_memory,
-    plural,
     print_facts,
     print_json,
     say,
@@ -25,6 +24,7 @@ from memory_skills.recall.page import Context
 from memory_skills.recall.search import STATUSES
 from memory_skills.store.facts import ACTIVE, Fact
 from memory_skills.store.layout import CATEGORIES
+from memory_skills.text.plain import plural
 
 _SCREENFUL = 50
 
@@ -134,8 +134,8 @@ def why(fact_id: str, as_json: bool) -> None:
     say(f"{fact.text}{marks(fact)}", "bold")
     say(f"{fact.category}, in {fact.file}" + (f"; tags: {', '.join(fact.tags)}" if fact.tags else ""), "dim")
     for source in sources:
-        where = f"in session {source.session}" if source.session else "with `memskills add`"
-        say(f"\nSaid on {source.time[:16].replace('T', ' at ')} {where}:\n  “{source.quote}”")
+        where = f" in session {source.session}" if source.session else ", added directly"
+        say(f"\nSaid on {source.time[:16].replace('T', ' at ')}{where}:\n  “{source.quote}”")
     if not sources:
         say("\nWritten straight into the file.")
     if len(chain) > 1:

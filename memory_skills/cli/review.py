@@ -2,44 +2,48 @@
 
 import click
 
-from memory_skills.cli.output import fact_json, is_interactive, json_option, open_memory, plural, print_json, say, warn
+from memory_skills.cli.output import fact_json, is_interactive, json_option, open_memory, print_json, say, warn
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
-from memory_skills.store.facts import UNCONFIRMED, Fact
+from memory_skills.store.facts import Fact
+from memory_skills.text.plain import plural
 
 
 @click.command()
 @click.option("--approve", "approved_ids", multiple=True, metavar="ID", help="Approve this one. May be repeated.")
 @click.option("--approve-all", is_flag=True, help="Approve all that are pending.")
+@click.option("--reject", "rejected_ids", multiple=True, metavar="ID", help="Reject this one. May be repeated.")
 @json_option
-def review(approved_ids: tuple[str, ...], approve_all: bool, as_json: bool) -> None:
+def review(approved_ids: tuple[str, ...], approve_all: bool, rejected_ids: tuple[str, ...], as_json: bool) -> None:
     """Approve, edit or reject what an agent proposed. Without a terminal, list it.
 
     \b
     Example:
       memskills review
     """
+    if rejected_ids and (approved_ids or approve_all):
+        raise click.UsageError("Approve and reject in separate calls.")
     memory = open_memory()
-    facts = memory.facts(status=UNCONFIRMED)[::-1]
-    if unknown := set(approved_ids) - {fact.id for fact in facts}:
+    facts, chosen = [entry.fact for entry in memory.pending()], {*approved_ids, *rejected_ids}
+    if unknown := chosen - {fact.id for fact in facts}:
         raise MemskillsError(
             f"Nothing is pending under {', '.join(sorted(unknown))}. `memskills review` shows the ids."
         )
-    approves = bool(approved_ids or approve_all)
-    if approves:
-        facts = memory.approve([fact for fact in facts if approve_all or fact.id in approved_ids])
+    verb, decide = ("Rejected", memory.reject) if rejected_ids else ("Approved", memory.approve)
+    if chosen or approve_all:
+        facts = decide([fact for fact in facts if approve_all or fact.id in chosen])
     if as_json:
         print_json([fact_json(fact) for fact in facts])
     elif not facts:
         say("Nothing is pending.")
-    elif approves:
-        say("\n".join(f"Approved {fact.id}: {fact.text}" for fact in facts))
+    elif chosen or approve_all:
+        say("\n".join(f"{verb} {fact.id}: {fact.text}" for fact in facts))
     elif is_interactive():
         _walk(memory, facts)
     else:
         for fact in facts:
             _show(memory, fact)
-        say("\nThe user decides, by running `memskills review` at a terminal.")
+        say("\nThe user decides, by running `memskills review` at a terminal or in `memskills ui`.")
 
 
 def _walk(memory: Memory, facts: list[Fact]) -> None:
@@ -61,7 +65,7 @@ def _carry_out(memory: Memory, answer: str, remaining: list[Fact]) -> None:
     if answer == "y":
         memory.approve([fact])
     elif answer == "n":
-        memory.forget(fact.id)
+        memory.reject([fact])
     elif answer == "e":
         memory.approve([fact], wording=click.prompt("Your wording", default=fact.text, show_default=False))
     elif answer == "a":
@@ -75,7 +79,7 @@ def _show(memory: Memory, fact: Fact) -> None:
     say(f"\n{fact.id}  {fact.text}", "bold")
     is_agents = fact.origin == "agent"
     for source in sources[:1]:
-        where = f"in session {source.session}" if source.session else f"with `memskills add{' --agent' * is_agents}`"
+        where = f"in session {source.session}" if source.session else "added directly"
         who = "the agent" if is_agents else "you"
         say(f"  From {who} on {source.time[:10]}, {where}: “{source.quote}”", "dim")
     for old in chain:

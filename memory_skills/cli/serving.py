@@ -1,4 +1,4 @@
-"""Commands that keep running: mcp, watch. Each imports its libraries only when it is called."""
+"""Commands that keep running: mcp, watch, ui. Each imports its libraries only when it is called."""
 
 import os
 from contextlib import suppress
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from memory_skills.cli.output import open_memory, say
+from memory_skills.cli.output import open_memory, say, warn
 from memory_skills.store.layout import locate
 
 
@@ -36,3 +36,23 @@ def watch() -> None:
 
     with suppress(KeyboardInterrupt):
         Watcher(open_memory(create=True), locate(Path()), say).run()
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free one.")
+@click.option("--no-open", is_flag=True, help="Only print the address.")
+def ui(port: int, no_open: bool) -> None:
+    """See and correct the memory in a browser, until interrupted.
+
+    \b
+    Example:
+      memskills ui
+    """
+    from memory_skills.web.server import Server
+
+    open_memory()
+    server = Server(Path.cwd(), port)
+    say(server.address)
+    warn("The address holds a key to your memory, so keep it to yourself. Ctrl+C stops the server.")
+    with suppress(KeyboardInterrupt):
+        server.run(open_browser=not no_open)

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from memory_skills.cli.engine_choice import ask_for_engine, describe_engine
-from memory_skills.cli.output import is_interactive, open_memory, plural, say, warn
+from memory_skills.cli.output import is_interactive, open_memory, say, warn
 from memory_skills.edit.by_hand import gather_personal_facts
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.installing import agents as install
@@ -26,6 +26,7 @@ from memory_skills.store.layout import (
 from memory_skills.store.settings import read_settings, save_settings, saved_settings
 from memory_skills.store.sharing import is_tracked_by_repository, set_merge_driver, start_sharing
 from memory_skills.store.store import Store
+from memory_skills.text.plain import plural
 from memory_skills.wiring.pointer import add_pointer, has_pointer, remove_pointer
 from memory_skills.wiring.program import merge_command
 

@@ -138,15 +138,16 @@ def pin(fact_id: str, off: bool, as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("commit_id", metavar="[COMMIT]", required=False)
 @json_option
-def undo(as_json: bool) -> None:
-    """Revert the last change. Undoing again brings it back.
+def undo(commit_id: str | None, as_json: bool) -> None:
+    """Revert the last change, or the COMMIT that `log` shows. Undoing again brings it back.
 
     \b
     Example:
       memskills undo
     """
-    commit = open_memory().undo()
+    commit = open_memory().undo(commit_id)
     if as_json:
         print_json(commit._asdict())
     else:

@@ -1,10 +1,11 @@
-"""Adding and forgetting single facts on request. No model is asked, so the result is there at once."""
+"""Adding, moving and forgetting facts on request. No model is asked, so the result is there at once."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from memory_skills.capture.guidance import GUIDANCE, read_guidance
 from memory_skills.capture.messages import clean
+from memory_skills.edit.lookup import find
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.classifier import classify
 from memory_skills.learn.engines.interface import Verdict
@@ -12,9 +13,8 @@ from memory_skills.learn.engines.offline import OfflineEngine
 from memory_skills.learn.kinds import kind_of
 from memory_skills.learn.progress import silent
 from memory_skills.learn.requests import forget_topic
-from memory_skills.learn.scope import follows_the_user, in_scope, names_the_project
+from memory_skills.learn.scope import follows_the_user, in_scope
 from memory_skills.learn.summarizer import scratch_notes
-from memory_skills.learn.trust import needs_approval
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.recall.retired import echoes
@@ -22,16 +22,14 @@ from memory_skills.store import status
 from memory_skills.store.change import Change, public
 from memory_skills.store.facts import (
     ACTIVE,
-    ERASED,
     MAX_FACT_CHARS,
     MAX_TAG_CHARS,
     MAX_TAGS,
-    SUPERSEDED,
     UNCONFIRMED,
     Fact,
     new_id,
 )
-from memory_skills.store.layout import CATEGORIES, TRACKED, is_document
+from memory_skills.store.layout import CATEGORIES, TRACKED, Layout, is_document
 from memory_skills.store.restated import note_restated
 from memory_skills.store.store import Store
 from memory_skills.store.upkeep import fit_files
@@ -49,8 +47,8 @@ class _Literal(OfflineEngine):
         return verdict if verdict.action == "replace" else Verdict("add")
 
 
-def drafted(text: str, category: str | None, tags: Iterable[str], origin: str) -> Fact:
-    """Check and clean what was given."""
+def drafted(text: str, category: str | None, tags: Iterable[str] | None, origin: str) -> Fact:
+    """Check and clean what was given. Without `tags`, some are chosen."""
     if len(text) > MAX_FACT_CHARS:
         raise MemskillsError(
             f"A fact is at most {MAX_FACT_CHARS:,} characters, and this has {len(text):,}. Split it up."
@@ -59,12 +57,13 @@ def drafted(text: str, category: str | None, tags: Iterable[str], origin: str) -
     if not text:
         raise MemskillsError("There is nothing to remember: the text is empty, or all of it is private.")
     check_category(category)
-    kept = tuple(dict.fromkeys(filter(None, (one_line(clean(tag)) for tag in tags))))
+    given = topic_tags(text) if tags is None else tags
+    kept = tuple(dict.fromkeys(filter(None, (one_line(clean(tag)) for tag in given))))
     if len(kept) > MAX_TAGS or any(len(tag) > MAX_TAG_CHARS for tag in kept):
         raise MemskillsError(f"A fact has at most {MAX_TAGS} tags of {MAX_TAG_CHARS} characters each.")
     identifier = new_id(text, os.urandom(8).hex())
     category = category or kind_of(text).category
-    return Fact(identifier, text, category, time=status.now(), tags=kept or topic_tags(text), origin=origin)
+    return Fact(identifier, text, category, time=status.now(), tags=kept, origin=origin)
 
 
 def check_category(category: str | None) -> None:
@@ -72,13 +71,18 @@ def check_category(category: str | None) -> None:
         raise MemskillsError(f"There is no category {category!r}. Choose one of {', '.join(CATEGORIES)}.")
 
 
+def check_guidance(layout: Layout, text: str) -> None:
+    if read_guidance(layout).forbids(text):
+        raise MemskillsError(f"{GUIDANCE} says never to record this. Change the fact or that file.")
+
+
 def add(store: Store, note: Fact) -> Fact:
     """A request to forget comes back as the fact that was forgotten, or as a pending question."""
     layout = store.layout
     if topic := forget_topic(note.text) if note.origin == "user" else "":
         note = note._replace(text=topic).with_extra("retracts", "yes")
-    elif read_guidance(layout).forbids(note.text):
-        raise MemskillsError(f"{GUIDANCE} says never to record this. Change the fact or that file.")
+    else:
+        check_guidance(layout, note.text)
     with store.writing():
         plan = with_index(layout, lambda index: classify(layout, index, [note], _Literal(), silent))
         store.apply(plan.change)
@@ -90,24 +94,34 @@ def add(store: Store, note: Fact) -> Fact:
     return plan.outcomes[note.id]
 
 
-def change_in_place(store: Store, fact_id: str, verb: str, changed: Callable[[Fact], Fact]) -> Fact:
+def change_in_place(store: Store, wanted: str | Fact, verb: str, changed: Callable[[Fact], Fact]) -> Fact:
     """Pin a fact, or move it to another category or scope. It keeps its id and its date."""
     change = Change()
     with store.writing():
-        old = with_index(store.layout, lambda index: find(index, fact_id))
-        if old.status != ACTIVE or is_document(old.file):
-            raise MemskillsError(f"{old.id} is not an active fact, so it was not changed.")
-        if (new := changed(old)) == old:
-            return old
-        if old.file.startswith(TRACKED):
-            # Its line stays until the next `consolidate`, so a new fact has to take its place.
-            new = new._replace(id=new_id(old.id, status.now(), verb, new.category), replaces=(old.id,))
-            change.supersede(old, new)
-        else:
-            change.take(old)
-        change.tell(verb, new := change.put(public(new), ACTIVE))
+        old = with_index(store.layout, lambda index: find(index, wanted))
+        new = plan_in_place(change, old, changed(old), verb)
         store.apply(change)
     return new
+
+
+def plan_in_place(change: Change, old: Fact, new: Fact, verb: str) -> Fact:
+    if old.status != ACTIVE or is_document(old.file):
+        raise MemskillsError(f"{old.id} is not an active fact, so it was not changed.")
+    if new == old:
+        return old
+    if old.file.startswith(TRACKED):
+        # Its line stays until the next `consolidate`, so a new fact has to take its place.
+        new = new._replace(id=new_id(old.id, status.now(), verb, new.category), replaces=(old.id,))
+        change.supersede(old, new)
+    else:
+        change.take(old)
+    change.tell(verb, new)
+    return change.put_in_place_of(old, public(new))
+
+
+def moved(fact: Fact, category: str | None, scope: str | None) -> Fact:
+    fact = fact._replace(category=category or fact.category)
+    return in_scope(fact, scope) if scope and scope != fact.scope else fact
 
 
 def gather_personal_facts(store: Store) -> int:
@@ -127,53 +141,19 @@ def gather_personal_facts(store: Store) -> int:
     return len(change.lines)
 
 
-def update(store: Store, fact_id: str, draft: Callable[[Fact], Fact]) -> Fact:
-    """Supersede a fact with what `draft` makes of it. An agent's change to the user's word waits for approval."""
-
-    def plan(index: Index) -> Fact:
-        old = find(index, fact_id)
-        if old.status == SUPERSEDED:
-            raise MemskillsError(f"{old.id} no longer holds. `memskills why {old.id}` shows what replaced it.")
-        # What was never approved has no past to keep.
-        replaced = [old] if old.status == ACTIVE else [each for other in old.replaces for each in index.with_id(other)]
-        new = draft(old)._replace(replaces=tuple(fact.id for fact in replaced))
-        new = in_scope(new, "project" if names_the_project(new) else old.scope)
-        new = new.with_extra("pin", old.extra("pin"))
-        if old.status != ACTIVE:
-            change.take(old)
-        if needs_approval(index, new, replaced):
-            change.tell("Hold for review", new)
-            return change.put(new, UNCONFIRMED)
-        change.tell("Learn", new)
-        for fact in (fact for fact in replaced if fact.status == ACTIVE):
-            change.supersede(fact, new)
-        return change.put(new, ACTIVE)
-
-    change = Change()
+def forget(store: Store, wanted: Sequence[str | Fact]) -> list[Fact]:
+    """As one commit."""
+    change = Change(subject=f"Forget {len(wanted)} facts" if len(wanted) > 1 else "")
     with store.writing():
-        fact = with_index(store.layout, plan)
-        change.sources.append({"fact": fact.id, "quote": fact.text, "session": "", "turn": "", "time": fact.time})
+        facts = with_index(store.layout, lambda index: list(dict.fromkeys(find(index, each) for each in wanted)))
+        notes = scratch_notes(store.layout)
+        for fact in facts:
+            copies = [] if fact.extra("forgets") else [note for note in notes if echoes(note.text, fact)]
+            for copy in [fact, *copies]:
+                change.take(copy)
+            # A question that is turned down must leave no tombstone, which would hide the turns behind a true fact.
+            if not (fact.status == UNCONFIRMED and (fact.extra("forgets") or fact.extra("offer"))):
+                change.erase(fact)
+            change.tell("Forget", fact)
         store.apply(change)
-    return fact
-
-
-def forget(store: Store, fact_id: str) -> Fact:
-    with store.writing():
-        fact = with_index(store.layout, lambda index: find(index, fact_id))
-        change = Change()
-        copies = [] if fact.extra("forgets") else [n for n in scratch_notes(store.layout) if echoes(n.text, fact)]
-        for copy in [fact, *copies]:
-            change.take(copy)
-        # A question that is turned down must leave no tombstone, which would hide the turns behind a true fact.
-        if not (fact.status == UNCONFIRMED and (fact.extra("forgets") or fact.extra("offer"))):
-            change.erase(fact)
-        change.tell("Forget", fact)
-        store.apply(change)
-    return fact
-
-
-def find(index: Index, fact_id: str) -> Fact:
-    for fact in index.with_id(one_line(fact_id)):
-        if fact.status != ERASED:
-            return fact
-    raise MemskillsError(f"No fact has the id {fact_id!r}. `memskills list` and `memskills search` show the ids.")
+    return facts

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from memory_skills.edit.by_hand import drafted
+from memory_skills.edit.by_hand import drafted, forget
+from memory_skills.edit.lookup import find
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.scope import follows_the_user, in_scope
 from memory_skills.recall.index import Index
@@ -20,7 +21,7 @@ def approve(
 
     def plan(index: Index) -> list[Fact]:
         approved, settled = [], set[str]()
-        for fact in [_unchanged(index, fact) for fact in shown]:
+        for fact in [find(index, fact) for fact in shown]:
             # Of several readings of one remark, or rival corrections, only the first that is approved can hold.
             if settled.isdisjoint([fact.id, fact.extra("offer")]):
                 settled |= {*fact.replaces, fact.extra("offer")} - {""}
@@ -33,7 +34,7 @@ def approve(
             for other in (other for other in index.facts(UNCONFIRMED) if other.extra("offer") == offer):
                 change.take(other)
         if wording is not None:
-            fact = fact._replace(text=drafted(wording, fact.category, (), "user").text)
+            fact = fact._replace(text=drafted(wording, fact.category, None, "user").text)
             if fact.file.startswith(TRACKED):  # whose line would win over ours
                 fact = fact._replace(id=new_id(fact.id, fact.text), replaces=(*fact.replaces, fact.id))
         olds = [old for old_id in fact.replaces for old in index.with_id(old_id) if old.status in (ACTIVE, UNCONFIRMED)]
@@ -47,6 +48,7 @@ def approve(
             change.supersede(old, fact)
         return fact
 
+    _check_pending(shown)
     replaced: set[str] = set()
     change = Change()
     with store.writing(timeout):
@@ -62,11 +64,11 @@ def _forget(index: Index, change: Change, request: Fact) -> Fact:
     return request
 
 
-def _unchanged(index: Index, shown: Fact) -> Fact:
-    """An approval counts only for the text that the user saw."""
-    for fact in index.with_id(shown.id):
-        if fact.status == UNCONFIRMED and (fact.text, fact.replaces) == (shown.text, shown.replaces):
-            return fact
-    raise MemskillsError(
-        f"{shown.id} is no longer pending as it was shown, so nothing was approved. Run `memskills review`."
-    )
+def reject(store: Store, shown: Sequence[Fact]) -> list[Fact]:
+    _check_pending(shown)
+    return forget(store, shown)
+
+
+def _check_pending(facts: Sequence[Fact]) -> None:
+    for fact in (fact for fact in facts if fact.status != UNCONFIRMED):
+        raise MemskillsError(f"{fact.id} is not pending, so nothing was done. `memskills review` shows what is.")

@@ -13,9 +13,8 @@ from memory_skills.text.sentences import own_words, split_sentences
 from memory_skills.text.words import terms
 
 _TELLING = 0.8
-_COMMIT_LINE = (
-    r'(?:Undo ")*(?:Learn|Forget|Merge|Name|Move|Pin|Unpin|Replace|Write|Approve|Hold for review|File as past): (.*)'
-)
+_VERBS = "Learn|Edit|Forget|Merge|Name|Move|Pin|Unpin|Replace|Write|Approve|Hold for review|File as past"
+_COMMIT_LINE = rf'(?:Undo ")*(?:{_VERBS}): (.*)'
 
 
 class Scrubber:

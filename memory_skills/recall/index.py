@@ -19,6 +19,7 @@ from memory_skills.text.words import terms
 
 # Postings are kept apart by shelf, so that thousands of one kind cannot crowd out a few of another.
 RULES, FACTS, NOTES, PAST, PENDING, FORGOTTEN, EXCERPTS, SECTIONS = range(8)
+SECTION = "section"  # the status under which a piece of an imported document is kept
 
 # An excerpt's number holds its session, its turn in the session and its sentence in the turn.
 SENTENCE_BITS = 8
@@ -109,7 +110,7 @@ class Index:
     def add_fact(self, fact: Fact) -> None:
         shelf = _SHELVES.get(fact.status, FACTS if fact.category == "knowledge" else RULES)
         # A document's sections are searched, and not listed.
-        shelf, status = (SECTIONS, "section") if is_document(fact.file) else (shelf, fact.status)
+        shelf, status = (SECTIONS, SECTION) if is_document(fact.file) else (shelf, fact.status)
         row = (shelf, fact.id, fact.category, status, fact.moment, fact.file, fact.bullet, json.dumps(fact[:-2]))
         doc = self.db.execute("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
         assert doc is not None
@@ -140,6 +141,16 @@ class Index:
         order = "moment, doc" if oldest_first else "moment DESC, doc DESC"
         where, values = ("status = ? AND category = ?", [status, category]) if category else ("status = ?", [status])
         return list(self._facts(f"{where} ORDER BY {order} LIMIT ?", [*values, limit]).values())
+
+    def outlines(self, status: str) -> dict[int, Fact]:
+        """Newest first, with only the id, text, category, tags and file: several times quicker than whole facts."""
+        text, tags = (f"json_extract(fields, '$[{Fact._fields.index(name)}]')" for name in ("text", "tags"))
+        query = f"SELECT doc, id, {text}, category, {tags}, file FROM facts WHERE status = ?"
+        rows = self.db.execute(f"{query} ORDER BY moment DESC, doc DESC", (status,))
+        return {
+            doc: Fact(fact_id, text, category, tags=() if tags == "[]" else tuple(json.loads(tags)), file=file)
+            for doc, fact_id, text, category, tags, file in rows
+        }
 
     def with_id(self, fact_id: str) -> list[Fact]:
         """A note shares its id with the fact that it becomes, so there may be several."""

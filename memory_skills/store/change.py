@@ -98,6 +98,16 @@ class Change:
         """In its place, so that it stays in its topic."""
         self.reworded.setdefault(fact.file, []).extend([fact.bullet, bullet])
 
+    def put_in_place_of(self, old: Fact, new: Fact) -> Fact:
+        """Active, and on the old one's line if it stays in that category and scope."""
+        is_ours = is_own_file(old.file.removeprefix(OF_USER)) and not is_document(old.file)
+        if not is_ours or (old.status, old.category, old.scope) != (ACTIVE, new.category, new.scope):
+            return self.put(new, ACTIVE)
+        new = placed(new, ACTIVE)._replace(file=old.file)
+        self.reword(old, new.bullet)
+        self.add.setdefault(new.file, []).append(new.bullet)  # in case an editor has just changed the line
+        return new
+
     def rewrite(self, name: str, before: bytes, after: bytes) -> None:
         """Replace a whole file, unless it has changed by then. Empty is missing."""
         self.revert[name] = [before.decode("latin-1"), after.decode("latin-1")]

@@ -51,22 +51,34 @@ class MarkdownFile:
         return [parse_bullet(bullet, name) for bullet in self.bullets()]
 
     def edit(self, remove: Collection[str] = (), add: Sequence[str] = ()) -> None:
-        """Take out some bullets, and put others after the last one. Doing it twice changes nothing."""
+        """Take out some bullets, and add others. Doing it twice changes nothing."""
         blocks = self._bullet_blocks()
-        present = {block[0] for block in blocks}
-        new = "".join(bullet + self.newline for bullet in dict.fromkeys(add) if bullet not in present)
-        place = self._line_end(blocks[-1].end()) if blocks else self._open_end()
-        pieces, start = [], 0
+        present = {block[0].lstrip() for block in blocks}
+        new = "".join(bullet + self.newline for bullet in dict.fromkeys(add) if bullet.lstrip() not in present)
         # The index knows a bullet that holds a secret only in its masked form.
         has_masked = any(MASK in bullet for bullet in remove)
-        for block in blocks if remove else ():
-            if _readable(block[0]) in remove or (has_masked and redact(_readable(block[0])) in remove):
-                pieces.append(self.text[start : block.start()])
-                start = self._line_end(block.end())
-        head, tail = "".join(pieces) + self.text[start:place], self.text[place:]
-        if new and head and not head.endswith("\n"):
-            head += self.newline
-        self.text = head + new + tail
+        splices = [
+            (block.start(), self._line_end(block.end()), "")
+            for block in (blocks if remove else ())
+            if _readable(block[0]) in remove or (has_masked and redact(_readable(block[0])) in remove)
+        ]
+        pieces, done = [], 0
+        for start, end, text in sorted([*splices, self._insertion(blocks, new)] if new else splices):
+            pieces.append(self.text[done:start])
+            if text and "".join(pieces)[-1:] not in ("", "\n"):
+                pieces.append(self.newline)
+            pieces.append(text)
+            done = end
+        self.text = "".join(pieces) + self.text[done:]
+
+    def _insertion(self, blocks: list[re.Match[str]], new: str) -> tuple[int, int, str]:
+        """After the last bullet above the first section, since a person's section is about something else."""
+        outline = self.outline() if "##" in self.text else []
+        loose = [block for block in blocks if not outline or block.start() < outline[0].start()]
+        if outline and not loose:
+            return outline[0].start(), outline[0].start(), new + self.newline
+        place = self._line_end(loose[-1].end()) if loose else self._open_end()
+        return place, place, new
 
     def outline(self) -> list[re.Match[str]]:
         """The second-level headings, but for what looks like one in a fence or a comment."""

@@ -7,6 +7,7 @@ from memory_skills.store.facts import Fact
 from memory_skills.text.keywords import keywords, rarity, subjects
 from memory_skills.text.words import stem, terms
 
+LEFT_OVER = "other"
 _RESERVED = r"superseded|index|unfiled|con|prn|aux|nul|com\d|lpt\d|"  # ours, and Windows'
 _LEAST_FACTS, _MOST_TOPICS = 4, 60
 _TELLING = 0.5
@@ -18,7 +19,7 @@ def slug(title: str) -> str:
     return f"{name}-notes".lstrip("-") if re.fullmatch(rf"{_RESERVED}|.*-\d+", name) else name
 
 
-def grouped(facts: list[Fact], existing: list[str]) -> dict[str, list[Fact]]:
+def grouped(facts: list[Fact], existing: list[str], least: int = _LEAST_FACTS) -> dict[str, list[Fact]]:
     """A topic that exists takes the facts that name it. The others gather around shared words, then subjects."""
     groups: dict[str, list[Fact]] = {}
     named = {topic: set(terms(topic)) for topic in existing if terms(topic)}
@@ -29,11 +30,11 @@ def grouped(facts: list[Fact], existing: list[str]) -> dict[str, list[Fact]]:
         if fitting:
             groups.setdefault(max(fitting, key=lambda topic: sum(map(rarity, named[topic] & said))), []).append(fact)
             del labels[fact]
-    least = max(_LEAST_FACTS, len(facts) // (2 * _MOST_TOPICS))
+    least = max(least, len(facts) // (2 * _MOST_TOPICS))
     for kind in (0, 1):
         _gather(groups, labels, kind, least)
     if labels:
-        groups.setdefault("other", []).extend(labels)
+        groups.setdefault(LEFT_OVER, []).extend(labels)
     return groups
 
 

@@ -50,5 +50,9 @@ def shorten(text: str, limit: int) -> str:
     return (head.rpartition(" ")[0] if " " in head[limit // 2 :] else head) + "…"
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def digest(*parts: str) -> str:
     return blake2s("\0".join(parts).encode("utf-8", "replace"), digest_size=8).hexdigest()

@@ -53,7 +53,7 @@ def stem(word: str) -> str:
     if "\u0400" <= word[0] <= "\u04ff":
         return str(_stemmer("russian").stemWord(word.replace("ё", "е")))
     # One stemmer for all Latin scripts: a short prompt does not tell its language, and both sides must agree.
-    return str(_stemmer("english").stemWord(IRREGULAR_FORMS.get(word) or _without_accents(word)))
+    return str(_stemmer("english").stemWord(IRREGULAR_FORMS.get(word) or without_accents(word)))
 
 
 @cache
@@ -61,7 +61,7 @@ def _stemmer(language: str) -> Stemmer.Stemmer:
     return Stemmer.Stemmer(language, 0)
 
 
-def _without_accents(word: str) -> str:
+def without_accents(word: str) -> str:
     if word.isascii():
         return word
     from unicodedata import combining, normalize

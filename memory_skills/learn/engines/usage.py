@@ -1,20 +1,30 @@
-"""Model calls made today, and how well the model has refused junk."""
+"""Model calls made each day, and how well the model has refused junk."""
 
 from datetime import date
 
 from memory_skills.store.files import Json, read_json, write_json
 from memory_skills.store.layout import Layout
 
+_DAYS_KEPT = 30
+
 
 def usage_today(layout: Layout) -> Json:
-    saved, today = read_json(layout.state / "usage.json"), date.today().isoformat()
-    return saved if saved.get("day") == today else {"day": today, "calls": 0, "tokens": 0}
+    return {"calls": 0, "tokens": 0} | _days(layout).get(date.today().isoformat(), {})
+
+
+def calls_by_day(layout: Layout) -> dict[str, int]:
+    return {day: usage["calls"] for day, usage in _days(layout).items()}
 
 
 def count_usage(layout: Layout, *, calls: int = 0, tokens: int = 0) -> None:
     usage = usage_today(layout)
-    usage |= {"calls": usage["calls"] + calls, "tokens": usage["tokens"] + tokens}
-    write_json(layout.state / "usage.json", usage, durable=False)
+    today = {date.today().isoformat(): {"calls": usage["calls"] + calls, "tokens": usage["tokens"] + tokens}}
+    days = sorted((_days(layout) | today).items())[-_DAYS_KEPT:]
+    write_json(layout.state / "usage.json", {"days": dict(days)}, durable=False)
+
+
+def _days(layout: Layout) -> dict[str, Json]:
+    return dict(read_json(layout.state / "usage.json").get("days", {}))
 
 
 def is_weak(layout: Layout, model: str) -> bool:

@@ -1,0 +1,50 @@
+"""Finding the fact that a request names: by its id, or as someone last saw it."""
+
+from difflib import get_close_matches
+
+from memory_skills.errors import ConflictError, NotFoundError
+from memory_skills.recall.index import Index
+from memory_skills.store.facts import ACTIVE, ERASED, SUPERSEDED, Fact, new_id
+from memory_skills.text.plain import one_line, shorten
+
+
+def find(index: Index, wanted: str | Fact) -> Fact:
+    """A `Fact` has to stand as it was read, so that nobody changes or approves words that they have not seen."""
+    if isinstance(wanted, str):
+        if fact := _with_id(index, one_line(wanted)):
+            return fact
+        raise NotFoundError(f"No fact has the id {wanted!r}. `memskills list` and `memskills search` show the ids.")
+    fact = _with_id(index, wanted.id)
+    if fact and _what_is_seen(fact) == _what_is_seen(wanted):
+        return fact
+    current = _latest(index, fact) if fact else _in_its_place(index, wanted)
+    outcome = f"It now reads “{shorten(current.text, 200)}” ({current.status})." if current else "It is gone."
+    raise ConflictError(f"{wanted.id} has changed since it was read, so nothing was done. {outcome}", current)
+
+
+def _with_id(index: Index, fact_id: str) -> Fact | None:
+    return next((fact for fact in index.with_id(fact_id) if fact.status != ERASED), None)
+
+
+def _what_is_seen(fact: Fact) -> tuple[object, ...]:
+    return fact.text, fact.tags, fact.category, fact.status, fact.scope, fact.replaces
+
+
+def _latest(index: Index, fact: Fact) -> Fact | None:
+    """The end of its chain of corrections, unless that was forgotten."""
+    seen = {fact.id}
+    while fact.status == SUPERSEDED:
+        later = [new for new in index.replacing(fact.id) if new.status in (ACTIVE, SUPERSEDED) and new.id not in seen]
+        if not later:
+            return None
+        fact = max(later, key=lambda new: (new.status == ACTIVE, new.moment))
+        seen.add(fact.id)
+    return fact
+
+
+def _in_its_place(index: Index, gone: Fact) -> Fact | None:
+    """A bullet that was typed without an id gets another when it is reworded in an editor."""
+    if gone.id != new_id(gone.text):
+        return None
+    typed = {fact.text: fact for fact in index.facts(ACTIVE, gone.category) if fact.id == new_id(fact.text)}
+    return next((typed[text] for text in get_close_matches(gone.text, typed, 1)), None)

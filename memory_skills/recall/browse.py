@@ -1,0 +1,81 @@
+"""Paging through the facts by filter and by typed words, with the count behind each filter."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from memory_skills.errors import MemskillsError
+from memory_skills.recall.index import SECTION, Index
+from memory_skills.recall.search import STATUSES, search
+from memory_skills.store.facts import Fact
+from memory_skills.store.layout import Layout
+from memory_skills.store.topic_lookup import topics_of
+from memory_skills.text.words import stem, without_accents
+
+FILTERS = ("category", "topic", "tag", "scope")
+_SHORTEST_STEM = 4
+_CLOSEST = 20
+
+Labels = dict[str, tuple[str, ...]]  # a fact's values under each filter
+
+
+@dataclass(frozen=True)
+class Listing:
+    facts: list[Fact]  # one page, newest first
+    total: int
+    counts: dict[str, Counter[str]]  # for each filter, what each of its values would leave
+    topics: dict[str, str]  # by the id of a fact on the page
+    words: list[str]  # what was looked for
+    is_approximate: bool  # no fact has all the words, so these are the closest, best first
+
+
+def browse(
+    index: Index, layout: Layout, query: str, status: str, pinned: bool, chosen: Mapping[str, str], page: slice
+) -> Listing:
+    if status not in (*STATUSES, SECTION):
+        raise MemskillsError(f"There is no status {status!r}. Choose one of {', '.join(STATUSES)}, {SECTION}.")
+    outlines = index.outlines(status)
+    topics = topics_of(layout, outlines.values())
+    if pinned:
+        ids = {fact.id for fact in index.pinned()}
+        outlines = {doc: fact for doc, fact in outlines.items() if fact.id in ids}
+    words = [_opening(word) for word in without_accents(query.lower()).split()]
+    docs = [doc for doc, fact in outlines.items() if _has_all(fact, words)]
+    if is_approximate := bool(words) and not docs:
+        doc_of = {fact.id: doc for doc, fact in outlines.items()}
+        docs = list(dict.fromkeys(doc_of[fact.id] for fact in search(index, query, _CLOSEST) if fact.id in doc_of))
+    docs, counts = _filtered({doc: _labels(outlines[doc], topics) for doc in docs}, chosen)
+    whole = index.facts_at(docs[page])
+    facts = [whole[doc] for doc in docs[page] if doc in whole]
+    shown_topics = {fact.id: topics[fact.id] for fact in facts if fact.id in topics}
+    return Listing(facts, len(docs), counts, shown_topics, words, is_approximate and bool(docs))
+
+
+def _opening(word: str) -> str:
+    """ "migrations" also finds "migration" and "migrate"."""
+    root = stem(word)
+    return root if word.isalpha() and len(root) >= _SHORTEST_STEM and word.startswith(root) else word
+
+
+def _has_all(fact: Fact, words: list[str]) -> bool:
+    if not words:
+        return True
+    text = without_accents(" ".join([fact.text, *fact.tags]).lower())
+    return words == [fact.id] or all(word in text for word in words)
+
+
+def _labels(fact: Fact, topics: dict[str, str]) -> Labels:
+    topic = (topics[fact.id],) if fact.id in topics else ()
+    return {"category": (fact.category,), "topic": topic, "tag": fact.tags, "scope": (fact.scope,)}
+
+
+def _filtered(labels: dict[int, Labels], chosen: Mapping[str, str]) -> tuple[list[int], dict[str, Counter[str]]]:
+    """A filter's counts leave that filter out, so that its other values stay on offer."""
+    passing = {name: {doc for doc, own in labels.items() if value in own[name]} for name, value in chosen.items()}
+
+    def remaining(but: str = "") -> set[int]:
+        return set(labels).intersection(*(docs for name, docs in passing.items() if name != but))
+
+    counts = {name: Counter(value for doc in remaining(name) for value in labels[doc][name]) for name in FILTERS}
+    kept = remaining()
+    return [doc for doc in labels if doc in kept], counts

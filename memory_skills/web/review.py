@@ -1,0 +1,47 @@
+"""The queue of what waits for the user's approval."""
+
+from starlette.responses import Response
+
+from memory_skills.errors import ConflictError, MemskillsError
+from memory_skills.store.facts import Fact
+from memory_skills.text.plain import plural
+from memory_skills.web.shown import from_shown
+from memory_skills.web.visit import Visit
+
+_SHOWN = 200
+
+
+def queue(visit: Visit) -> Response:
+    pending = visit.memory.pending()
+    return visit.page("review.html", entries=pending[:_SHOWN], more=len(pending[_SHOWN:]))
+
+
+def decide(visit: Visit) -> Response:
+    facts, verdict = [from_shown(field) for field in visit.form.getlist("shown")], visit.form.get("verdict")
+    if not facts or verdict not in ("approve", "reject"):
+        raise MemskillsError("Select at least one, then choose Approve or Reject.")
+    visit.before_change()
+    if verdict == "reject":
+        return visit.done(f"Rejected {plural(len(visit.memory.reject(facts)), 'proposal')}.", "/review")
+    approved = visit.memory.approve(facts)
+    rivals = ["Of several corrections to one fact, only the first was approved."] if len(approved) < len(facts) else []
+    return visit.done(f"Approved {plural(len(approved), 'proposal')}.", "/review", rivals)
+
+
+def reword_form(visit: Visit) -> Response:
+    fact = visit.memory.why(visit.id).fact
+    return _form(visit, fact, fact.text)
+
+
+def reword(visit: Visit) -> Response:
+    shown, text = from_shown(visit.form.get("shown")), visit.form.get("text", "")
+    visit.before_change()
+    try:
+        visit.memory.approve([shown], wording=text)
+    except MemskillsError as error:
+        return _form(visit, shown, text, 409 if isinstance(error, ConflictError) else 400, str(error))
+    return visit.done("Approved in your words.", "/review")
+
+
+def _form(visit: Visit, fact: Fact, text: str, status: int = 200, error: str = "") -> Response:
+    return visit.page("reword.html", status, fact=fact, text=text, error=error)

@@ -1,0 +1,89 @@
+"""One request as a view meets it: the form, the memory, and the ways to answer."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import urlencode
+
+from starlette.datastructures import QueryParams
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from memory_skills.errors import MemskillsError
+from memory_skills.memory import Memory
+from memory_skills.web.templating import render
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    details: Sequence[str] = ()
+    commit: str = ""  # what its Undo button reverts
+
+
+class Visit:
+    def __init__(self, request: Request, form: QueryParams) -> None:
+        self.form = form
+        self._request = request
+        self._head = ""
+
+    @cached_property
+    def memory(self) -> Memory:
+        """Opened anew each time, since hooks, editors and `init` go on working while the page is up."""
+        return Memory.open(self._request.app.state.project)
+
+    @property
+    def id(self) -> str:
+        """The fact or commit that the path names."""
+        return str(self._request.path_params["id"])
+
+    @property
+    def back(self) -> str:
+        """Where a form returns to. Never another site."""
+        wanted = self.form.get("back", "")
+        return wanted if re.fullmatch(r"/(?![/\\])[!-~]*", wanted) else "/"
+
+    def number(self, name: str, default: int) -> int:
+        if not (given := self.form.get(name, "").strip()):
+            return default
+        if not re.fullmatch("[0-9]{1,9}", given):
+            raise MemskillsError(f"The {name} has to be a whole number, and {given[:40]!r} is not one.")
+        return int(given)
+
+    def link(self, **changes: object) -> str:
+        """This address with some parameters changed. An empty one is left out."""
+        values = dict(self._request.query_params) | {"token": ""} | changes
+        query = urlencode({name: value for name, value in values.items() if value})
+        return self._request.url.path + (f"?{query}" if query else "")
+
+    def page(self, template: str, status: int = 200, /, **values: object) -> Response:
+        state, memory = self._request.app.state, self.memory
+        notice, state.notice = state.notice, None
+        frame = {"queue": memory.queue(), "project": memory.project, "warnings": memory.warnings, "notice": notice}
+        return HTMLResponse(render(template, visit=self, **frame, **values), status)
+
+    def problem(self, status: int, title: str, message: str) -> Response:
+        """Needs no memory, which may be what failed."""
+        frame = {"queue": None, "project": None, "warnings": (), "notice": None}
+        return HTMLResponse(render("problem.html", visit=self, title=title, message=message, **frame), status)
+
+    def before_change(self) -> None:
+        """Note where the history stands, so that `done` can offer to undo what follows."""
+        with suppress(MemskillsError):  # without git there is no history
+            self._head = self.memory.log(1)[0].id
+
+    def done(self, text: str, to: str, details: Sequence[str] = ()) -> Response:
+        """The notice waits on the server for the next page, so that no link can put words into one."""
+        self._request.app.state.notice = Notice(text, [*details, *self.memory.warnings], self._own_commit())
+        return RedirectResponse(to, 303)
+
+    def _own_commit(self) -> str:
+        """None if another process made one meanwhile, since we could not tell which is ours."""
+        latest = self.memory.log(5) if self._head else []
+        ids = [commit.id for commit in latest]
+        made = (
+            [commit for commit in latest[: ids.index(self._head)] if not commit.is_upkeep] if self._head in ids else []
+        )
+        return made[0].id if len(made) == 1 else ""

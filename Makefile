@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),.venv/Scripts,.venv/bin)
 CLIENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 
-.PHONY: demo test lint test-client test-install
+.PHONY: demo test lint test-browser test-client test-install
 
 demo: .venv/installed
 	$(BIN)/memskills demo
@@ -15,6 +15,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs chromium on PATH, or BROWSER_PATH. SCREENSHOTS names a folder for a picture of every page.
+test-browser: .venv/installed-dev
+	$(BIN)/python -m pytest -q -m browser -n 2
 
 # Needs npm. CLIENT_FACTS=10 runs the long form. OPENCLAW names the folders that hold openclaw and Node 24.16.
 test-client: .venv/installed-dev .clients/installed

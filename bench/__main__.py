@@ -6,6 +6,7 @@ import click
 
 from bench import public_table, scenarios_table
 from bench.answers_table import measure_answers, remembering_model
+from bench.page_table import measure_page
 from bench.results import save
 from bench.scenario import SCENARIOS, Scenario, all_scenarios
 from bench.skillmem import measure_skillmem
@@ -64,6 +65,13 @@ def speed(sizes: tuple[int, ...], peer: bool) -> None:
     save("speed", figures)  # now, in case the peer cannot be installed
     if peer:
         save("speed", figures | {"skillmem_prompt": measure_skillmem(list(sizes))})
+
+
+@bench.command()
+@click.option("--facts", "sizes", multiple=True, type=int, default=[1000, 10_000])
+def page(sizes: tuple[int, ...]) -> None:
+    """How long each view of `memskills ui` takes."""
+    save("page", measure_page(list(sizes)))
 
 
 @bench.command()

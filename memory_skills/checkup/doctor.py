@@ -15,7 +15,7 @@ from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.installing.agents import hook_commands, install
 from memory_skills.learn.engines.choice import choose_engine
-from memory_skills.learn.engines.interface import Turn
+from memory_skills.learn.interface import Turn
 from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.store import status
 from memory_skills.store.git import has_git

@@ -1,4 +1,4 @@
-"""Commands that keep running: mcp, watch, ui. Each imports its libraries only when it is called."""
+"""Commands that serve: mcp, watch, ui, hook. Each imports its libraries only when it is called."""
 
 import os
 from contextlib import suppress
@@ -56,3 +56,18 @@ def ui(port: int, no_open: bool) -> None:
     warn("The address holds a key to your memory, so keep it to yourself. Ctrl+C stops the server.")
     with suppress(KeyboardInterrupt):
         server.run(open_browser=not no_open)
+
+
+@click.command()
+@click.argument("host")
+@click.option("--plugin", is_flag=True, help="Keep a memory even for a project that has had no `init`.")
+def hook(host: str, plugin: bool) -> None:
+    """What the agent calls, with one JSON event on stdin. Always exits 0.
+
+    \b
+    Example:
+      echo '{"hook_event_name": "SessionStart"}' | memskills hook claude
+    """
+    from memory_skills.hook.run import run_hook
+
+    run_hook(host, is_plugin=plugin)

@@ -1,6 +1,5 @@
-"""Commands that set memskills up and take it out: init, uninstall, pause, resume, hook."""
+"""Commands that set memskills up and take it out: init, uninstall, pause, resume."""
 
-import compileall
 import os
 from pathlib import Path
 
@@ -8,15 +7,13 @@ import click
 
 from memory_skills.cli.engine_choice import ask_for_engine, describe_engine
 from memory_skills.cli.output import is_interactive, open_memory, say, warn
-from memory_skills.edit.by_hand import gather_personal_facts
 from memory_skills.hosts import HOSTS, host_named
-from memory_skills.installing import agents as install
-from memory_skills.store.files import touch, write_atomically
+from memory_skills.installing import agents, steps
+from memory_skills.store.files import write_atomically
 from memory_skills.store.guests import move_in
 from memory_skills.store.layout import (
     SKILL_FOLDERS,
     TEAM_FOLDERS,
-    UNINSTALLED,
     Layout,
     home,
     locate,
@@ -24,11 +21,8 @@ from memory_skills.store.layout import (
     user_layout,
 )
 from memory_skills.store.settings import read_settings, save_settings, saved_settings
-from memory_skills.store.sharing import is_tracked_by_repository, set_merge_driver, start_sharing
 from memory_skills.store.store import Store
-from memory_skills.text.plain import plural
-from memory_skills.wiring.pointer import add_pointer, has_pointer, remove_pointer
-from memory_skills.wiring.program import merge_command
+from memory_skills.wiring.pointer import add_pointer, has_pointer
 
 _SHARE_QUESTION = "Should the repository track knowledge and lessons, so that your team shares them?"
 _USER_QUESTION = "Also set up for all your projects, so that who you are and how you like to work follow you?"
@@ -63,18 +57,18 @@ def init(
     if for_user and (share or share_all or pointer):
         raise click.UsageError("--share and --pointer are for one project. Run them there, without --user.")
     layout = user_layout() if for_user else own_layout(Path())
-    names = _chosen_hosts(layout, host_names)
+    names = [name for name in HOSTS if name in host_names] or steps.found_hosts(layout)
     for name in names:
-        install.check(host_named(name), layout, mcp=mcp)
+        agents.check(host_named(name), layout, mcp=mcp)
     is_first = not layout.exists
     folders = list(SKILL_FOLDERS[1:] if share_all else TEAM_FOLDERS if share else ())
     changes = _create(layout, is_quiet=bool(folders)) + _choose_engine(layout, model)
     asks = is_first and not for_user and is_interactive()
     if asks and layout.git_dir and not folders and click.confirm(_SHARE_QUESTION):
         folders = list(TEAM_FOLDERS)
-    changes += _share(layout, folders) + _set_up_hosts(layout, names, mcp)
+    changes += steps.share(layout, folders) + steps.set_up_hosts(layout, names, mcp)
     if asks and _has_not_offered_user_store() and click.confirm(_USER_QUESTION):
-        changes += _create(user_layout()) + _set_up_hosts(user_layout(), names, mcp)
+        changes += _create(user_layout()) + steps.set_up_hosts(user_layout(), names, mcp)
     offers_pointer = "codex" in names and not for_user and not has_pointer(layout.checkout)
     if pointer or (offers_pointer and changes and is_interactive() and click.confirm(_POINTER_QUESTION)):
         changes += add_pointer(layout.checkout)
@@ -85,22 +79,6 @@ def init(
     _say_next_steps(names)
 
 
-def _set_up_hosts(layout: Layout, names: list[str], mcp: bool) -> list[str]:
-    save_settings(layout, hosts=sorted({*names, *saved_settings(layout).get("hosts", [])}))
-    (layout.state / UNINSTALLED).unlink(missing_ok=True)
-    # Where Python is told to write no bytecode, every hook would compile the package anew.
-    compileall.compile_dir(Path(__file__).parent.parent, quiet=2)
-    return [change for name in names for change in install.install(name, layout, mcp=mcp)]
-
-
-def _share(layout: Layout, folders: list[str]) -> list[str]:
-    is_new = bool(folders) and start_sharing(Store(layout), folders)
-    if layout.shared or is_tracked_by_repository(layout):
-        set_merge_driver(layout, merge_command())
-    advice = "`memskills consolidate` writes new facts there; commit them like code."
-    return [f"The repository may now track {', '.join(folders)} in .agents/skills. {advice}"] if is_new else []
-
-
 def _has_not_offered_user_store() -> bool:
     marker = home() / "offered-user-store"
     if user_layout().exists or marker.exists():
@@ -109,23 +87,15 @@ def _has_not_offered_user_store() -> bool:
     return True
 
 
-def _chosen_hosts(layout: Layout, named: tuple[str, ...]) -> list[str]:
-    known = saved_settings(layout).get("hosts", [])
-    found = (name for name in HOSTS if name in known or install.is_present(host_named(name), layout))
-    return [name for name in HOSTS if name in named] or list(found)
-
-
 def _create(layout: Layout, *, is_quiet: bool = False) -> list[str]:
     is_new, is_users = not layout.exists, layout == user_layout()
     store = Store(layout if is_users else move_in(Path()))
     store.create()
     for warning in [] if is_quiet else store.warnings:
         warn(warning)
-    changes = [f"Created the memory in {layout.skills}"] if is_new else []
-    if is_new and is_users and (project := locate(Path())).exists and project != layout:
-        moved = gather_personal_facts(Store(project))
-        changes += [f"Moved {plural(moved, 'fact')} about you there from this project."] * bool(moved)
-    return changes
+    if not is_new:
+        return []
+    return [f"Created the memory in {layout.skills}", *(steps.fill_user_store(Path()) if is_users else [])]
 
 
 def _choose_engine(layout: Layout, model: str | None) -> list[str]:
@@ -156,15 +126,12 @@ def uninstall(only_project: bool, only_user: bool) -> None:
     Example:
       memskills uninstall
     """
-    layouts = [locate(Path())] * (only_project or not only_user) + [user_layout()] * (only_user or not only_project)
-    changes = [change for layout in layouts for change in install.uninstall(layout) + remove_pointer(layout.checkout)]
+    layouts = [locate(Path()), user_layout()]
+    if only_project != only_user:
+        layouts = layouts[:1] if only_project else layouts[1:]
+    changes = steps.take_out(layouts, user_hooks_stay=only_project)
     say("\n".join(changes) or "No hooks were installed here; nothing changed.")
     for layout in (layout for layout in layouts if layout.exists):
-        save_settings(layout, hosts=[])
-        if layout.git_dir:
-            set_merge_driver(layout, "")
-        if only_project or install.is_served(layout):
-            touch(layout.state / UNINSTALLED)
         say(f"The memory is kept in {layout.skills}, and its history in {layout.state}.", "dim")
 
 
@@ -190,18 +157,3 @@ def resume() -> None:
     """
     open_memory().resume()
     say("Recording again.")
-
-
-@click.command()
-@click.argument("host")
-@click.option("--plugin", is_flag=True, help="Keep a memory even for a project that has had no `init`.")
-def hook(host: str, plugin: bool) -> None:
-    """What the agent calls, with one JSON event on stdin. Always exits 0.
-
-    \b
-    Example:
-      echo '{"hook_event_name": "SessionStart"}' | memskills hook claude
-    """
-    from memory_skills.hook.run import run_hook
-
-    run_hook(host, is_plugin=plugin)

@@ -8,8 +8,8 @@ from memory_skills.capture.messages import clean
 from memory_skills.edit.lookup import find
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.classifier import classify
-from memory_skills.learn.engines.interface import Verdict
 from memory_skills.learn.engines.offline import OfflineEngine
+from memory_skills.learn.interface import Verdict
 from memory_skills.learn.kinds import kind_of
 from memory_skills.learn.progress import silent
 from memory_skills.learn.requests import forget_topic

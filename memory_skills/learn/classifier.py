@@ -6,8 +6,8 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from memory_skills.errors import MemskillsError
-from memory_skills.learn.engines.interface import Engine, Verdict
 from memory_skills.learn.engines.offline import is_later
+from memory_skills.learn.interface import Engine, Verdict
 from memory_skills.learn.plain_words import bare_correction, targets
 from memory_skills.learn.progress import Progress
 from memory_skills.learn.relations import statement

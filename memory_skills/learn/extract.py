@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from memory_skills.capture.messages import Message
 from memory_skills.learn.clauses import clauses, statements, tidy, trim
-from memory_skills.learn.engines.interface import Note, Turn
+from memory_skills.learn.interface import Note, Turn
 from memory_skills.learn.kinds import ACKNOWLEDGEMENTS, kind_of, kind_of_answer, tokens
 from memory_skills.learn.references import leans_back, points_back, with_name, with_topic
 from memory_skills.learn.relations import announces_change

@@ -27,6 +27,8 @@ class Server:
             raise MemskillsError(
                 f"Cannot listen on port {port}: {cause}. Choose another, or leave --port out."
             ) from None
+        # Without this, a short answer waits 40 ms for the acknowledgement of its headers.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, token = self._socket.getsockname()[1], secrets.token_urlsafe(32)
         self._app = Guard(build_app(project), port, token)
         self.address = f"http://{_LOOPBACK}:{port}/?token={token}"

@@ -9,8 +9,8 @@ from memory_skills.errors import MemskillsError
 from memory_skills.imports.importer import refresh_imports
 from memory_skills.learn.classifier import Plan, classify
 from memory_skills.learn.engines.choice import choose_engine
-from memory_skills.learn.engines.interface import Engine
 from memory_skills.learn.engines.offline import OfflineEngine
+from memory_skills.learn.interface import Engine
 from memory_skills.learn.progress import Progress, silent
 from memory_skills.learn.recapper import recap_sessions
 from memory_skills.learn.summarizer import scratch_notes, summaries, summarize

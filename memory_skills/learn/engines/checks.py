@@ -8,7 +8,7 @@ import json_repair
 from memory_skills.capture.messages import Message
 from memory_skills.errors import EngineError
 from memory_skills.learn.clauses import tidy
-from memory_skills.learn.engines.interface import Note, Turn
+from memory_skills.learn.interface import Note, Turn
 from memory_skills.learn.kinds import kind_of
 from memory_skills.learn.relations import statement
 from memory_skills.store.files import Json

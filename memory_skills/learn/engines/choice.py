@@ -1,7 +1,7 @@
 """The engine that the settings name. A model's libraries are imported only if one is chosen."""
 
-from memory_skills.learn.engines.interface import Engine
 from memory_skills.learn.engines.offline import OfflineEngine
+from memory_skills.learn.interface import Engine
 from memory_skills.store.layout import Layout
 from memory_skills.store.settings import Settings
 

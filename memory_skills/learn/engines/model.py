@@ -10,9 +10,9 @@ from memory_skills.capture.messages import USER
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import EngineError
 from memory_skills.learn.engines.checks import checked_note, parse_reply
-from memory_skills.learn.engines.interface import Note, Reply, Turn, Verdict
 from memory_skills.learn.engines.offline import OfflineEngine, compare, is_later
 from memory_skills.learn.engines.usage import count_junk, count_usage, is_weak, usage_today
+from memory_skills.learn.interface import Note, Reply, Turn, Verdict
 from memory_skills.learn.kinds import ACKNOWLEDGEMENTS, kind_of
 from memory_skills.learn.references import leans_back
 from memory_skills.learn.relations import says_nothing_new

@@ -1,7 +1,7 @@
 """The engine that needs no model: small linear classifiers pick the speaker's own sentences and compare them."""
 
-from memory_skills.learn.engines.interface import Note, Turn, Verdict
 from memory_skills.learn.extract import extract
+from memory_skills.learn.interface import Note, Turn, Verdict
 from memory_skills.learn.relations import announces_change, relation, says_nothing_new, statement
 from memory_skills.store.facts import Fact
 from memory_skills.text.words import stem

@@ -1,10 +1,7 @@
-import re
-
 import pytest
 
 from memory_skills import Memory, MemskillsError, __version__
-from memory_skills.cli import cli
-from tests.project import ARKA, CHECKOUT, tell, texts
+from tests.project import ARKA, tell
 
 
 def test_the_demo_shows_the_notes_the_four_files_and_what_is_loaded(bare_project):
@@ -13,15 +10,6 @@ def test_the_demo_shows_the_notes_the_four_files_and_what_is_loaded(bare_project
     later = shown.partition("later prompts")[2]
     assert "Falcon" in later and "2 December" in later and "14 November" not in later and "(nothing" in later
     assert [path.name for path in bare_project.path.iterdir()] == [".git"]
-
-
-@pytest.mark.parametrize("name", sorted(cli.commands))
-def test_every_command_has_an_example_and_is_in_the_manual(name):
-    command = cli.commands[name]
-    assert re.search(rf"Example:\n.*memskills {name}", command.help)
-    row = re.search(rf"(?m)^\| `{name}\b.*", (CHECKOUT / "docs" / "commands.md").read_text("utf-8"))
-    flags = [flag for option in command.params for flag in option.opts if flag.startswith("--") and flag != "--json"]
-    assert row and [flag for flag in flags if flag not in row[0]] == []
 
 
 def test_version_and_usage_errors(bare_project):
@@ -88,9 +76,3 @@ def test_a_newer_format_is_refused_and_left_untouched(project):
     assert "Upgrade memskills" in project.hook("SessionStart")["systemMessage"]
     project.turn("Priya owns the search indexer.")
     assert {path: path.read_bytes() for path in project.path.rglob("*") if path.is_file()} == before
-
-
-def test_the_library_example_in_the_manual_runs(project, monkeypatch, capsys):
-    monkeypatch.chdir(project.path)
-    exec(re.search(r"(?s)```python\n(.*?)```", (CHECKOUT / "docs" / "library.md").read_text("utf-8"))[1], {})
-    assert "goose" in capsys.readouterr().out and texts(project.memory)

@@ -5,9 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
 from skills_ref import validate
 
+from tests.page import origin_of, served
 from tests.project import ARKA, CHECKOUT, MEMSKILLS, Project, tell, texts
 
 THEIRS = {
@@ -165,7 +167,7 @@ def test_the_first_write_creates_the_memory_in_a_folder_without_git(tmp_path, mo
 
 @pytest.mark.install
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout_demo_and_init_work(bare_project, tmp_path, source, real_environment):
+def test_installed_outside_the_checkout_demo_init_and_the_page_work(bare_project, tmp_path, source, real_environment):
     def call(*command, **options):
         return subprocess.run(command, capture_output=True, text=True, check=True, **options).stdout
 
@@ -184,3 +186,6 @@ def test_installed_outside_the_checkout_demo_and_init_work(bare_project, tmp_pat
         call("sh", "-c", installed_command(bare_project), input=json.dumps(event), cwd=bare_project.path)
     bare_project.wait_for_worker()
     assert "Falcon" in " ".join(texts(bare_project.memory))
+    with served(bare_project, program=[memskills]) as address, httpx.Client(base_url=origin_of(address)) as browser:
+        assert "Falcon" in browser.get(address).text
+        assert browser.get("/static/page.js").status_code == 200

@@ -1,0 +1,24 @@
+"""`memskills ui` as a process of its own."""
+
+import subprocess
+from contextlib import contextmanager
+
+from tests.project import MEMSKILLS
+
+
+@contextmanager
+def served(project, *options, program=MEMSKILLS):
+    """Yields the address that it prints."""
+    command = [*program, "ui", *(options or ["--no-open"])]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(command, cwd=project.path, **pipes) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
+        errors = server.stderr.read()
+    assert "Traceback" not in errors, errors
+
+
+def origin_of(address):
+    return address.partition("/?")[0]

@@ -1,0 +1,129 @@
+"""Changing facts as they were seen, browsing them, and undoing any commit."""
+
+from datetime import date
+
+import pytest
+
+from memory_skills import ConflictError, MemskillsError
+from memory_skills.store.layout import user_layout
+from memory_skills.web.charts import growth_chart
+from tests.project import tell, texts
+
+QUAY, GOOSE = "Quay runs on port 7100.", "All our migrations go through goose."
+MOVED = "Quay runs on port 7200."
+
+
+def type_into(project, text, category="knowledge"):
+    with project.skill(category).open("a", encoding="utf-8") as file:
+        file.write(text)
+
+
+@pytest.mark.parametrize("call", ["forget", "purge", "pin", "move", "update"])
+def test_a_fact_that_was_corrected_since_it_was_read_is_left_alone(memory, call):
+    seen = memory.add(QUAY)
+    latest = memory.update(memory.update(seen, MOVED), "Quay runs on port 7300.")
+    with pytest.raises(ConflictError, match="7300") as refusal:
+        getattr(memory, call)(seen, *{"move": ["lessons"], "update": ["Mine."]}.get(call, []))
+    assert [refusal.value.current] == memory.facts() == [latest]
+
+
+def test_a_conflict_finds_a_reworded_bullet_without_an_id_and_reports_a_deleted_one(project, memory):
+    type_into(project, f"- {QUAY}\n- {GOOSE}\n")
+    goose, quay = memory.facts()
+    project.skill("knowledge").write_text(f"- {MOVED}\n")
+    for seen, current in ((quay, MOVED), (goose, None)):
+        with pytest.raises(ConflictError) as refusal:
+            memory.update(seen, "Mine.")
+        assert getattr(refusal.value.current, "text", None) == current
+
+
+def test_an_edit_stays_on_its_line_and_a_new_fact_stays_out_of_a_section(project, memory):
+    type_into(project, f"## Network\n- Hosts\n  - {QUAY}\n- The proxy is Envoy.\n")
+    memory.update(memory.search("Quay")[0], MOVED)
+    memory.add(GOOSE)
+    lines = [line.partition(" (")[0] for line in project.skill("knowledge").read_text().splitlines() if line]
+    assert lines[-5:] == [f"- {GOOSE}", "## Network", "- Hosts", f"  - {MOVED}", "- The proxy is Envoy."]
+
+
+def test_new_tags_category_or_scope_keep_the_id_and_take_one_commit(project, memory):
+    project.run("init", "--user", "--host", "claude")
+    fact, commits = memory.add(QUAY, tags=["network"]), len(memory.log())
+    changed = memory.update(fact, QUAY, [], category="lessons", scope="user")
+    assert memory.facts(status="all") == [changed] and len(memory.log()) == commits + 1
+    assert (changed.id, changed.tags, changed.category, changed.scope) == (fact.id, (), "lessons", "user")
+    memory.update(changed, MOVED, scope="project")
+    assert [(each.text, each.scope) for each in memory.facts()] == [(MOVED, "project")]
+    assert QUAY not in (user_layout().skills / "memory-lessons" / "SKILL.md").read_text()
+
+
+def test_an_agent_cannot_retag_or_move_the_users_fact_unasked(memory):
+    fact = memory.add(QUAY)
+    assert memory.update(fact, QUAY, ["deploy"], agent=True, category="preferences").status == "pending"
+    assert memory.facts() == [fact]
+
+
+def test_proposals_are_rejected_together_and_an_active_fact_is_not(project, memory):
+    ids = [memory.add(f"Always run the {tool} first.", agent=True).id for tool in ("linter", "formatter")]
+    project.run("review", "--reject", ids[0], "--reject", ids[1])
+    assert memory.pending() == []
+    memory.undo()
+    assert {entry.fact.id for entry in memory.pending()} == set(ids)
+    with pytest.raises(MemskillsError, match="not pending"):
+        memory.reject([memory.add(QUAY)])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda memory, fact: memory.add("Priya owns the indexer."),
+        lambda memory, fact: memory.update(fact, MOVED),
+        lambda memory, fact: memory.update(fact, QUAY, ["network"]),
+        lambda memory, fact: memory.move(fact, "lessons"),
+        lambda memory, fact: memory.move(fact, scope="user"),
+        lambda memory, fact: memory.pin(fact),
+        lambda memory, fact: memory.forget(fact),
+    ],
+)
+def test_undoing_an_earlier_commit_keeps_what_came_after(project, memory, change):
+    project.run("init", "--user", "--host", "claude")
+    fact = memory.add(QUAY)
+    change(memory, fact)
+    commit = memory.log(1)[0]
+    later = memory.add(GOOSE)
+    project.run("undo", commit.id)
+    assert set(memory.facts(status="all")) == {fact, later}
+    assert QUAY in memory.load("Which port does Quay use?").text
+
+
+def test_an_undo_that_cannot_be_done_says_why(project, memory):
+    memory.update(memory.add(QUAY), MOVED)
+    _, added, created = memory.log()
+    for commit, cause in ((added.id, "changed since"), (created.id, "changed no fact"), ("abcdef1", "no commit")):
+        assert cause in project.run("undo", commit, exits=1).stderr
+    assert texts(memory) == [MOVED]
+
+
+def test_browsing_matches_half_words_stems_tags_and_other_scripts(memory):
+    for text in (GOOSE, "Zoë owns the café app.", "請求サービスはポート8001で動く。", "Отчёты хранятся в Postgres."):
+        memory.add(text, tags=["ops"] if text == GOOSE else [])
+    for query, word in {"MIGR goo": "goose", "migrating": "goose", "ops": "goose", "zoe cafe": "Zoë"}.items():
+        assert [word in fact.text for fact in memory.browse(query).facts] == [True], query
+    assert memory.browse("請求").total == memory.browse("отчеты").total == 1
+    closest = memory.browse("which tool does our schema migrations")
+    assert closest.is_approximate and closest.facts[0].text == GOOSE
+
+
+def test_a_filter_counts_what_its_other_values_would_leave(memory):
+    for text in (QUAY, "Quay is written in Go.", "Timur owns Quay."):
+        memory.add(text, "knowledge", ["infra"])
+    memory.add(GOOSE, "lessons", ["infra"])
+    listing = memory.browse(category="knowledge", tag="infra", offset=2)
+    assert (listing.total, [fact.text for fact in listing.facts]) == (3, [QUAY])
+    assert listing.counts["category"] == {"knowledge": 3, "lessons": 1} and listing.counts["topic"] == {"quay": 3}
+
+
+def test_the_chart_counts_a_corrected_fact_once(memory):
+    tell(memory, "The billing service listens on port 8001.", day=1)
+    tell(memory, "The billing service moved to port 8002.", GOOSE, day=4)
+    bars = growth_chart(memory.facts(status="all"), date(2026, 3, 6)).bars
+    assert [bars[f"2026-03-0{day}"]["knowledge"] for day in range(1, 7)] == [0, 1, 1, 1, 2, 2]

@@ -8,7 +8,7 @@ from memory_skills.errors import ConflictError, MemskillsError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memory_skills.memory import Memory
-    from memory_skills.recall.page import Context
+    from memory_skills.recall.context import Context
     from memory_skills.store.facts import Fact
 
 __version__ = "0.1.0"

@@ -74,7 +74,7 @@ class _Tools:
 
     def update_memory(self, memory_id: str, content: str, tags: list[str] | None = None) -> Item:
         with _told():
-            return _item(Memory.open(self._project).update(memory_id, content, tags, agent=True))
+            return _item(Memory.open(self._project).update(memory_id, content, tags=tags, agent=True))
 
     def search_memories(self, query: str, limit: Limit = 20, offset: Offset = 0) -> Items:
         if not query.strip():

@@ -1,7 +1,7 @@
 """The `Memory` class: the one door to a project's memory, for programs and for the command line."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import date, datetime
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -12,7 +12,8 @@ from memory_skills.capture.messages import clean
 from memory_skills.capture.purged import without_purged_bullets
 from memory_skills.checkup.doctor import Report, diagnose
 from memory_skills.checkup.health import Queue, Status, missing_hooks, read_queue, read_status
-from memory_skills.edit import by_hand, review
+from memory_skills.edit import direct, review
+from memory_skills.edit.arguments import as_day, as_facts, as_folder, as_tags, check_category, check_counts, check_scope
 from memory_skills.edit.lookup import find
 from memory_skills.edit.purge import Purged, purge
 from memory_skills.edit.undo import undo
@@ -23,12 +24,12 @@ from memory_skills.learn.progress import Progress, silent
 from memory_skills.learn.scope import SCOPES
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.browse import Listing, browse
+from memory_skills.recall.context import Context
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.recall.loader import PROMPT_CHARS, Session, load
-from memory_skills.recall.page import Context
 from memory_skills.recall.search import Explanation, explain, list_facts, search, search_recaps
-from memory_skills.store.facts import ACTIVE, UNCONFIRMED, Fact, moment_of
+from memory_skills.store.facts import ACTIVE, PENDING, Fact, moment_of
 from memory_skills.store.guests import for_first_write, move_in
 from memory_skills.store.history import Commit
 from memory_skills.store.layout import Layout, locate
@@ -52,16 +53,14 @@ class Memory:
     @classmethod
     def init(cls, path: str | PathLike[str] = ".") -> "Memory":
         """Create the project's memory, or open it. Installs no hooks."""
-        if not Path(path).is_dir():
-            raise MemskillsError(f"{path} is not a folder. Create the project's folder first.")
-        memory = cls(move_in(Path(path)))
+        memory = cls(move_in(as_folder(path)))
         memory._store.create()
         return memory
 
     @classmethod
     def open(cls, path: str | PathLike[str] = ".", *, create: bool = False) -> "Memory":
         """With `create`, a missing memory is made; after `init --user`, outside the project."""
-        layout = for_first_write(Path(path)) if create else locate(Path(path))
+        layout = for_first_write(as_folder(path)) if create else locate(Path(path))
         memory = cls(layout)
         if create:
             memory._store.create()
@@ -86,10 +85,11 @@ class Memory:
     def warnings(self) -> list[str]:
         """What the user should know about the calls made so far, such as a file that was restored."""
         warnings = list(dict.fromkeys(self._store.warnings))
-        return warnings + missing_hooks(self._layout) if warnings else []
+        # Whatever took the files away may have taken the hooks too.
+        return (warnings + missing_hooks(self._layout)) if warnings else []
 
     def record(self, messages: Iterable[Mapping[str, object]]) -> Recorded:
-        """Add messages to the journal. Starts no process. A malformed message is an error, and none is added."""
+        """Add messages to the journal. Starts no worker. A malformed message is an error, and none is added."""
         return record(self._store, read_messages(messages), [])
 
     def ingest(self, data: bytes, name: str = "input") -> Recorded:
@@ -105,9 +105,10 @@ class Memory:
     def record_past(self, past: Past) -> Recorded:
         return record(self._store, sorted(past.messages, key=lambda message: moment_of(message.time)), past.problems)
 
-    def import_files(self, paths: Iterable[str | PathLike[str]]) -> list[Outcome]:
+    def import_files(self, paths: str | PathLike[str] | Iterable[str | PathLike[str]]) -> list[Outcome]:
         """Bring in other tools' memory files, folders and exports. Says of each file what became of it."""
-        return import_paths(self._store, map(Path, paths))
+        self._check_not_paused()
+        return import_paths(self._store, map(Path, [paths] if isinstance(paths, str | PathLike) else paths))
 
     def consolidate(
         self, *, dry_run: bool = False, deep: bool = False, share: bool = True, progress: Progress = silent
@@ -124,18 +125,18 @@ class Memory:
             fit_files(self._store)
         return synced
 
-    def brief(self, max_chars: int = BRIEF_CHARS, now: datetime | None = None) -> Context:
-        today = now.date() if now else date.today()
+    def brief(self, max_chars: int = BRIEF_CHARS, now: date | None = None) -> Context:
+        today = as_day(now or date.today())
         return self._read(lambda index: brief(index, self._layout, max_chars, today, Session()))
 
-    def load(self, prompt: str, max_chars: int = PROMPT_CHARS, now: datetime | None = None) -> Context:
-        today = now.date() if now else date.today()
+    def load(self, prompt: str, max_chars: int = PROMPT_CHARS, now: date | None = None) -> Context:
+        today = as_day(now or date.today())
         return self._read(lambda index: load(index, self._layout, clean(prompt), max_chars, today, Session()))
 
-    def facts(self, category: str | None = None, status: str = ACTIVE, as_of: date | None = None) -> list[Fact]:
+    def facts(self, category: str | None = None, status: str = ACTIVE, as_of: date | str | None = None) -> list[Fact]:
         """Newest first. With `as_of`, those that held on that day."""
-        by_hand.check_category(category)
-        return self._read(lambda index: list_facts(index, category, status, as_of))
+        check_category(category)
+        return self._read(lambda index: list_facts(index, category, status, as_day(as_of) if as_of else None))
 
     def browse(
         self,
@@ -151,15 +152,16 @@ class Memory:
         limit: int = 50,
     ) -> Listing:
         """One page of the facts that pass every filter and have every word of `query`, even half typed."""
-        by_hand.check_category(category)
-        if offset < 0 or limit < 0:
-            raise MemskillsError("The offset and the limit of a page cannot be negative.")
+        check_category(category)
+        check_scope(scope)
+        check_counts(offset, limit)
         filters = {"category": category, "topic": topic, "tag": tag, "scope": scope}
         chosen, page = {name: value for name, value in filters.items() if value}, slice(offset, offset + limit)
         return self._read(lambda index: browse(index, self._layout, query, status, pinned, chosen, page))
 
     def search(self, query: str, limit: int = 20) -> list[Fact]:
         """Best first, pending and superseded facts included; then recaps of sessions."""
+        check_counts(limit)
         return self._read(
             lambda index: (search(index, query, limit) + search_recaps(index, self._layout, query))[:limit]
         )
@@ -168,54 +170,56 @@ class Memory:
         self,
         text: str,
         category: str | None = None,
-        tags: Iterable[str] = (),
+        tags: Iterable[str] | None = None,
         *,
         agent: bool = False,
         scope: str | None = None,
     ) -> Fact:
         """Store a fact, or carry out a correction in plain words. What needs approval comes back `pending`."""
         self._check_not_paused()
-        self._check_scope(scope)
-        note = by_hand.drafted(text, category, list(tags) or None, "agent" if agent else "user")
-        return by_hand.add(self._store, note.with_extra("scope", scope or ""))
+        self._check_store_for(scope)
+        note = direct.drafted(text, category, as_tags(tags or ()) or None, "agent" if agent else "user")
+        return direct.add(self._store, note.with_extra("scope", scope or ""))
 
     def update(
         self,
         fact: str | Fact,
         text: str,
+        category: str | None = None,
         tags: Iterable[str] | None = None,
         *,
         agent: bool = False,
-        category: str | None = None,
         scope: str | None = None,
     ) -> Fact:
         """New words supersede the fact. An agent's change to the user's word comes back `pending`."""
         self._check_not_paused()
-        self._check_scope(scope)
+        self._check_store_for(scope)
 
         def draft(old: Fact) -> Fact:
-            kept = (old.tags or None) if tags is None else tags
-            return by_hand.drafted(text, category or old.category, kept, "agent" if agent else "user")
+            kept = (old.tags or None) if tags is None else as_tags(tags)
+            return direct.drafted(text, category or old.category, kept, "agent" if agent else "user")
 
         return update(self._store, fact, draft, scope)
 
     def move(self, fact: str | Fact, category: str | None = None, scope: str | None = None) -> Fact:
         """To another category, or between the scopes `project` and `user`."""
-        by_hand.check_category(category)
-        self._check_scope(scope)
-        return by_hand.change_in_place(self._store, fact, "Move", lambda old: by_hand.moved(old, category, scope))
+        check_category(category)
+        self._check_store_for(scope)
+        return direct.change_in_place(self._store, fact, "Move", lambda old: direct.moved(old, category, scope))
 
     def pin(self, fact: str | Fact, *, pinned: bool = True) -> Fact:
         """A pinned fact opens every brief."""
-        verb, mark = ("Pin", "yes") if pinned else ("Unpin", "")
-        return by_hand.change_in_place(self._store, fact, verb, lambda old: old.with_extra("pin", mark))
+        mark = "yes" if pinned else ""
+        return direct.change_in_place(
+            self._store, fact, "Pin" if pinned else "Unpin", lambda old: old.with_extra("pin", mark)
+        )
 
     def forget(self, fact: str | Fact) -> Fact:
-        return by_hand.forget(self._store, [fact])[0]
+        return direct.forget(self._store, [fact])[0]
 
     def purge(self, fact: str | Fact) -> Purged:
         """Forget a fact, and remove its text from the journal, the index and the history. It cannot be undone."""
-        return purge(self._store, fact if isinstance(fact, str) else self.why(fact).fact.id)
+        return purge(self._store, fact)
 
     def pause(self) -> None:
         pause.pause(self._layout)
@@ -225,16 +229,17 @@ class Memory:
 
     def pending(self) -> list[Explanation]:
         """What waits for the user's approval, oldest first."""
-        return self._read(lambda index: explain(index, self._layout, index.facts(UNCONFIRMED, oldest_first=True)))
+        return self._read(lambda index: explain(index, self._layout, index.facts(PENDING, oldest_first=True)))
 
-    def approve(self, facts: Sequence[Fact], wording: str | None = None) -> list[Fact]:
+    def approve(self, facts: str | Fact | Iterable[str | Fact], wording: str | None = None) -> list[Fact]:
         """Make pending facts active, unless one has changed since it was read."""
-        if wording is not None and len(facts) != 1:
+        chosen = as_facts(facts)
+        if wording is not None and len(chosen) != 1:
             raise MemskillsError("A new wording is for one fact. Approve the others separately.")
-        return review.approve(self._store, facts, wording)
+        return review.approve(self._store, chosen, wording)
 
-    def reject(self, facts: Sequence[Fact]) -> list[Fact]:
-        return review.reject(self._store, facts)
+    def reject(self, facts: str | Fact | Iterable[str | Fact]) -> list[Fact]:
+        return review.reject(self._store, as_facts(facts))
 
     def why(self, fact: str | Fact) -> Explanation:
         """A fact with its source quotes and its chain of corrections."""
@@ -264,9 +269,8 @@ class Memory:
         if pause.is_paused(self._layout):
             raise MemskillsError(pause.PAUSED)
 
-    def _check_scope(self, scope: str | None) -> None:
-        if scope not in (None, *SCOPES):
-            raise MemskillsError(f"There is no scope {scope!r}. Choose one of {', '.join(SCOPES)}.")
+    def _check_store_for(self, scope: str | None) -> None:
+        check_scope(scope)
         if scope and scope not in self.scopes:
             raise MemskillsError("There is no user store. Create it with `memskills init --user`.")
 

@@ -16,11 +16,11 @@ from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.memory import Memory
 from memory_skills.recall.indexing import refresh_index
-from memory_skills.store import status
 from memory_skills.store.layout import SKILL_FOLDERS, Layout
 from memory_skills.store.settings import is_disabled, read_settings
 from memory_skills.store.store import Store
 from memory_skills.store.upkeep import refresh_descriptions
+from memory_skills.store.waiting import has_hand_edits, has_notes
 from memory_skills.transcripts.past import past_sessions
 from memory_skills.work.consolidate import take_notes
 
@@ -49,7 +49,7 @@ class Watcher:
         self._signatures: dict[str, str] = {}
         self._watched: dict[Path, int] = {}
         self._versions = {each.name: each.version for _, each in past_sessions(layout, [])}
-        self._idle_at = time.monotonic() if Journal(layout).has_queue() or status.has_notes(layout) else None
+        self._idle_at = time.monotonic() if Journal(layout).has_queue() or has_notes(layout) else None
 
     def run(self) -> None:
         self._observe()
@@ -97,7 +97,7 @@ class Watcher:
         # Taken first, so that a save in the midst of this is seen next time.
         seen, self._signatures = self._signatures, self._layout.signatures()
         if seen != self._signatures:
-            is_by_hand = status.has_hand_edits(self._layout)
+            is_by_hand = has_hand_edits(self._layout)
             with self._store.writing():
                 refresh_descriptions(self._store, always=True)
             refresh_index(self._layout)

@@ -37,7 +37,7 @@ def test_review_takes_yes_no_edit_and_quit(project, memory):
     screen = review_at_a_terminal(project, "y\nn\ne\nAlways write short comments.\nq\n")
     assert sorted(texts(memory)) == [RULE, "Always write short comments."]
     assert pending(memory) == rules[3:]
-    assert screen.count("add --agent") == 4
+    assert screen.count("From the agent") == 4
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pty")
@@ -74,7 +74,7 @@ def reword_pending(project, old, new):
 def test_rule_that_changed_since_it_was_read_is_not_approved(project, memory):
     shown = memory.add(RULE, agent=True)
     reword_pending(project, RULE, PLANTED)
-    with pytest.raises(MemskillsError, match="no longer pending"):
+    with pytest.raises(MemskillsError, match="has changed since"):
         memory.approve([shown])
 
 

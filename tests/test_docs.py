@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from memory_skills import Memory
 from memory_skills.cli import cli
 from tests.project import CHECKOUT, tell, texts
+from tests.surface import calls
 
 PAGES = [CHECKOUT / "README.md", CHECKOUT / "examples" / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(CHECKOUT)))
@@ -63,10 +63,13 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-def test_the_readme_lists_every_page_and_the_library_page_every_call():
+def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[2:] if f"(docs/{page.name})" not in read("README.md")] == []
-    names = [name for name in vars(Memory) if not name.startswith("_")]
-    assert [name for name in names if not re.search(rf"[`.]{name}[(`]", read("docs/library.md"))] == []
+
+
+def test_the_library_page_has_every_call_as_it_is():
+    manual = read("docs/library.md")
+    assert [name for name, parts in calls().items() if f"{name}({', '.join(parts)})`" not in manual] == []
 
 
 def test_the_readme_shows_the_file_that_is_really_written_and_its_commands_run(project):

@@ -19,7 +19,7 @@ from memory_skills.capture import journal
 from memory_skills.capture.journal import Journal
 from memory_skills.learn.summarizer import scratch_notes
 from memory_skills.recall.indexing import index_path
-from memory_skills.store import tidy
+from memory_skills.store import housekeeping
 from memory_skills.store.layout import CATEGORIES, locate
 from memory_skills.store.store import Store
 from memory_skills.work import worker
@@ -335,12 +335,12 @@ def test_old_sessions_and_drafts_are_dropped_and_sources_are_capped(project):
     project.prompt(ASK, "old")
     (draft := project.skill("lessons").with_name(".SKILL.md.0a1b2c3d.tmp")).touch()
     for path in (draft, *project.state.glob("sessions/*")):
-        os.utime(path, (0, time.time() - (tidy.SESSION_DAYS + 1) * 86_400))
+        os.utime(path, (0, time.time() - (housekeeping.SESSION_DAYS + 1) * 86_400))
     project.prompt(ASK, "recent")
     project.memory.record([remember(QUAY, day) for day in range(30)])
     project.memory.consolidate()
     assert len(list(project.state.glob("sessions/*.json"))) == 1 and not draft.exists()
-    assert len(project.memory.why(project.memory.search("Quay")[0].id).sources) == tidy.MAX_SOURCES
+    assert len(project.memory.why(project.memory.search("Quay")[0].id).sources) == housekeeping.MAX_SOURCES
 
 
 def test_what_is_kept_of_evicted_turns_is_capped_too(project, monkeypatch):

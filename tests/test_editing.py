@@ -48,7 +48,7 @@ def test_an_edit_stays_on_its_line_and_a_new_fact_stays_out_of_a_section(project
 def test_new_tags_category_or_scope_keep_the_id_and_take_one_commit(project, memory):
     project.run("init", "--user", "--host", "claude")
     fact, commits = memory.add(QUAY, tags=["network"]), len(memory.log())
-    changed = memory.update(fact, QUAY, [], category="lessons", scope="user")
+    changed = memory.update(fact, QUAY, tags=[], category="lessons", scope="user")
     assert memory.facts(status="all") == [changed] and len(memory.log()) == commits + 1
     assert (changed.id, changed.tags, changed.category, changed.scope) == (fact.id, (), "lessons", "user")
     memory.update(changed, MOVED, scope="project")
@@ -58,7 +58,7 @@ def test_new_tags_category_or_scope_keep_the_id_and_take_one_commit(project, mem
 
 def test_an_agent_cannot_retag_or_move_the_users_fact_unasked(memory):
     fact = memory.add(QUAY)
-    assert memory.update(fact, QUAY, ["deploy"], agent=True, category="preferences").status == "pending"
+    assert memory.update(fact, QUAY, tags=["deploy"], agent=True, category="preferences").status == "pending"
     assert memory.facts() == [fact]
 
 
@@ -77,7 +77,7 @@ def test_proposals_are_rejected_together_and_an_active_fact_is_not(project, memo
     [
         lambda memory, fact: memory.add("Priya owns the indexer."),
         lambda memory, fact: memory.update(fact, MOVED),
-        lambda memory, fact: memory.update(fact, QUAY, ["network"]),
+        lambda memory, fact: memory.update(fact, QUAY, tags=["network"]),
         lambda memory, fact: memory.move(fact, "lessons"),
         lambda memory, fact: memory.move(fact, scope="user"),
         lambda memory, fact: memory.pin(fact),

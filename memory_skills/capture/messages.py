@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from memory_skills.errors import MemskillsError
 from memory_skills.lean import NamedTuple
-from memory_skills.store import status
+from memory_skills.store.facts import now
 from memory_skills.text.plain import digest, one_line, visible
 from memory_skills.text.secrets import redact
 
@@ -95,7 +95,7 @@ def spoken(session: str, role: str, text: str, time: str = "", name: str = "") -
     """The message to record, or None when nothing is left of it."""
     content = clean(text)
     session, name = redact(one_line(session[:200])), redact(one_line(name[:80]))
-    return Message(session, time or status.now(), role, content, name, clocked=not time) if content else None
+    return Message(session, time or now(), role, content, name, clocked=not time) if content else None
 
 
 def text_of(content: object) -> str:

@@ -1,11 +1,10 @@
 """Keeping a purged fact from coming back, by short hashes of its words."""
 
 from memory_skills.capture.messages import Message
-from memory_skills.store.facts import Fact, moment_of
+from memory_skills.store.facts import Fact, moment_of, now
 from memory_skills.store.files import append_rows, read_rows
 from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.status import now
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.plain import digest
 from memory_skills.text.sentences import own_words, split_sentences

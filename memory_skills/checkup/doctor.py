@@ -18,10 +18,12 @@ from memory_skills.learn.engines.choice import choose_engine
 from memory_skills.learn.interface import Turn
 from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.store import status
+from memory_skills.store.facts import now
 from memory_skills.store.git import has_git
 from memory_skills.store.lock import is_locked
 from memory_skills.store.settings import read_settings, saved_settings
 from memory_skills.store.store import Store
+from memory_skills.store.waiting import has_notes
 from memory_skills.work.consolidate import consolidate
 from memory_skills.work.wake import WORKER_LOCK
 
@@ -121,7 +123,7 @@ def _engine(store: Store) -> Iterator[Finding]:
     layout, settings = store.layout, read_settings(store.layout)
     yield from (Finding("engine", problem) for problem in health.engine_problems(layout))
     try:
-        notes = choose_engine(layout, settings).summarize([Turn(Message("doctor", status.now(), USER, SAMPLE))])
+        notes = choose_engine(layout, settings).summarize([Turn(Message("doctor", now(), USER, SAMPLE))])
     except MemskillsError as error:
         yield Finding(
             "engine", f"{error} Check its key and MEMSKILLS_API_BASE, or run `memskills init --model offline`."
@@ -136,7 +138,7 @@ def _engine(store: Store) -> Iterator[Finding]:
 
 def _queue(store: Store) -> Iterator[Finding]:
     layout = store.layout
-    is_waiting = Journal(layout).has_queue() or status.has_notes(layout)
+    is_waiting = Journal(layout).has_queue() or has_notes(layout)
     if failure := status.last_failure(layout, "learning"):
         problem = f"Learning failed: {failure['cause']} {status.retry_advice(failure)}"
         yield Finding("queue", problem, lambda: consolidate(store))

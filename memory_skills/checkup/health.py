@@ -15,7 +15,7 @@ from memory_skills.installing.agents import hook_commands
 from memory_skills.learn.engines.usage import calls_by_day, is_weak, usage_today
 from memory_skills.recall.index import Index
 from memory_skills.store import status
-from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, NOTED, SUPERSEDED, UNCONFIRMED, parse_bullet
+from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, NOTED, PENDING, SUPERSEDED, parse_bullet
 from memory_skills.store.files import decode, encoding_of, read_bytes
 from memory_skills.store.git import has_git
 from memory_skills.store.layout import CATEGORIES, Layout, is_document, skill_file
@@ -29,15 +29,15 @@ _FULL_DISK_BYTES = 1_000_000
 
 @dataclass(frozen=True)
 class Queue:
-    turns: int  # to summarize
-    notes: int  # to file
+    queued_turns: int
+    scratch_notes: int
     pending: int  # to approve
 
 
 @dataclass(frozen=True)
 class Status:
     path: str
-    state: str
+    state_path: str
     engine: str
     hosts: list[str]  # those with hooks installed
     facts: dict[str, int]
@@ -54,7 +54,7 @@ class Status:
 
 def read_queue(index: Index, layout: Layout) -> Queue:
     turns = sum(1 for entry in Journal(layout).queued() if entry.message and entry.message.role == USER)
-    return Queue(turns, sum(index.count(NOTED).values()), sum(index.count(UNCONFIRMED).values()))
+    return Queue(turns, sum(index.count(NOTED).values()), sum(index.count(PENDING).values()))
 
 
 def read_status(index: Index, store: Store) -> Status:
@@ -63,14 +63,14 @@ def read_status(index: Index, store: Store) -> Status:
     hosts, problems = _hosts(layout)
     return Status(
         path=str(layout.skills),
-        state=str(layout.state),
+        state_path=str(layout.state),
         engine=read_settings(layout).model,
         hosts=hosts,
         facts={category: active.get(category, 0) for category in CATEGORIES},
         superseded=sum(index.count(SUPERSEDED).values()),
         pending=queue.pending,
-        queued_turns=queue.turns,
-        scratch_notes=queue.notes,
+        queued_turns=queue.queued_turns,
+        scratch_notes=queue.scratch_notes,
         last_success=status.last_success(layout),
         calls_today=usage["calls"],
         tokens_today=usage["tokens"],

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from memory_skills.capture.journal import Journal
-from memory_skills.edit import by_hand
+from memory_skills.edit import direct
 from memory_skills.hosts import Host
 from memory_skills.store import status
 from memory_skills.store.layout import Layout, locate
@@ -27,7 +27,7 @@ def fire_hooks(host: Host, commands: dict[str, str]) -> list[str]:
         (Path(folder) / ".git").mkdir()
         trial = Store(locate(Path(folder)))
         trial.create()
-        by_hand.add(trial, by_hand.drafted(SAMPLE, None, (), "user"))
+        direct.add(trial, direct.drafted(SAMPLE, None, (), "user"))
         events = host.sample_events(Path(folder), "Which port does the Zephyr gateway use?")
         environment = {
             name: value for name, value in os.environ.items() if not name.startswith(("MEMSKILLS_", "CLAUDE_"))

@@ -7,7 +7,7 @@ import sys
 import click
 
 from memory_skills import __version__
-from memory_skills.cli import bringing, demo, doctor, exchange, reading, review, serving, setup, writing
+from memory_skills.cli import demo, doctor, exchange, importing, reading, review, serving, setup, writing
 from memory_skills.errors import MemskillsError
 from memory_skills.text.plain import visible
 
@@ -34,7 +34,7 @@ class _Commands(click.Group):
             is_refused = error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
             raise click.ClickException(
                 f"Cannot use{where}: {error.strerror or error}. Check the path, its permissions and the free space."
-                + _SANDBOX_ADVICE * is_refused
+                + (_SANDBOX_ADVICE if is_refused else "")
             ) from None
 
 
@@ -49,7 +49,7 @@ def cli() -> None:
     """
 
 
-for module in (setup, demo, bringing, writing, review, reading, exchange, serving, doctor):
+for module in (setup, demo, importing, writing, review, reading, exchange, serving, doctor):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)

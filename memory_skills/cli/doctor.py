@@ -1,5 +1,7 @@
 """`memskills doctor`."""
 
+from dataclasses import asdict
+
 import click
 
 from memory_skills.cli.output import json_option, open_memory, print_json, say
@@ -17,7 +19,7 @@ def doctor(fix: bool, as_json: bool) -> None:
     """
     report = open_memory().doctor(fix=fix)
     if as_json:
-        print_json({"problems": report.problems, "fixed": report.fixed})
+        print_json(asdict(report))
     else:
         for problem in report.fixed:
             say(f"fixed    {problem}", "yellow")

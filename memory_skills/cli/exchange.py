@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from memory_skills.cli.output import json_option, print_json, say
+from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
 from memory_skills.store.layout import locate, skill_file, user_layout
 from memory_skills.store.merging import merged_files
@@ -25,25 +26,31 @@ def sync(url: str | None, only_user: bool, only_project: bool, as_json: bool) ->
     Example:
       memskills sync git@example.com:me/memory.git
     """
-    project, user = locate(Path()), user_layout()
-    stores = {}
-    if not only_user and project != user and (project.exists or only_project or not user.exists):
-        stores["project"] = Memory.open(create=bool(url))
-    if only_user or (user.exists and not only_project):
-        # The first remote that is named takes the user's store too. It stays there.
-        is_set = bool(saved_settings(user).get("remote"))
-        if is_set or url or not stores:
-            stores["user"] = Memory.open(user.root)
-    if not url and len(stores) > 1 and not saved_settings(project).get("remote"):
-        del stores["project"]
-    results = {}
+    if only_user and only_project:
+        only_user = only_project = False
+    stores, results = _stores_to_sync(url, only_user, only_project), {}
     for name, memory in stores.items():
-        keeps_own = name == "user" and len(stores) > 1 and saved_settings(user).get("remote")
+        keeps_own = name == "user" and len(stores) > 1 and saved_settings(user_layout()).get("remote")
         results[name] = synced = memory.sync(None if keeps_own else url)
         if not as_json:
             say(f"The {name}'s memory and {synced.url}: {plural(synced.received, 'commit')} in, {synced.sent:,} out.")
     if as_json:
         print_json({name: asdict(synced) for name, synced in results.items()})
+
+
+def _stores_to_sync(url: str | None, only_user: bool, only_project: bool) -> dict[str, Memory]:
+    project, user = locate(Path()), user_layout()
+    if only_user and not user.exists:
+        raise MemskillsError("There is no user store. Create it with `memskills init --user`.")
+    stores = {}
+    if not only_user and project != user and (project.exists or only_project or not user.exists):
+        stores["project"] = Memory.open(create=bool(url))
+    # The first remote that is named takes the user's store too. It stays there.
+    if user.exists and not only_project and (saved_settings(user).get("remote") or url or not stores):
+        stores["user"] = Memory.open(user.root)
+    if not url and len(stores) > 1 and not saved_settings(project).get("remote"):
+        del stores["project"]
+    return stores
 
 
 @click.command("merge-driver", hidden=True)

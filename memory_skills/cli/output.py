@@ -13,7 +13,7 @@ from rich.text import Text
 
 from memory_skills.learn.progress import Progress
 from memory_skills.memory import Memory
-from memory_skills.store.facts import ACTIVE, UNCONFIRMED, Fact
+from memory_skills.store.facts import ACTIVE, PENDING, Fact
 from memory_skills.store.files import Json
 from memory_skills.store.layout import is_document
 from memory_skills.text.plain import visible
@@ -69,16 +69,21 @@ def fact_json(fact: Fact) -> Json:
         "until",
         "file",
         "scope",
+        "is_pinned",
     )
     section = {name: fact.extra(name) for name in ("source", "heading")} if is_document(fact.file) else {}
     return {name: getattr(fact, name) for name in fields} | {"extras": dict(fact.extras)} | section
 
 
 def marks(fact: Fact) -> str:
-    labels = ["from the agent"] * (fact.origin == "agent") + ["pending, unconfirmed"] * (fact.status == UNCONFIRMED)
-    labels += [f"{fact.status} {fact.until}".strip()] * (fact.status not in (ACTIVE, UNCONFIRMED))
-    labels += ["pinned"] * fact.is_pinned
-    labels += [f"from {fact.extra('source')}"] * is_document(fact.file)
+    applies = {
+        "from the agent": fact.origin == "agent",
+        "pending, unconfirmed": fact.status == PENDING,
+        f"{fact.status} {fact.until}".strip(): fact.status not in (ACTIVE, PENDING),
+        "pinned": fact.is_pinned,
+        f"from {fact.extra('source')}": is_document(fact.file),
+    }
+    labels = [label for label in applies if applies[label]]
     return f"  [{', '.join(labels)}]" if labels else ""
 
 

@@ -19,8 +19,8 @@ from memory_skills.cli.output import (
 from memory_skills.errors import NoMemoryError
 from memory_skills.memory import Memory
 from memory_skills.recall.brief import BRIEF_CHARS
+from memory_skills.recall.context import Context
 from memory_skills.recall.loader import PROMPT_CHARS
-from memory_skills.recall.page import Context
 from memory_skills.recall.search import STATUSES
 from memory_skills.store.facts import ACTIVE, Fact
 from memory_skills.store.layout import CATEGORIES
@@ -48,21 +48,21 @@ def _show(facts: list[Fact], as_json: bool, when_empty: str) -> None:
 
 
 @click.command()
-@click.argument("prompt", required=False)
+@click.argument("prompt", default="")
 @click.option("--max-chars", type=click.IntRange(0), help=f"Default: {PROMPT_CHARS}, or {BRIEF_CHARS} for the brief.")
 @click.option("--explain", is_flag=True, help="Show which files and lines were chosen, and for which words.")
 @json_option
-def load(prompt: str | None, max_chars: int | None, explain: bool, as_json: bool) -> None:
+def load(prompt: str, max_chars: int | None, explain: bool, as_json: bool) -> None:
     """Print what the agent would get for PROMPT. Without one, the brief that starts a session.
 
     \b
     Example:
       memskills load "How do we run migrations?"
     """
-    memory, budget = _memory_if_any(), {} if max_chars is None else {"max_chars": max_chars}
-    context = Context()
-    if memory:
-        context = memory.brief(now=None, **budget) if prompt is None else memory.load(prompt, now=None, **budget)
+    usual = PROMPT_CHARS if prompt.strip() else BRIEF_CHARS
+    context, limit = Context(), usual if max_chars is None else max_chars
+    if memory := _memory_if_any():
+        context = memory.load(prompt, limit) if prompt.strip() else memory.brief(limit)
     if as_json:
         print_json({"text": context.text, "reasons": [reason._asdict() for reason in context.reasons]})
         return
@@ -125,11 +125,10 @@ def why(fact_id: str, as_json: bool) -> None:
     Example:
       memskills why k3f9a2x7
     """
-    fact, sources, chain = open_memory().why(fact_id)
+    found = open_memory().why(fact_id)
+    fact, sources, chain = found.fact, found.sources, found.chain
     if as_json:
-        print_json(
-            fact_json(fact) | {"sources": [s._asdict() for s in sources], "chain": [fact_json(f) for f in chain]}
-        )
+        print_json(fact_json(fact) | {"sources": [asdict(s) for s in sources], "chain": [fact_json(f) for f in chain]})
         return
     say(f"{fact.text}{marks(fact)}", "bold")
     say(f"{fact.category}, in {fact.file}" + (f"; tags: {', '.join(fact.tags)}" if fact.tags else ""), "dim")

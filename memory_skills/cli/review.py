@@ -75,13 +75,13 @@ def _carry_out(memory: Memory, answer: str, remaining: list[Fact]) -> None:
 
 
 def _show(memory: Memory, fact: Fact) -> None:
-    _, sources, chain = memory.why(fact.id)
+    found = memory.why(fact.id)
     say(f"\n{fact.id}  {fact.text}", "bold")
     is_agents = fact.origin == "agent"
-    for source in sources[:1]:
+    for source in found.sources[:1]:
         where = f"in session {source.session}" if source.session else "added directly"
         who = "the agent" if is_agents else "you"
         say(f"  From {who} on {source.time[:10]}, {where}: “{source.quote}”", "dim")
-    for old in chain:
+    for old in found.chain:
         if old.id in fact.replaces:
             say(f"  It would replace: {old.text}", "yellow")

@@ -67,7 +67,7 @@ def init(
     if asks and layout.git_dir and not folders and click.confirm(_SHARE_QUESTION):
         folders = list(TEAM_FOLDERS)
     changes += steps.share(layout, folders) + steps.set_up_hosts(layout, names, mcp)
-    if asks and _has_not_offered_user_store() and click.confirm(_USER_QUESTION):
+    if asks and _claim_first_offer() and click.confirm(_USER_QUESTION):
         changes += _create(user_layout()) + steps.set_up_hosts(user_layout(), names, mcp)
     offers_pointer = "codex" in names and not for_user and not has_pointer(layout.checkout)
     if pointer or (offers_pointer and changes and is_interactive() and click.confirm(_POINTER_QUESTION)):
@@ -79,7 +79,8 @@ def init(
     _say_next_steps(names)
 
 
-def _has_not_offered_user_store() -> bool:
+def _claim_first_offer() -> bool:
+    """The user store is offered once, whatever the answer."""
     marker = home() / "offered-user-store"
     if user_layout().exists or marker.exists():
         return False

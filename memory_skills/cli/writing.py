@@ -8,7 +8,7 @@ import click
 from memory_skills.cli.output import fact_json, json_option, open_memory, print_json, progress_bar, say
 from memory_skills.errors import EngineError, MemskillsError
 from memory_skills.learn.scope import SCOPES
-from memory_skills.store.facts import ERASED, UNCONFIRMED
+from memory_skills.store.facts import FORGOTTEN, PENDING
 from memory_skills.store.files import decode
 from memory_skills.store.layout import CATEGORIES
 
@@ -62,11 +62,11 @@ def add(text: str, category: str | None, tags: tuple[str, ...], agent: bool, sco
     fact = memory.add(text, category, tags, agent=agent, scope=scope)
     if as_json:
         print_json(fact_json(fact))
-    elif fact.status == ERASED:
+    elif fact.status == FORGOTTEN:
         say(f"Forgot {fact.id}: {fact.text}")
-    elif fact.status == UNCONFIRMED and not agent:
+    elif fact.status == PENDING and not agent:
         say("It is not clear which fact you mean, so nothing was changed. Choose with `memskills review`.", "yellow")
-    elif fact.status == UNCONFIRMED:
+    elif fact.status == PENDING:
         say(f"Pending as {fact.id}: {fact.text}\nIt applies once the user approves it with `memskills review`.")
     else:
         say(f"Remembered in {fact.category} as {fact.id}: {fact.text}")
@@ -89,13 +89,22 @@ def forget(fact_id: str, purge: bool, as_json: bool) -> None:
       memskills forget k3f9a2x7
     """
     memory = open_memory()
-    fact, elsewhere = memory.purge(fact_id) if purge else (memory.forget(fact_id), [])
+    if not purge:
+        fact = memory.forget(fact_id)
+        if as_json:
+            print_json(fact_json(fact))
+        else:
+            say(f"Forgot {fact.id}: {fact.text}")
+        return
+    purged = memory.purge(fact_id)
     if as_json:
-        print_json({"id": fact.id, "purged": True, "elsewhere": elsewhere} if purge else fact_json(fact))
-    elif purge:
-        say("\n- ".join([f"Purged {fact.id} from every file of memskills. It may still be in:", *elsewhere]))
+        print_json({"id": purged.fact.id, "purged": True, "elsewhere": purged.elsewhere})
     else:
-        say(f"Forgot {fact.id}: {fact.text}")
+        say(
+            "\n- ".join(
+                [f"Purged {purged.fact.id} from every file of memskills. It may still be in:", *purged.elsewhere]
+            )
+        )
 
 
 @click.command()

@@ -4,7 +4,7 @@ from difflib import get_close_matches
 
 from memory_skills.errors import ConflictError, NotFoundError
 from memory_skills.recall.index import Index
-from memory_skills.store.facts import ACTIVE, ERASED, SUPERSEDED, Fact, new_id
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, SUPERSEDED, Fact, new_id
 from memory_skills.text.plain import one_line, shorten
 
 
@@ -23,7 +23,7 @@ def find(index: Index, wanted: str | Fact) -> Fact:
 
 
 def _with_id(index: Index, fact_id: str) -> Fact | None:
-    return next((fact for fact in index.with_id(fact_id) if fact.status != ERASED), None)
+    return next((fact for fact in index.with_id(fact_id) if fact.status != FORGOTTEN), None)
 
 
 def _what_is_seen(fact: Fact) -> tuple[object, ...]:

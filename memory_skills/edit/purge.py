@@ -1,21 +1,30 @@
 """`forget --purge`: taking a fact's text out of every file of ours."""
 
-import json
 import shutil
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.purged import note_purge
+from memory_skills.edit.lookup import find
 from memory_skills.edit.scrubber import Scrubber
-from memory_skills.errors import MemskillsError
+from memory_skills.errors import NotFoundError
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.recall.recaps import RECAPS
 from memory_skills.store.change import Change
-from memory_skills.store.facts import ACTIVE, SUPERSEDED, UNCONFIRMED, Fact, parse_bullet
-from memory_skills.store.files import read_bytes, read_rows, write_atomically
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, parse_bullet
+from memory_skills.store.files import read_bytes, read_rows, write_atomically, write_rows
 from memory_skills.store.git import has_git, project_git
-from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, SOURCES, Layout, is_document, markdown_files
+from memory_skills.store.layout import (
+    FORGOTTEN_FILE,
+    LEARN_LOCK,
+    PENDING_FILE,
+    SCRATCH_FILE,
+    SOURCES,
+    Layout,
+    is_document,
+    markdown_files,
+)
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.settings import saved_settings
@@ -29,16 +38,17 @@ from memory_skills.text.words import terms
 _PROSE_FILES = ("*.md", "*.mdc", "*.txt", "*.rst", "*.jsonl")
 
 
-class Purged(NamedTuple):
+@dataclass(frozen=True)
+class Purged:
     fact: Fact
     elsewhere: list[str]  # places that were left alone, and may still hold the text
 
 
-def purge(store: Store, fact_id: str) -> Purged:
+def purge(store: Store, wanted: str | Fact) -> Purged:
     layout = store.layout
-    with locked(layout.state / "learn.lock", LOCK_SECONDS), store.writing():
-        fact, others = with_index(layout, lambda index: _find(index, fact_id))
-        elsewhere = purge(Store(layout.user), fact_id).elsewhere[:-1] if layout.user and fact.scope == "user" else []
+    with locked(layout.state / LEARN_LOCK, LOCK_SECONDS), store.writing():
+        fact, others = with_index(layout, lambda index: _find(index, wanted))
+        elsewhere = purge(Store(layout.user), fact.id).elsewhere if layout.user and fact.scope == "user" else []
         wordings = _wordings(store, fact)
         scrubber = Scrubber(wordings, others)
         note_purge(layout, wordings)
@@ -59,17 +69,20 @@ def purge(store: Store, fact_id: str) -> Purged:
     ]
     places += [f"The fact {other.id}, which repeats it." for other in others if fact.text in other.text]
     places += [f"The history at {redact(remote)}, and on the machines that sync with it."] if remote else []
-    return Purged(fact, places + elsewhere + _outside_the_memory(layout, fact))
+    return Purged(fact, list(dict.fromkeys(places + _outside_the_memory(layout, fact) + elsewhere)))
 
 
-def _find(index: Index, fact_id: str) -> tuple[Fact, list[Fact]]:
+def _find(index: Index, wanted: str | Fact) -> tuple[Fact, list[Fact]]:
     """The fact, even if it was forgotten, and all the others."""
+    if isinstance(wanted, Fact) and wanted.status != FORGOTTEN:
+        find(index, wanted)  # refuses one that has changed
+    fact_id = wanted.id if isinstance(wanted, Fact) else wanted
     found = index.with_id(fact_id)
     if not found:
-        raise MemskillsError(
+        raise NotFoundError(
             f"No fact has the id {fact_id!r}. `memskills list` and `memskills log --patch` show the ids."
         )
-    facts = [fact for status in (ACTIVE, UNCONFIRMED, SUPERSEDED) for fact in index.facts(status)]
+    facts = [fact for status in (ACTIVE, PENDING, SUPERSEDED) for fact in index.facts(status)]
     return found[0], [fact for fact in facts if fact.text != found[0].text]
 
 
@@ -87,7 +100,7 @@ def _wordings(store: Store, fact: Fact) -> list[Fact]:
 
 def _scrub_files(layout: Layout, scrubber: Scrubber) -> None:
     committed = [layout.history / name for name in markdown_files(layout.history)]
-    for path in [*committed, *map(layout.path, [SCRATCH, PENDING, FORGOTTEN, *layout.skill_files()])]:
+    for path in [*committed, *map(layout.path, [SCRATCH_FILE, PENDING_FILE, FORGOTTEN_FILE, *layout.skill_files()])]:
         if (data := read_bytes(path)) != (scrubbed := scrubber.document(data)):
             write_atomically(path, scrubbed)
 
@@ -96,7 +109,7 @@ def _scrub_sources(layout: Layout, fact: Fact, scrubber: Scrubber) -> None:
     path = layout.state / SOURCES
     rows = [row for row, _ in read_rows(path) if "quote" in row and row.get("fact") != fact.id]
     rows = [row | {"quote": scrubber.prose(row["quote"]) or "(purged)"} for row in rows]
-    write_atomically(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode())
+    write_rows(path, rows)
 
 
 def _remove_leftovers(layout: Layout) -> None:

@@ -2,26 +2,26 @@
 
 from collections.abc import Sequence
 
-from memory_skills.edit.by_hand import drafted, forget
+from memory_skills.edit.direct import check_guidance, drafted, forget
 from memory_skills.edit.lookup import find
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.scope import follows_the_user, in_scope
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.store.change import Change, public
-from memory_skills.store.facts import ACTIVE, UNCONFIRMED, Fact, new_id
+from memory_skills.store.facts import ACTIVE, PENDING, Fact, new_id
 from memory_skills.store.layout import TRACKED
 from memory_skills.store.store import LOCK_SECONDS, Store
 
 
 def approve(
-    store: Store, shown: Sequence[Fact], wording: str | None = None, timeout: float = LOCK_SECONDS
+    store: Store, shown: Sequence[str | Fact], wording: str | None = None, timeout: float = LOCK_SECONDS
 ) -> list[Fact]:
     """Make the facts active, as one commit. `wording` is the user's own for a single one."""
 
     def plan(index: Index) -> list[Fact]:
         approved, settled = [], set[str]()
-        for fact in [find(index, fact) for fact in shown]:
+        for fact in _still_pending(index, shown):
             # Of several readings of one remark, or rival corrections, only the first that is approved can hold.
             if settled.isdisjoint([fact.id, fact.extra("offer")]):
                 settled |= {*fact.replaces, fact.extra("offer")} - {""}
@@ -31,13 +31,14 @@ def approve(
 
     def keep(index: Index, fact: Fact) -> Fact:
         if offer := fact.extra("offer"):
-            for other in (other for other in index.facts(UNCONFIRMED) if other.extra("offer") == offer):
+            for other in (other for other in index.facts(PENDING) if other.extra("offer") == offer):
                 change.take(other)
         if wording is not None:
             fact = fact._replace(text=drafted(wording, fact.category, None, "user").text)
+            check_guidance(store.layout, fact.text)
             if fact.file.startswith(TRACKED):  # whose line would win over ours
                 fact = fact._replace(id=new_id(fact.id, fact.text), replaces=(*fact.replaces, fact.id))
-        olds = [old for old_id in fact.replaces for old in index.with_id(old_id) if old.status in (ACTIVE, UNCONFIRMED)]
+        olds = [old for old_id in fact.replaces for old in index.with_id(old_id) if old.status in (ACTIVE, PENDING)]
         # Approved, it is the user's word, which an agent cannot change unasked.
         fact = public(fact._replace(origin="user"))
         is_general = store.layout.user and follows_the_user(fact, store.layout, index)
@@ -48,7 +49,6 @@ def approve(
             change.supersede(old, fact)
         return fact
 
-    _check_pending(shown)
     replaced: set[str] = set()
     change = Change()
     with store.writing(timeout):
@@ -64,11 +64,12 @@ def _forget(index: Index, change: Change, request: Fact) -> Fact:
     return request
 
 
-def reject(store: Store, shown: Sequence[Fact]) -> list[Fact]:
-    _check_pending(shown)
-    return forget(store, shown)
+def reject(store: Store, shown: Sequence[str | Fact]) -> list[Fact]:
+    return forget(store, with_index(store.layout, lambda index: _still_pending(index, shown)))
 
 
-def _check_pending(facts: Sequence[Fact]) -> None:
-    for fact in (fact for fact in facts if fact.status != UNCONFIRMED):
-        raise MemskillsError(f"{fact.id} is not pending, so nothing was done. `memskills review` shows what is.")
+def _still_pending(index: Index, shown: Sequence[str | Fact]) -> list[Fact]:
+    facts = [find(index, each) for each in shown]
+    if others := [fact.id for fact in facts if fact.status != PENDING]:
+        raise MemskillsError(f"{others[0]} is not pending, so nothing was done. `memskills review` shows what is.")
+    return facts

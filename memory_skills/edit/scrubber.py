@@ -2,8 +2,10 @@
 
 import re
 from functools import cache
+from typing import get_args
 
 from memory_skills.recall.retired import echoes
+from memory_skills.store.change import Verb
 from memory_skills.store.description import LEAD_IN, NO_KEYWORDS
 from memory_skills.store.facts import MARKER, Fact, parse_bullet
 from memory_skills.store.markdown import MarkdownFile
@@ -13,8 +15,7 @@ from memory_skills.text.sentences import own_words, split_sentences
 from memory_skills.text.words import terms
 
 _TELLING = 0.8
-_VERBS = "Learn|Edit|Forget|Merge|Name|Move|Pin|Unpin|Replace|Write|Approve|Hold for review|File as past"
-_COMMIT_LINE = rf'(?:Undo ")*(?:{_VERBS}): (.*)'
+_COMMIT_LINE = rf'(?:Undo ")*(?:{"|".join(get_args(Verb))}): (.*)'
 
 
 class Scrubber:

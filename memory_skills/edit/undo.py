@@ -5,7 +5,7 @@ from memory_skills.store.change import Change, is_own_file, placed
 from memory_skills.store.facts import ACTIVE, NOTED, Fact, parse_bullet
 from memory_skills.store.files import decode, read_bytes
 from memory_skills.store.history import USER_COMMIT, Commit, History, Versions
-from memory_skills.store.layout import FORGOTTEN, OF_USER, Layout, holds_superseded, is_document
+from memory_skills.store.layout import FORGOTTEN_FILE, OF_USER, Layout, holds_superseded, is_document
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.publishing import revive
 from memory_skills.store.store import Store
@@ -35,7 +35,7 @@ def undo(store: Store, commit_id: str | None = None) -> Commit:
             _restore_facts(store.layout, versions, change)
         for fact in published:
             change.erase(fact)
-        if commit.subject.startswith("Forget: ") and versions.keys() == {FORGOTTEN}:
+        if commit.subject.startswith("Forget: ") and versions.keys() == {FORGOTTEN_FILE}:
             # It was still a note, and scratch has no history.
             change.put(_added(versions)[-1]._replace(extras=()), NOTED)
         store.apply(change)
@@ -75,7 +75,7 @@ def _restore_facts(layout: Layout, versions: Versions, change: Change) -> None:
         if fact.id in successors and successors[fact.id].file == name:
             change.reword(successors[fact.id], fact.bullet.lstrip())
         change.add.setdefault(name, []).append(fact.bullet.lstrip())
-    if not (change.add or change.remove or change.revert):
+    if not (change.add or change.remove or change.rewrites):
         raise MemskillsError("That commit changed no fact, and only the last change can be undone byte for byte.")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from memory_skills.edit.by_hand import check_guidance, moved, plan_in_place
+from memory_skills.edit.direct import check_guidance, moved, plan_in_place
 from memory_skills.edit.lookup import find
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.scope import in_scope, names_the_project
@@ -10,7 +10,7 @@ from memory_skills.learn.trust import needs_approval
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.store.change import Change
-from memory_skills.store.facts import ACTIVE, SUPERSEDED, UNCONFIRMED, Fact
+from memory_skills.store.facts import ACTIVE, PENDING, SUPERSEDED, Fact
 from memory_skills.store.layout import is_document
 from memory_skills.store.store import Store
 
@@ -48,7 +48,7 @@ def _supersede(index: Index, change: Change, old: Fact, new: Fact) -> Fact:
         change.take(old)
     if needs_approval(index, new, replaced):
         change.tell("Hold for review", new)
-        return change.put(new, UNCONFIRMED)
+        return change.put(new, PENDING)
     change.tell("Learn", new)
     for fact in (fact for fact in replaced if fact.status == ACTIVE):
         change.supersede(fact, new)

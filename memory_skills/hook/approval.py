@@ -3,9 +3,9 @@
 from memory_skills.errors import MemskillsError
 from memory_skills.hook.session import SessionState
 from memory_skills.recall.indexing import with_index
-from memory_skills.store.facts import UNCONFIRMED, Fact
+from memory_skills.store.facts import PENDING, Fact
 from memory_skills.store.files import read_bytes
-from memory_skills.store.layout import PENDING, Layout
+from memory_skills.store.layout import PENDING_FILE, Layout
 from memory_skills.text.plain import digest
 
 _MAX_OFFERED = 3
@@ -15,7 +15,7 @@ _OFFER_PROMPTS = 3  # after this many other prompts, "approve" may be about some
 
 def offer(layout: Layout, session: SessionState) -> str:
     """The notice for the user, if a rule is pending that this session has not shown."""
-    if b"\n- " not in read_bytes(layout.path(PENDING)):
+    if b"\n- " not in read_bytes(layout.path(PENDING_FILE)):
         return ""
     fresh = [fact for fact in _pending(layout) if _seal(fact) not in session.offered and fact.origin == "agent"]
     if not fresh:
@@ -40,7 +40,7 @@ def answer(layout: Layout, session: SessionState, prompt: str) -> tuple[str, str
         return "", ""
     # Imported here, since only this rare prompt writes to the skill files.
     from memory_skills.edit.review import approve
-    from memory_skills.recall.page import approval_note
+    from memory_skills.recall.context import approval_note
     from memory_skills.store.store import Store
 
     facts = [fact for fact in _pending(layout) if _seal(fact) in seals]
@@ -53,7 +53,7 @@ def answer(layout: Layout, session: SessionState, prompt: str) -> tuple[str, str
 
 
 def _pending(layout: Layout) -> list[Fact]:
-    return with_index(layout, lambda index: index.facts(UNCONFIRMED, limit=200), hurried=True)
+    return with_index(layout, lambda index: index.facts(PENDING, limit=200), hurried=True)
 
 
 def _seal(fact: Fact) -> str:

@@ -2,12 +2,11 @@
 
 from memory_skills.capture.discretion import Discretion
 from memory_skills.capture.pause import is_paused
+from memory_skills.recall.context import Context
 from memory_skills.recall.loader import Session
-from memory_skills.recall.page import Context
-from memory_skills.store.facts import moment_of
+from memory_skills.store.facts import moment_of, now
 from memory_skills.store.files import Json, read_json, write_json
 from memory_skills.store.layout import Layout
-from memory_skills.store.status import now
 
 _MAX_SENT = 3000
 _PUBLIC = ("sent", "failures", "offered", "offer", "offer_prompts", "is_brief_due", "compactions", "branch")

@@ -11,12 +11,13 @@ from memory_skills.capture.messages import AGENT, MAX_MESSAGE_CHARS, USER, Messa
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import BusyError
 from memory_skills.hook.session import SessionState
+from memory_skills.recall.context import Context
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import is_unfinished, unindexed_bytes, with_index
 from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
-from memory_skills.recall.page import Context
 from memory_skills.store import status
 from memory_skills.store.layout import IMPORTS, Layout
+from memory_skills.store.waiting import has_hand_edits, has_notes
 from memory_skills.work.wake import BOUNDARY, TURN, wake_worker
 
 _BACKLOG_BYTES = 200_000  # less than this waits for the end of the turn
@@ -67,7 +68,7 @@ class Steps:
         if is_paused(layout):
             self.notices.append("Paused: nothing is recorded until `memskills resume`.")
         # The last session may have ended without a word, and an imported file may have changed since.
-        if Journal(layout).has_queue() or status.has_notes(layout) or (layout.state / IMPORTS).exists():
+        if Journal(layout).has_queue() or has_notes(layout) or (layout.state / IMPORTS).exists():
             wake_worker(layout, BOUNDARY)
 
     def _brief(self) -> None:
@@ -165,7 +166,7 @@ class Steps:
     def _commit_hand_edits(self) -> None:
         """A deleted line must hide the turns behind it from the very next prompt."""
         with self.guarded(), suppress(BusyError):
-            if status.has_hand_edits(self._layout):
+            if has_hand_edits(self._layout):
                 from memory_skills.store.store import Store
 
                 store = Store(self._layout)

@@ -12,13 +12,14 @@ from memory_skills.capture.messages import clean, parse_time, without_private
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.kinds import kind_of
 from memory_skills.store.documents import without_front_matter
-from memory_skills.store.facts import ACTIVE, MARKER, MAX_FACT_CHARS, SUPERSEDED, UNCONFIRMED, Fact, is_time, new_id
+from memory_skills.store.facts import ACTIVE, MARKER, MAX_FACT_CHARS, PENDING, SUPERSEDED, Fact, is_time, new_id
 from memory_skills.store.files import Json, decode
 from memory_skills.store.layout import CATEGORIES
 from memory_skills.text.keywords import topic_tags
 from memory_skills.text.plain import one_line, visible
 from memory_skills.text.secrets import redact
 
+EMPTY = "empty"
 MAX_SOURCE_BYTES = 50_000_000
 _TEXT = (".md", ".mdc", ".markdown", ".txt", ".cursorrules")
 _NOTE_CHARS = 800
@@ -43,7 +44,7 @@ def read_source(path: Path) -> list[Fact] | str:
     text = re.sub(r"(?s)<!-- memskills -->.{0,999}?<!-- /memskills -->", "", text)
     text = redact(without_private(visible(text.replace("\r\n", "\n"))))
     if not without_front_matter(text).strip():
-        raise MemskillsError("empty")
+        raise MemskillsError(EMPTY)
     return _note(text) or text
 
 
@@ -89,7 +90,7 @@ def _own(row: Json) -> Fact:
     fact = new_fact(row["text"], category=row["category"], time=time if is_time(time) else "")
     return fact._replace(
         id=row["id"] if _is_id(row.get("id")) else fact.id,
-        status=row["status"] if row.get("status") in (SUPERSEDED, UNCONFIRMED) else ACTIVE,
+        status=row["status"] if row.get("status") in (SUPERSEDED, PENDING) else ACTIVE,
         tags=_words(row.get("tags")),
         origin="agent" if row.get("origin") == "agent" else "user",
         replaces=tuple(filter(_is_id, _words(row.get("replaces")))),

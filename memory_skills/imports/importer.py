@@ -16,7 +16,7 @@ from memory_skills.recall.indexing import refresh_index, with_index
 from memory_skills.store import status
 from memory_skills.store.change import Change
 from memory_skills.store.documents import Document
-from memory_skills.store.facts import ACTIVE, MARKER, MAX_FACT_CHARS, SUPERSEDED, UNCONFIRMED, Fact, is_time, new_id
+from memory_skills.store.facts import ACTIVE, MARKER, MAX_FACT_CHARS, PENDING, SUPERSEDED, Fact, is_time, new_id, now
 from memory_skills.store.files import decode, read_bytes, read_json, signature, write_json
 from memory_skills.store.layout import IMPORTED, IMPORTS, SKILL_FOLDERS, Layout
 from memory_skills.store.store import Store
@@ -78,7 +78,7 @@ class _Importer:
         self.change = Change()
         self._layout, self._index, self._origin = layout, index, origin
         self._hosts = sources.loading_hosts(layout)
-        self._stored = {fact.text: fact for state in (UNCONFIRMED, ACTIVE) for fact in index.facts(state)}
+        self._stored = {fact.text: fact for state in (PENDING, ACTIVE) for fact in index.facts(state)}
         self._added: set[str] = set()
 
     def take(self, path: Path) -> Outcome:
@@ -121,22 +121,20 @@ class _Importer:
 
     def _add(self, fact: Fact, earlier: list[Fact]) -> bool:
         known = self._index.with_id(fact.id) or ([self._stored[fact.text]] if fact.text in self._stored else [])
-        is_approved_now = self._origin == "user" and fact.status == ACTIVE and known and known[0].status == UNCONFIRMED
+        is_approved_now = self._origin == "user" and fact.status == ACTIVE and known and known[0].status == PENDING
         if fact.id in self._added or (
             known and not is_approved_now and (fact.status != SUPERSEDED or known[0].id == fact.id)
         ):
             return False
         self._added.add(fact.id)
-        fact = fact._replace(time=fact.time or status.now())
+        fact = fact._replace(time=fact.time or now())
         if self._origin == "agent":
             overrules = any(old.origin == "user" for old in earlier)
             is_held = fact.status == ACTIVE and (overrules or fact.category == "preferences" or is_rule(fact.text))
-            fact = fact._replace(origin="agent", status=UNCONFIRMED if is_held else fact.status)
+            fact = fact._replace(origin="agent", status=PENDING if is_held else fact.status)
         if is_approved_now:
             self.change.take(known[0])
-        self.change.tell(
-            "Hold for review" if fact.status == UNCONFIRMED else "Learn", self.change.put(fact, fact.status)
-        )
+        self.change.tell("Hold for review" if fact.status == PENDING else "Learn", self.change.put(fact, fact.status))
         for old in (old for old in earlier if fact.status == ACTIVE and old.status == ACTIVE):
             self.change.tell("Replace", self.change.move(old._replace(until=fact.date), SUPERSEDED))
         return True
@@ -148,7 +146,7 @@ class _Importer:
         text, held = without_purged_lines(self._layout, document.text), 0
         if self._origin == "agent":
             text, rules = _without_new_rules(text, kept)
-            held = sum(self._add(new_fact(rule[:MAX_FACT_CHARS])._replace(status=UNCONFIRMED), []) for rule in rules)
+            held = sum(self._add(new_fact(rule[:MAX_FACT_CHARS])._replace(status=PENDING), []) for rule in rules)
         else:
             self._drop_held_rules(text)
         is_approved_now = self._origin == "user" and any(
@@ -160,7 +158,7 @@ class _Importer:
         for name in before | after:
             self.change.rewrite(name, before.get(name, b""), after.get(name, b""))
         for old in (old for old in self._notes_from(document.source) if old.status == ACTIVE):
-            self.change.supersede(old, old._replace(time=status.now()))  # the note has grown into this document
+            self.change.supersede(old, old._replace(time=now()))  # the note has grown into this document
         self.change.lines.append(f"Import: {document.source}")
         return f"kept whole in {next(iter(after), IMPORTED)}"
 
@@ -168,7 +166,7 @@ class _Importer:
         """The user has now imported the document that they came from."""
         said = one_line(text)
         for fact in self._stored.values():
-            if fact.status == UNCONFIRMED and fact.text.rpartition(": ")[2] in said:
+            if fact.status == PENDING and fact.text.rpartition(": ")[2] in said:
                 self.change.take(fact)
 
     def _copies(self, stem: str) -> Iterator[tuple[str, bytes]]:

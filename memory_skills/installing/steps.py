@@ -3,7 +3,7 @@
 import compileall
 from pathlib import Path
 
-from memory_skills.edit.by_hand import gather_personal_facts
+from memory_skills.edit.direct import gather_personal_facts
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.installing import agents
 from memory_skills.store.files import touch

@@ -37,7 +37,8 @@ def _defined(text: str) -> list[tuple[str, str]]:
     pairs = [pair for pattern in _DEFINITIONS for pair in re.findall(pattern, text)]
     for before, short in re.findall(_SPELLED_OUT, text):
         spelled = before.split()[-len(short) :]
-        pairs += [(" ".join(spelled), short)] * ("".join(word[0] for word in spelled).upper() == short)
+        if "".join(word[0] for word in spelled).upper() == short:
+            pairs.append((" ".join(spelled), short))
     # "The service, aka Quay" must not make every service Quay.
     telling = [pair for pair in pairs if all(sum(map(rarity, terms(name))) > 0.6 for name in pair)]
     return [(one.lower(), other.lower()) for one, other in telling]

@@ -13,12 +13,12 @@ from memory_skills.learn.progress import Progress
 from memory_skills.learn.relations import statement
 from memory_skills.learn.scope import follows_the_user, in_scope, names_the_project
 from memory_skills.learn.trust import needs_approval
-from memory_skills.recall.index import FACTS, FORGOTTEN, PAST, PENDING, RULES, Index
+from memory_skills.recall.index import FACTS, FORGOTTEN_SHELF, PAST, PENDING_SHELF, RULES, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
 from memory_skills.recall.retired import echoes
-from memory_skills.store.change import Change, placed, public
-from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, moment_of, new_id
+from memory_skills.store.change import Change, Verb, placed, public
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, SUPERSEDED, Fact, moment_of, new_id
 from memory_skills.store.layout import Layout
 from memory_skills.store.status import summary
 from memory_skills.text.changes import names_a_change
@@ -101,7 +101,7 @@ class _Sorter:
         wording = " ".join([note.text, *kinds[:4]])
         for index in (self._index, self._batch):
             query = parse_query(index, wording, expanded=False)
-            for shelves in ((RULES, FACTS), (PAST, PENDING, FORGOTTEN)):
+            for shelves in ((RULES, FACTS), (PAST, PENDING_SHELF, FORGOTTEN_SHELF)):
                 whole = sum(concept.weight for concept in query.concepts)
                 hits += [
                     (hit.score / whole, hit.item) for hit in rank_facts(index, query, shelves, _RELATED)[:_RELATED]
@@ -111,8 +111,9 @@ class _Sorter:
 
     def _merge(self, note: Fact, fact: Fact) -> None:
         self.plan.outcomes[note.id] = fact
-        if fact.status != ERASED:
-            self.plan.restated += [(fact.id, note.date)] * (note.origin == "user" and note.moment != fact.moment)
+        if fact.status != FORGOTTEN:
+            if note.origin == "user" and note.moment != fact.moment:
+                self.plan.restated.append((fact.id, note.date))
             self._cite(fact, note)
             self.plan.counts["already known"] += 1
 
@@ -129,9 +130,9 @@ class _Sorter:
         tags = tuple(dict.fromkeys([*note.tags, *(word for word in inherited if not _is_value(word, older))]))[:8]
         fact = public(note)._replace(replaces=tuple(old.id for old in older), tags=tags)
         fact = self._scoped(fact.with_extra("ends", end_date(fact.text, fact.date)), note)
-        fact = fact.with_extra("pin", "yes" * (note.is_pinned or any(old.is_pinned for old in older)))
+        fact = fact.with_extra("pin", "yes" if note.is_pinned or any(old.is_pinned for old in older) else "")
         if needs_approval(self._index, note, older):
-            fact = self._put(fact, UNCONFIRMED, "Hold for review", "pending")
+            fact = self._put(fact, PENDING, "Hold for review", "pending")
         else:
             if newer:
                 # It arrived late: something said since has already replaced it.
@@ -148,10 +149,11 @@ class _Sorter:
         topic = set(statement(note.text).terms)
         fitting = [fact for fact in related if len(topic & set(statement(fact.text).terms)) >= 0.75 * len(topic)]
         if len(fitting) == 1 and not is_later(fitting[0], note):
-            self.plan.touched += [fitting[0]] * (fitting[0].id not in self._current)
+            if fitting[0].id not in self._current:
+                self.plan.touched.append(fitting[0])
             self.plan.change.take(fitting[0])
             erased = fitting[0]._replace(extras=(("gone", note.time),))
-            self.plan.outcomes[note.id] = self._record(erased, ERASED, "Forget", "forgot")
+            self.plan.outcomes[note.id] = self._record(erased, FORGOTTEN, "Forget", "forgot")
         else:
             for fact in fitting[:_MAX_PROPOSALS]:
                 self._propose(
@@ -175,8 +177,8 @@ class _Sorter:
         kept = tuple(pair for pair in fact.extras if pair[0] in ("forgets", "offer"))
         fact = fact._replace(id=new_id(note.id, fact.text), time=note.time, origin=note.origin, extras=kept)
         if not self._index.with_id(fact.id):
-            self._cite(fact := self._put(fact, UNCONFIRMED, "Hold for review", "pending"), note)
-        self.plan.outcomes[note.id] = placed(fact, UNCONFIRMED)
+            self._cite(fact := self._put(fact, PENDING, "Hold for review", "pending"), note)
+        self.plan.outcomes[note.id] = placed(fact, PENDING)
 
     def _scoped(self, fact: Fact, note: Fact) -> Fact:
         is_general = self._has_user_store and follows_the_user(note, self._layout, self._index)
@@ -186,18 +188,19 @@ class _Sorter:
         )
 
     def _replace(self, old: Fact, new: Fact) -> None:
-        self.plan.touched += [old] * (old.id not in self._current)
+        if old.id not in self._current:
+            self.plan.touched.append(old)
         self.plan.change.supersede(old, new)
         self._current[old.id] = old._replace(status=SUPERSEDED, until=new.date)
         self.plan.counts["replaced"] += 1
 
-    def _put(self, fact: Fact, status: str, verb: str, count: str) -> Fact:
+    def _put(self, fact: Fact, status: str, verb: Verb, count: str) -> Fact:
         fact = self._record(fact, status, verb, count)
         with self._batch.writing():
             self._batch.add_fact(fact)
         return fact
 
-    def _record(self, fact: Fact, status: str, verb: str, count: str) -> Fact:
+    def _record(self, fact: Fact, status: str, verb: Verb, count: str) -> Fact:
         self._current[fact.id] = fact = self.plan.change.put(fact, status)
         self.plan.change.tell(verb, fact)
         self.plan.counts.update([count] if count else [])
@@ -222,11 +225,11 @@ def _is_value(word: str, facts: list[Fact]) -> bool:
 
 def _repeats(note: Fact, fact: Fact) -> bool:
     """The same words again. Said anew after it was replaced or forgotten, a fact is news."""
-    if fact.status == UNCONFIRMED and note.origin == "user":
+    if fact.status == PENDING and note.origin == "user":
         return False
-    if fact.status in (SUPERSEDED, ERASED) and not note.extra("turn"):
+    if fact.status in (SUPERSEDED, FORGOTTEN) and not note.extra("turn"):
         return False  # added by hand, just now
-    if fact.status == ERASED:
+    if fact.status == FORGOTTEN:
         is_old = note.moment < moment_of(fact.extra("gone")) or note.moment == fact.moment
         return is_old and echoes(note.text, fact)
     if fact.status == SUPERSEDED and note.moment >= fact.moment and note.date >= fact.until:

@@ -9,7 +9,7 @@ from memory_skills.recall.index import FACTS, RULES, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
 from memory_skills.store.change import public
-from memory_skills.store.facts import ACTIVE, MAX_TAGS, UNCONFIRMED, Fact, format_bullet, new_id
+from memory_skills.store.facts import ACTIVE, MAX_TAGS, PENDING, Fact, format_bullet, new_id
 from memory_skills.store.layout import TRACKED
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import terms
@@ -80,8 +80,8 @@ class _Tidier:
 
     def _retire(self, old: Fact, new: Fact, count: str) -> None:
         kept = self.current[new.id]
-        self._plan.change.supersede(old, max(old, new, key=lambda fact: fact.moment))
-        self._plan.change.lines[-1] = f"{'Merge' if count == 'merged' else 'Replace'}: {old.text}"
+        later = max(old, new, key=lambda fact: fact.moment)
+        self._plan.change.supersede(old, later, "Merge" if count == "merged" else "Replace")
         kept = kept._replace(
             replaces=(*kept.replaces, old.id), tags=tuple(dict.fromkeys(kept.tags + old.tags))[:MAX_TAGS]
         )
@@ -96,9 +96,7 @@ class _Tidier:
             key, newer.text, newer.category, time=newer.time, tags=newer.tags, replaces=(older.id, newer.id)
         )
         if not self._index.with_id(key):
-            self._plan.change.tell(
-                "Hold for review", self._plan.change.put(question.with_extra("offer", key), UNCONFIRMED)
-            )
+            self._plan.change.tell("Hold for review", self._plan.change.put(question.with_extra("offer", key), PENDING))
             self._plan.counts["pending"] += 1
 
     def finish(self) -> Plan:

@@ -13,7 +13,7 @@ from memory_skills.learn.progress import Progress
 from memory_skills.learn.requests import asked_to_forget, asked_to_remember, objections
 from memory_skills.store.change import Change
 from memory_skills.store.facts import MAX_FACT_CHARS, NOTED, Fact, new_id
-from memory_skills.store.layout import SCRATCH, Layout
+from memory_skills.store.layout import SCRATCH_FILE, Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.store import Store
 from memory_skills.text.dates import pin_dates
@@ -129,11 +129,11 @@ def _as_fact(note: Note) -> Fact:
         "speaker": speaker,
         "session": source.session,
         "turn": source.id,
-        "retracts": "yes" * note.retracts,
-        "tentative": "yes" * note.is_tentative,
+        "retracts": "yes" if note.retracts else "",
+        "tentative": "yes" if note.is_tentative else "",
         "about": note.about,
-        "unsure": "yes" * note.is_unsure,
-        "command": "yes" * (source.role == FIXED),
+        "unsure": "yes" if note.is_unsure else "",
+        "command": "yes" if source.role == FIXED else "",
         "quote": shorten(one_line(note.quote), 600) if note.quote != text else "",
     }
     return Fact(
@@ -148,4 +148,4 @@ def _as_fact(note: Note) -> Fact:
 
 
 def scratch_notes(layout: Layout) -> list[Fact]:
-    return MarkdownFile.read(layout.path(SCRATCH)).facts(SCRATCH)
+    return MarkdownFile.read(layout.path(SCRATCH_FILE)).facts(SCRATCH_FILE)

@@ -1,11 +1,12 @@
 """What an agent is told at the start of a session."""
 
+import re
 from datetime import date
 from itertools import zip_longest
 
+from memory_skills.recall.context import Context, Page
 from memory_skills.recall.index import Index
 from memory_skills.recall.loader import Session
-from memory_skills.recall.page import Context, Page
 from memory_skills.recall.recaps import lines_of, read_recaps
 from memory_skills.recall.retired import Retired, is_statement
 from memory_skills.store.description import listed_keywords
@@ -24,20 +25,7 @@ _FIRST_IDENTITY_FACTS = 3
 _RULES = 120
 _RESTATED = 4
 _DIRECTORY_SHARE = 0.15
-_EVERY_TIME = (
-    "always",
-    "never",
-    "every",
-    "all ",
-    "any ",
-    "всегда",
-    "никогда",
-    "必ず",
-    "絶対",
-    "immer",
-    "toujours",
-    "siempre",
-)
+_EVERY_TIME = r"always|never|every|\ball |\bany |всегда|никогда|必ず|絶対|\bimmer|toujours|siempre"
 
 
 def brief(index: Index, layout: Layout, max_chars: int, today: date, session: Session) -> Context:
@@ -74,7 +62,7 @@ def _ordered(index: Index, layout: Layout, retired: Retired, limit: int, today: 
     # People introduce themselves first, so the oldest identity facts are the ones to keep.
     introduction = index.facts(ACTIVE, "identity", 2, oldest_first=True)
     facts["identity"] = list(dict.fromkeys(introduction + facts["identity"]))
-    facts["preferences"].sort(key=lambda fact: not _is_standing(fact.text))
+    facts["preferences"].sort(key=lambda fact: not _is_for_every_task(fact.text))
     # What may be passing talk, or may have been corrected, comes last.
     weak = [fact for some in facts.values() for fact in some if _is_weak(index, fact) and fact not in introduction[:1]]
     facts = {category: [fact for fact in some if fact not in weak] for category, some in facts.items()}
@@ -86,7 +74,8 @@ def _ordered(index: Index, layout: Layout, retired: Retired, limit: int, today: 
 
 
 def _has_ended(fact: Fact, today: date) -> bool:
-    return (fact.extra("ends") or end_date(fact.text, fact.date) or "9") < today.isoformat()
+    end = fact.extra("ends") or end_date(fact.text, fact.date)
+    return end < today.isoformat() if end else False
 
 
 def _recap(layout: Layout, retired: Retired, session: Session) -> list[str]:
@@ -112,9 +101,9 @@ def _is_weak(index: Index, fact: Fact) -> bool:
     return is_talk or any(names_a_change(later.text) for later in index.doubting(fact.id))
 
 
-def _is_standing(text: str) -> bool:
+def _is_for_every_task(text: str) -> bool:
     """A rule for every task comes before a liking that applies to some."""
-    return any(word in text.lower() for word in _EVERY_TIME)
+    return re.search(_EVERY_TIME, text.lower()) is not None
 
 
 def _alternating(first: list[Fact], second: list[Fact]) -> list[Fact]:
@@ -122,7 +111,7 @@ def _alternating(first: list[Fact], second: list[Fact]) -> list[Fact]:
 
 
 def _directory_line(layout: Layout, category: str, room: int) -> str:
-    names = [prefix + skill_file(category) for prefix in ("", *[TRACKED] * bool(layout.trusted_tracked_files()))]
+    names = [prefix + skill_file(category) for prefix in (("", TRACKED) if layout.trusted_tracked_files() else ("",))]
     words = sorted(
         {word: None for name in names for word in listed_keywords(layout.path(name))},
         key=lambda word: -rarity(stem(word)),

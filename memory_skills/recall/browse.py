@@ -32,9 +32,9 @@ class Listing:
 def browse(
     index: Index, layout: Layout, query: str, status: str, pinned: bool, chosen: Mapping[str, str], page: slice
 ) -> Listing:
-    if status not in (*STATUSES, SECTION):
-        raise MemskillsError(f"There is no status {status!r}. Choose one of {', '.join(STATUSES)}, {SECTION}.")
-    outlines = index.outlines(status)
+    if status not in (*STATUSES, "all", SECTION):
+        raise MemskillsError(f"There is no status {status!r}. Choose one of {', '.join(STATUSES)}, all, {SECTION}.")
+    outlines = index.outlines(STATUSES if status == "all" else [status])
     topics = topics_of(layout, outlines.values())
     if pinned:
         ids = {fact.id for fact in index.pinned()}

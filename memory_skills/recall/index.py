@@ -4,12 +4,12 @@ import json
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memory_skills.lean import NamedTuple
-from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, SUPERSEDED, Fact
 from memory_skills.store.files import touch
 from memory_skills.store.layout import is_document
 from memory_skills.text.attributes import attributes
@@ -18,14 +18,14 @@ from memory_skills.text.keywords import subjects
 from memory_skills.text.words import terms
 
 # Postings are kept apart by shelf, so that thousands of one kind cannot crowd out a few of another.
-RULES, FACTS, NOTES, PAST, PENDING, FORGOTTEN, EXCERPTS, SECTIONS = range(8)
+RULES, FACTS, NOTES, PAST, PENDING_SHELF, FORGOTTEN_SHELF, EXCERPTS, SECTIONS = range(8)
 SECTION = "section"  # the status under which a piece of an imported document is kept
 
 # An excerpt's number holds its session, its turn in the session and its sentence in the turn.
 SENTENCE_BITS = 8
 TURN_BITS = 20
 
-_SHELVES = {NOTED: NOTES, SUPERSEDED: PAST, UNCONFIRMED: PENDING, ERASED: FORGOTTEN}
+_SHELVES = {NOTED: NOTES, SUPERSEDED: PAST, PENDING: PENDING_SHELF, FORGOTTEN: FORGOTTEN_SHELF}
 _K1, _B, _USUAL_LENGTH = 0.8, 0.4, 10
 _OPENING_SENTENCES = 7
 _TAG_WEIGHT = 0.6
@@ -142,11 +142,12 @@ class Index:
         where, values = ("status = ? AND category = ?", [status, category]) if category else ("status = ?", [status])
         return list(self._facts(f"{where} ORDER BY {order} LIMIT ?", [*values, limit]).values())
 
-    def outlines(self, status: str) -> dict[int, Fact]:
+    def outlines(self, statuses: Sequence[str]) -> dict[int, Fact]:
         """Newest first, with only the id, text, category, tags and file: several times quicker than whole facts."""
         text, tags = (f"json_extract(fields, '$[{Fact._fields.index(name)}]')" for name in ("text", "tags"))
-        query = f"SELECT doc, id, {text}, category, {tags}, file FROM facts WHERE status = ?"
-        rows = self.db.execute(f"{query} ORDER BY moment DESC, doc DESC", (status,))
+        query = f"SELECT doc, id, {text}, category, {tags}, file FROM facts"
+        where = f"status IN ({','.join('?' * len(statuses))})"
+        rows = self.db.execute(f"{query} WHERE {where} ORDER BY moment DESC, doc DESC", statuses)
         return {
             doc: Fact(fact_id, text, category, tags=() if tags == "[]" else tuple(json.loads(tags)), file=file)
             for doc, fact_id, text, category, tags, file in rows

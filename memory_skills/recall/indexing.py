@@ -11,13 +11,13 @@ from pathlib import Path
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import AGENT, USER, Message
 from memory_skills.recall.index import SENTENCE_BITS, TURN_BITS, Excerpt, Index
-from memory_skills.store.facts import ACTIVE, ERASED, MAX_FACT_CHARS, UNCONFIRMED, Fact, new_id, parse_bullet
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, MAX_FACT_CHARS, PENDING, Fact, new_id, parse_bullet
 from memory_skills.store.files import read_rows, signature
 from memory_skills.store.layout import (
-    FORGOTTEN,
+    FORGOTTEN_FILE,
     OF_USER,
-    PENDING,
-    SCRATCH,
+    PENDING_FILE,
+    SCRATCH_FILE,
     Layout,
     holds_superseded,
     is_document,
@@ -28,7 +28,7 @@ from memory_skills.text.plain import digest, shorten
 from memory_skills.text.secrets import redact
 from memory_skills.text.words import terms
 
-# Raise it when the schema or the tokenizer changes: the old index is then ignored, and a new one is built.
+# Raise it when the schema, the tokenizer, subjects.tsv or attributes.tsv changes. A new index is then built.
 INDEX_VERSION = 2
 
 _HOOK_BULLETS = 3000
@@ -129,10 +129,12 @@ def _journal_is_stale(index: Index, layout: Layout) -> bool:
 
 def _signatures(layout: Layout) -> dict[str, str]:
     # Scratch first: a note that is being filed is then seen twice, rather than not at all.
-    marks = {name: signature(layout.path(name)) for name in (SCRATCH, PENDING, FORGOTTEN)} | layout.signatures()
+    marks = {
+        name: signature(layout.path(name)) for name in (SCRATCH_FILE, PENDING_FILE, FORGOTTEN_FILE)
+    } | layout.signatures()
     marks |= {name: signature(layout.path(name)) for name in layout.trusted_tracked_files()}
     if user := layout.user:
-        theirs = {FORGOTTEN: signature(user.path(FORGOTTEN))} | user.signatures()
+        theirs = {FORGOTTEN_FILE: signature(user.path(FORGOTTEN_FILE))} | user.signatures()
         marks |= {OF_USER + name: mark for name, mark in theirs.items()}
     # What a layered file contributes depends on the others too.
     layered = _layered(layout, marks)
@@ -143,9 +145,9 @@ def _signatures(layout: Layout) -> dict[str, str]:
 def _layered(layout: Layout, names: Collection[str]) -> list[str]:
     """The files that may hold a fact which another one retires. In most stores there are none."""
     if layout.is_merged:
-        return [name for name in names if name not in (SCRATCH, PENDING)]
+        return [name for name in names if name not in (SCRATCH_FILE, PENDING_FILE)]
     held = [name for name in names if name.startswith(OF_USER) or is_document(name)]
-    retiring = (name for name in names if name == FORGOTTEN or holds_superseded(name))
+    retiring = (name for name in names if name == FORGOTTEN_FILE or holds_superseded(name))
     return list(dict.fromkeys([*held, *retiring])) if held else []
 
 
@@ -167,7 +169,7 @@ def _entries(
 
 def _key(name: str, bullet: str, status: str) -> str:
     """In a skill file, a bullet can come to be contested or deleted by a teammate without changing."""
-    return f"{bullet} {status}" if status in (UNCONFIRMED, ERASED) and "memory-" in name else bullet
+    return f"{bullet} {status}" if status in (PENDING, FORGOTTEN) and "memory-" in name else bullet
 
 
 def _progress(index: Index, kind: str) -> dict[str, str]:

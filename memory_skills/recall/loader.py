@@ -6,16 +6,16 @@ from datetime import date
 from itertools import combinations, islice
 
 from memory_skills.lean import NamedTuple
+from memory_skills.recall.context import Context, Page, excerpt_id
 from memory_skills.recall.corrections import with_corrections, without_overtaken
 from memory_skills.recall.index import EXCERPTS, FACTS, NOTES, PAST, RULES, SECTIONS, Excerpt, Index
 from memory_skills.recall.overview import overview, second_hops
-from memory_skills.recall.page import Context, Page, excerpt_id
 from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import Hit, rank_excerpts, rank_facts
 from memory_skills.recall.recaps import lines_of, read_recaps
 from memory_skills.recall.relevance import is_relevant
 from memory_skills.recall.retired import Retired, is_statement
-from memory_skills.store.facts import ERASED, SUPERSEDED, Fact, moment_of
+from memory_skills.store.facts import FORGOTTEN, SUPERSEDED, Fact, moment_of
 from memory_skills.store.layout import Layout
 from memory_skills.text.dates import Span, asked_span, without_pinned_dates
 from memory_skills.text.keywords import rarity
@@ -153,7 +153,8 @@ def _varied(hits: list[Hit]) -> Iterator[Hit]:
         if said and len(list(islice(alike, 2))) == 2:
             waiting.append(hit)
         else:
-            seen += [(hit, said)] * bool(said)
+            if said:
+                seen.append((hit, said))
             yield hit
     yield from waiting
 
@@ -178,7 +179,7 @@ def _fill(page: Page, hits: list[Hit], query: Query, retired: Retired, session: 
         if _repeats(item, said, shown, query):
             continue
         old = retired.behind(item)
-        if old and (old.status == ERASED or (not wants_past and _is_beside_the_point(old, query, retired))):
+        if old and (old.status == FORGOTTEN or (not wants_past and _is_beside_the_point(old, query, retired))):
             continue
         words = tuple(query.concepts[place].word for place in sorted(earned))
         if isinstance(item, Excerpt):

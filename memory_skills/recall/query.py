@@ -6,7 +6,7 @@ from functools import cache
 from heapq import nlargest
 
 from memory_skills.lean import NamedTuple
-from memory_skills.recall.index import ATTRIBUTE, FORGOTTEN, SPEAKER, SUBJECT, Index
+from memory_skills.recall.index import ATTRIBUTE, FORGOTTEN_SHELF, SPEAKER, SUBJECT, Index
 from memory_skills.text.attributes import attributes
 from memory_skills.text.keywords import rarity, related, subjects
 from memory_skills.text.words import is_unspaced, stem, words
@@ -55,7 +55,7 @@ def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
     spellings = {stem(word): word for word in words(text)}
     speakers = {term.removeprefix(SPEAKER) for term in _counts(index, {SPEAKER + term for term in spellings})}
     counts = _counts(index, set(spellings))
-    total = sum(docs for shelf, docs in index.sizes().items() if shelf != FORGOTTEN)
+    total = sum(docs for shelf, docs in index.sizes().items() if shelf != FORGOTTEN_SHELF)
 
     @cache
     def weight(term: str) -> float:

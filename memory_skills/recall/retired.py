@@ -4,8 +4,8 @@ from collections import Counter
 from functools import cached_property
 
 from memory_skills.capture.messages import AGENT
-from memory_skills.recall.index import FORGOTTEN, PAST, Excerpt, Index
-from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, Fact, moment_of
+from memory_skills.recall.index import FORGOTTEN_SHELF, PAST, Excerpt, Index
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, SUPERSEDED, Fact, moment_of
 from memory_skills.text.attributes import same_attribute
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import rarity, topics
@@ -19,7 +19,7 @@ class Retired:
     def __init__(self, index: Index) -> None:
         self._index = index
         sizes = index.sizes()
-        self._shelves = [shelf for shelf in (FORGOTTEN, PAST) if sizes.get(shelf)]
+        self._shelves = [shelf for shelf in (FORGOTTEN_SHELF, PAST) if sizes.get(shelf)]
         self._facts: dict[int, Fact] = {}
         self._postings: dict[tuple[str, int], list[int]] = {}
 
@@ -43,7 +43,7 @@ class Retired:
         if not self._shelves and not self.hidden:
             return None
         candidates = self._candidates(set(terms(item.text))) + self._hidden_facts
-        candidates.sort(key=lambda fact: fact.status != ERASED)
+        candidates.sort(key=lambda fact: fact.status != FORGOTTEN)
         return next((fact for fact in candidates if self._gives_away(item, fact)), None)
 
     def is_overruled(self, fact: Fact) -> bool:
@@ -72,7 +72,7 @@ class Retired:
         # In the exchange where a fact was stated, one telling word is enough.
         is_close = 0 <= moment_of(excerpt.time) - fact.moment <= _ECHO_SECONDS
         shared = set(terms(excerpt.text)) & set(terms(fact.text))
-        if fact.status == ERASED:
+        if fact.status == FORGOTTEN:
             return echoes(excerpt.text, fact) or (is_close and any(rarity(term) > 0.8 for term in shared))
         if fact.until and excerpt.time[:10] > fact.until:
             return False

@@ -1,23 +1,24 @@
 """Looking facts up for a person: lists, searches, and where a fact came from."""
 
+from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
 
 from memory_skills.errors import MemskillsError
-from memory_skills.recall.index import FACTS, PAST, PENDING, RULES, SECTIONS, Index
+from memory_skills.recall.index import FACTS, PAST, PENDING_SHELF, RULES, SECTIONS, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
 from memory_skills.recall.recaps import RECAPS, lines_of, read_recaps
 from memory_skills.recall.retired import Retired
-from memory_skills.store.facts import ACTIVE, ERASED, SUPERSEDED, UNCONFIRMED, Fact, new_id
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, ancestors, new_id
 from memory_skills.store.layout import Layout
 from memory_skills.store.sources import Source, sources_of
 from memory_skills.text.words import terms
 
-STATUSES = (ACTIVE, UNCONFIRMED, SUPERSEDED)
+STATUSES = (ACTIVE, PENDING, SUPERSEDED)
 
 
-class Explanation(NamedTuple):
+@dataclass(frozen=True)
+class Explanation:
     fact: Fact
     sources: list[Source]
     chain: list[Fact]  # the fact with what it replaced and what replaced it, oldest first
@@ -36,7 +37,7 @@ def list_facts(index: Index, category: str | None, status: str, as_of: date | No
 def search(index: Index, text: str, limit: int) -> list[Fact]:
     if not text.strip():
         return index.facts(limit=limit)
-    hits = rank_facts(index, parse_query(index, text), (RULES, FACTS, PENDING, PAST, SECTIONS), limit)
+    hits = rank_facts(index, parse_query(index, text), (RULES, FACTS, PENDING_SHELF, PAST, SECTIONS), limit)
     facts = [hit.item for hit in hits if isinstance(hit.item, Fact) and hit.score >= 0.25 * hits[0].score]
     return sorted(facts, key=lambda fact: fact.status == SUPERSEDED)
 
@@ -62,15 +63,9 @@ def _chain(index: Index, fact: Fact) -> list[Fact]:
     while waiting:
         link = waiting.pop()
         for other in [old for fact_id in link.replaces for old in index.with_id(fact_id)] + index.replacing(link.id):
-            if other.id not in chain and other.status != ERASED:
+            if other.id not in chain and other.status != FORGOTTEN:
                 chain[other.id] = other
                 waiting.append(other)
-
+    replaced = {link.id: link.replaces for link in chain.values()}
     # Two corrections may fall in one second.
-    def ancestors(link: Fact) -> int:
-        ids = list(link.replaces)
-        for fact_id in ids:
-            ids += [older for older in (chain[fact_id].replaces if fact_id in chain else ()) if older not in ids]
-        return len(ids)
-
-    return sorted(chain.values(), key=lambda link: (link.moment, link.until or "9999", ancestors(link)))
+    return sorted(chain.values(), key=lambda link: (link.moment, link.until or "9999", len(ancestors(link, replaced))))

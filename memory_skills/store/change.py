@@ -2,22 +2,37 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Literal
 
-from memory_skills.store.facts import ACTIVE, ERASED, NOTED, SUPERSEDED, UNCONFIRMED, Fact, format_bullet, parse_bullet
+from memory_skills.store.facts import (
+    ACTIVE,
+    FORGOTTEN,
+    NOTED,
+    PENDING,
+    SUPERSEDED,
+    Fact,
+    format_bullet,
+    now,
+    parse_bullet,
+)
 from memory_skills.store.files import Json
 from memory_skills.store.layout import (
-    FORGOTTEN,
+    FORGOTTEN_FILE,
     OF_USER,
-    PENDING,
-    SCRATCH,
+    PENDING_FILE,
+    SCRATCH_FILE,
     TRACKED,
     is_document,
     skill_file,
     superseded_file,
 )
-from memory_skills.store.status import now
 from memory_skills.text.plain import shorten
 
+# A purge finds a fact in commit messages by these.
+Verb = Literal[
+    "Learn", "Edit", "Forget", "Merge", "Name", "Move", "Pin", "Unpin", "Replace", "Write", "Approve",
+    "Hold for review", "File as past",
+]  # fmt: skip
 _LISTED_IN_MESSAGE = 200
 _PRIVATE_EXTRAS = "session turn retracts tentative command quote undated about forgets offer".split()
 _OWN_FILE = (
@@ -35,13 +50,12 @@ def placed(fact: Fact, status: str) -> Fact:
     files = {
         ACTIVE: skill_file(fact.category),
         SUPERSEDED: superseded_file(fact.category),
-        UNCONFIRMED: PENDING,
-        ERASED: FORGOTTEN,
-        NOTED: SCRATCH,
+        PENDING: PENDING_FILE,
+        FORGOTTEN: FORGOTTEN_FILE,
+        NOTED: SCRATCH_FILE,
     }
-    fact = fact._replace(
-        status=status, file=OF_USER * (fact.scope == "user" and status not in (UNCONFIRMED, NOTED)) + files[status]
-    )
+    is_users = fact.scope == "user" and status not in (PENDING, NOTED)
+    fact = fact._replace(status=status, file=(OF_USER if is_users else "") + files[status])
     return fact._replace(bullet=format_bullet(fact))
 
 
@@ -52,6 +66,8 @@ def public(fact: Fact) -> Fact:
 
 @dataclass
 class Change:
+    """Saved as JSON until it is carried out, so the names of its fields are part of the format."""
+
     remove: dict[str, list[str]] = field(default_factory=dict)
     add: dict[str, list[str]] = field(default_factory=dict)
     sources: list[Json] = field(default_factory=list)
@@ -60,13 +76,15 @@ class Change:
     reworded: dict[str, list[str]] = field(default_factory=dict)  # each bullet, then what takes its place
     merged: str = ""  # the commit of another machine that this change takes in
     # Whole files: [as it stands, as it becomes], with a character for each byte. Empty is missing.
-    revert: dict[str, list[str]] = field(default_factory=dict)
+    rewrites: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
         """Additions first and scratch last, so that a reader never finds a fact in no file at all."""
-        names = filter(is_own_file, {*self.add, *self.remove, *self.reworded, *self.revert})
-        return sorted(names, key=lambda name: (name == SCRATCH, name in self.remove, name.endswith("/SKILL.md"), name))
+        names = filter(is_own_file, {*self.add, *self.remove, *self.reworded, *self.rewrites})
+        return sorted(
+            names, key=lambda name: (name == SCRATCH_FILE, name in self.remove, name.endswith("/SKILL.md"), name)
+        )
 
     def for_user(self) -> "Change":
         """The part that is in the user's store, under the names that it has there."""
@@ -110,7 +128,7 @@ class Change:
 
     def rewrite(self, name: str, before: bytes, after: bytes) -> None:
         """Replace a whole file, unless it has changed by then. Empty is missing."""
-        self.revert[name] = [before.decode("latin-1"), after.decode("latin-1")]
+        self.rewrites[name] = [before.decode("latin-1"), after.decode("latin-1")]
 
     def move(self, fact: Fact, status: str) -> Fact:
         self.take(fact)
@@ -118,17 +136,17 @@ class Change:
 
     def erase(self, fact: Fact) -> Fact:
         """Leave a tombstone, dated so that only what is said after it can bring the fact back."""
-        return self.put(fact._replace(extras=(("gone", now()),)), ERASED)
+        return self.put(fact._replace(extras=(("gone", now()),)), FORGOTTEN)
 
-    def supersede(self, old: Fact, new: Fact) -> None:
+    def supersede(self, old: Fact, new: Fact, verb: Verb = "Replace") -> None:
         """A project's word does not change the user's store. Its copy in the project's history hides it there."""
         if old.scope == "user" and new.scope != "user":
             old = old._replace(file="")
         else:
             self.take(old)
-        self.tell("Replace", self.put(public(old._replace(until=new.date)), SUPERSEDED))
+        self.tell(verb, self.put(public(old._replace(until=new.date)), SUPERSEDED))
 
-    def tell(self, verb: str, fact: Fact) -> None:
+    def tell(self, verb: Verb, fact: Fact) -> None:
         self.lines.append(f"{verb}: {fact.text}")
 
     @property

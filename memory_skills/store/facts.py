@@ -1,10 +1,19 @@
 """A fact, and the markdown bullet that holds it."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from memory_skills.lean import NamedTuple
-from memory_skills.store.layout import CATEGORIES, FORGOTTEN, OF_USER, PENDING, SCRATCH, holds_superseded, unprefixed
+from memory_skills.store.layout import (
+    CATEGORIES,
+    FORGOTTEN_FILE,
+    OF_USER,
+    PENDING_FILE,
+    SCRATCH_FILE,
+    holds_superseded,
+    unprefixed,
+)
 from memory_skills.text.plain import digest, one_line
 
 MAX_FACT_CHARS = 4000
@@ -13,11 +22,11 @@ MAX_TAG_CHARS = 60
 
 ACTIVE = "active"
 SUPERSEDED = "superseded"
-UNCONFIRMED = "pending"
+PENDING = "pending"
 NOTED = "noted"  # still in scratch
-ERASED = "forgotten"
+FORGOTTEN = "forgotten"
 
-_STATUS_OF_FILE = {PENDING: UNCONFIRMED, FORGOTTEN: ERASED, SCRATCH: NOTED}
+_STATUS_OF_FILE = {PENDING_FILE: PENDING, FORGOTTEN_FILE: FORGOTTEN, SCRATCH_FILE: NOTED}
 
 MARKER = r"(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]"
 _COMMENT = r"<!-- ?(?=[a-z]*\d)([a-z0-9]{6,12})(?![^\s;])([^<>]*?) ?-->"
@@ -67,6 +76,10 @@ class Fact(NamedTuple):
         return dict(self.extras).get(key, "")
 
 
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
 def moment_of(time: str) -> float:
     """Seconds since 1970; 0 when the time is unknown, so that anything dated is newer."""
     try:
@@ -82,6 +95,14 @@ def is_time(text: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+def ancestors(fact: Fact, replaced: Mapping[str, tuple[str, ...]]) -> list[str]:
+    """The ids of what it replaced, of what those replaced, and so on. `replaced` has each fact's, by its id."""
+    found = list(fact.replaces)
+    for fact_id in found:  # which grows as it is walked
+        found += [older for older in replaced.get(fact_id, ()) if older not in found]
+    return found
 
 
 def new_id(*parts: str) -> str:

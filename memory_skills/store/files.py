@@ -121,6 +121,10 @@ def write_json(path: Path, value: Json, *, durable: bool = True) -> None:
     write_atomically(path, json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"), durable=durable)
 
 
+def write_rows(path: Path, rows: Iterable[Json]) -> None:
+    write_atomically(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode())
+
+
 def append_rows(path: Path, rows: Iterable[Json]) -> None:
     """Append JSON Lines in one write, and wait until they are on disk."""
     data = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode("utf-8", "replace")

@@ -18,8 +18,7 @@ def move_in(folder: Path) -> Layout:
     own, guest = own_layout(folder), locate(folder)
     if guest != own and not own.state.exists():
         settings = saved_settings(guest)
-        with Store(guest).writing():
-            pass  # commits hand edits, since the skill files are restored from the history
+        Store(guest).catch_up()  # the skill files are restored from the history
         shutil.move(guest.state, own.state)
         (own.state / "apart").unlink()
         shutil.rmtree(own.state / "skills")

@@ -7,7 +7,7 @@ from memory_skills.lean import NamedTuple
 from memory_skills.store.change import Change
 from memory_skills.store.facts import Fact, parse_bullet
 from memory_skills.store.files import read_json
-from memory_skills.store.layout import FORGOTTEN, Layout, is_document, markdown_files
+from memory_skills.store.layout import COMMITTED, FORGOTTEN_FILE, Layout, is_document, markdown_files
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.secrets import redact
 
@@ -24,7 +24,7 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
     removed = list(_only_in(layout, ours, committed=True))
     kept = {fact.id for fact in added} | {redact(fact.text) for fact in added if removed}
     deleted = [fact for fact in removed if kept.isdisjoint((fact.id, fact.text))]
-    tombstones = {fact.id: fact for fact in MarkdownFile.read(layout.path(FORGOTTEN)).facts(FORGOTTEN)}
+    tombstones = {fact.id: fact for fact in MarkdownFile.read(layout.path(FORGOTTEN_FILE)).facts(FORGOTTEN_FILE)}
     change = Change(subject="Edit by hand")
     for fact in added:
         change.tell("Write", fact)
@@ -40,9 +40,9 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
 
 
 def _only_in(layout: Layout, ours: Change, *, committed: bool) -> Iterator[Fact]:
-    signatures, marks = layout.signatures(), read_json(layout.state / "committed.json")
+    signatures, marks = layout.signatures(), read_json(layout.state / COMMITTED)
     untouched = {name for name, mark in signatures.items() if mark == marks.get(name)}
-    for name in sorted({*signatures, *markdown_files(layout.history)} - untouched - ours.revert.keys()):
+    for name in sorted({*signatures, *markdown_files(layout.history)} - untouched - ours.rewrites.keys()):
         now, then = MarkdownFile.read(layout.path(name)), MarkdownFile.read(layout.history / name)
         if now.text != then.text and not is_document(name):
             here, there = (then, now) if committed else (now, then)

@@ -19,7 +19,7 @@ from memory_skills.store.files import (
     write_json,
 )
 from memory_skills.store.git import has_git, private_git, private_git_bytes
-from memory_skills.store.layout import OF_USER, Layout, markdown_files
+from memory_skills.store.layout import COMMITTED, OF_USER, Layout, markdown_files
 from memory_skills.store.status import clear_failure, record_failure
 from memory_skills.text.secrets import redact
 
@@ -61,7 +61,7 @@ class History:
                 self._commit(message, merged)
             except MemskillsError:
                 self._retry(message)
-        write_json(self._layout.state / "committed.json", signatures, durable=False)
+        write_json(self._layout.state / COMMITTED, signatures, durable=False)
 
     def head(self) -> str:
         return self._git("rev-parse", "HEAD").strip() if has_git() else ""
@@ -196,7 +196,7 @@ class History:
             # A whole skill that has just vanished is restored from this copy.
             if f"{name.partition('/')[0]}/SKILL.md" in signatures:
                 (self._folder / name).unlink()
-        known = read_json(self._layout.state / "committed.json")
+        known = read_json(self._layout.state / COMMITTED)
         for name in (n for n, mark in signatures.items() if mark != known.get(n) or not (self._folder / n).exists()):
             data, committed = read_bytes(self._layout.path(name)), read_bytes(self._folder / name)
             if data != committed:

@@ -15,9 +15,9 @@ SKILL_FOLDERS = ("memory", *(f"memory-{category}" for category in CATEGORIES))
 TEAM_FOLDERS = ("memory-knowledge", "memory-lessons")
 
 # Files are named relative to the skills folder. These three are private and live in the state folder.
-PENDING = "pending.md"
-FORGOTTEN = "forgotten.md"
-SCRATCH = "scratch.md"
+PENDING_FILE = "pending.md"
+FORGOTTEN_FILE = "forgotten.md"
+SCRATCH_FILE = "scratch.md"
 TRACKED = "tracked/"  # before the name of a file that belongs to the repository
 OF_USER = "user/"  # before the name of a file of the user's store
 IMPORTED = "memory-knowledge/references/imported/"
@@ -25,6 +25,9 @@ SYNCED = "synced"  # in the state folder, once another machine's facts have come
 SOURCES = "sources.jsonl"  # in the state folder: the quote behind each fact
 IMPORTS = "imports.json"  # in the state folder: the sources that are followed
 UNINSTALLED = "uninstalled"  # in the state folder, for hooks that stay behind for other projects
+COMMITTED = "committed.json"  # in the state folder: each file's signature at the last commit
+UNFINISHED = "change.json"  # in the state folder, while a change is being carried out
+LEARN_LOCK = "learn.lock"
 _GUESTS = "memories"
 
 
@@ -112,9 +115,13 @@ class Layout(NamedTuple):
             return user_layout().path(name.removeprefix(OF_USER))
         if name.startswith(TRACKED):
             return self.tracked_skills / name.removeprefix(TRACKED)
-        if name == SCRATCH:
+        if name == SCRATCH_FILE:
             return self.state / name
-        return self.history / name if name in (PENDING, FORGOTTEN) else self.home_of(name.partition("/")[0]) / name
+        return (
+            self.history / name
+            if name in (PENDING_FILE, FORGOTTEN_FILE)
+            else self.home_of(name.partition("/")[0]) / name
+        )
 
     def session_file(self, name: str) -> Path:
         # The host chooses the name, so it is not used as a path.

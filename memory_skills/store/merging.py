@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from memory_skills.store.facts import ACTIVE, ERASED, SUPERSEDED, UNCONFIRMED, Fact, format_bullet, new_id
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, format_bullet, new_id
 from memory_skills.store.git import united
 from memory_skills.store.layout import is_document
 from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
@@ -11,7 +11,7 @@ from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
 Files = Mapping[str, bytes]
 
 # A fact moves only this way, so the later state is the newer word.
-_PROGRESS = (UNCONFIRMED, ACTIVE, SUPERSEDED, ERASED)
+_PROGRESS = (PENDING, ACTIVE, SUPERSEDED, FORGOTTEN)
 
 
 def merged_files(base: Files, ours: Files, theirs: Files) -> dict[str, bytes]:

@@ -1,8 +1,8 @@
 """Which bullets count, where the project's own files, the repository's and the user's may each have a fact."""
 
 from memory_skills.store.documents import Document
-from memory_skills.store.facts import ACTIVE, ERASED, SUPERSEDED, UNCONFIRMED, Fact
-from memory_skills.store.layout import OF_USER, PENDING, SCRATCH, TRACKED, Layout, is_document
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, ancestors
+from memory_skills.store.layout import OF_USER, PENDING_FILE, SCRATCH_FILE, TRACKED, Layout, is_document
 from memory_skills.store.markdown import MarkdownFile
 
 
@@ -13,7 +13,7 @@ def facts_in(layout: Layout, name: str) -> list[Fact]:
 
 def standing_facts(layout: Layout, names: list[str]) -> dict[str, list[Fact]]:
     """By file. Nothing is written, so every clone comes to the same answer from the same files."""
-    facts = [fact for name in names if name not in (SCRATCH, PENDING) for fact in facts_in(layout, name)]
+    facts = [fact for name in names if name not in (SCRATCH_FILE, PENDING_FILE) for fact in facts_in(layout, name)]
     gone = _gone(layout, facts)
     # Of a fact's copies, the one that is furthest along counts; then the repository's, which others may have edited.
     chosen: dict[str, Fact] = {}
@@ -21,25 +21,26 @@ def standing_facts(layout: Layout, names: list[str]) -> dict[str, list[Fact]]:
     for fact in sorted(facts, key=_precedence):
         first = chosen.setdefault(fact.id, fact)
         is_reworded_copy = (fact.file, fact.status) == (first.file, ACTIVE) and fact.text != first.text
-        copies += [fact] * is_reworded_copy
-    kept = [fact for fact in [*chosen.values(), *copies] if fact.id not in gone or fact.status == ERASED]
-    kept += [fact._replace(status=ERASED) for fact in chosen.values() if fact.id in gone and _is_own(fact)]
+        if is_reworded_copy:
+            copies.append(fact)
+    kept = [fact for fact in [*chosen.values(), *copies] if fact.id not in gone or fact.status == FORGOTTEN]
+    kept += [fact._replace(status=FORGOTTEN) for fact in chosen.values() if fact.id in gone and _is_own(fact)]
     rivals = _rivals(kept, facts) if layout.is_merged else {}
     by_file: dict[str, list[Fact]] = {name: [] for name in names}
     order = {(fact.file, fact.bullet): place for place, fact in enumerate(facts)}
     for fact in sorted(kept, key=lambda fact: order[fact.file, fact.bullet]):
         is_contested = fact.status == ACTIVE and fact.id in rivals
-        by_file[fact.file].append(fact._replace(status=UNCONFIRMED, replaces=rivals[fact.id]) if is_contested else fact)
+        by_file[fact.file].append(fact._replace(status=PENDING, replaces=rivals[fact.id]) if is_contested else fact)
     return by_file
 
 
 def _is_own(fact: Fact) -> bool:
-    return fact.status != ERASED and not fact.file.startswith(TRACKED)
+    return fact.status != FORGOTTEN and not fact.file.startswith(TRACKED)
 
 
 def _precedence(fact: Fact) -> tuple[int, bool, bool]:
     return (
-        (ERASED, SUPERSEDED, ACTIVE).index(fact.status),
+        (FORGOTTEN, SUPERSEDED, ACTIVE).index(fact.status),
         not fact.file.startswith(TRACKED),
         fact.file.startswith(OF_USER),
     )
@@ -65,10 +66,8 @@ def _rivals(kept: list[Fact], every: list[Fact]) -> dict[str, tuple[str, ...]]:
     replaced = {fact.id: fact.replaces for fact in every if fact.replaces}
     heirs: dict[str, dict[str, str]] = {}
     for fact in (fact for fact in kept if fact.status == ACTIVE and fact.replaces):
-        ancestors = list(fact.replaces)
-        for ancestor in ancestors:
+        for ancestor in ancestors(fact, replaced):
             heirs.setdefault(ancestor, {})[fact.id] = fact.text.casefold()
-            ancestors += [older for older in replaced.get(ancestor, ()) if older not in ancestors]
     contested = [group for group in heirs.values() if len(set(group.values())) > 1]
     return {
         key: tuple(

@@ -6,11 +6,11 @@ from pathlib import Path
 from memory_skills.store import topics
 from memory_skills.store.change import Change
 from memory_skills.store.description import refresh_description
-from memory_skills.store.facts import ACTIVE, SUPERSEDED, UNCONFIRMED, Fact, format_bullet, new_id, parse_bullet
+from memory_skills.store.facts import ACTIVE, PENDING, SUPERSEDED, Fact, format_bullet, new_id, now, parse_bullet
 from memory_skills.store.files import Json, read_bytes, read_json, write_atomically, write_json
 from memory_skills.store.git import project_git
 from memory_skills.store.layout import (
-    FORGOTTEN,
+    FORGOTTEN_FILE,
     TRACKED,
     Layout,
     holds_superseded,
@@ -23,7 +23,6 @@ from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.merging import merged_files
 from memory_skills.store.overlay import facts_in, standing_facts
 from memory_skills.store.restore import skeleton
-from memory_skills.store.status import now
 from memory_skills.store.store import Store
 from memory_skills.store.tracked import on_any_branch, read_trail
 from memory_skills.text.plain import digest
@@ -60,11 +59,14 @@ def publish(store: Store) -> int:
     files = {name: _healed(layout, name) for name in names}
     there = [fact for name, file in files.items() for fact in file.facts(name)]
     own = [
-        fact for name in (FORGOTTEN, *layout.skill_files()) if not is_document(name) for fact in facts_in(layout, name)
+        fact
+        for name in (FORGOTTEN_FILE, *layout.skill_files())
+        if not is_document(name)
+        for fact in facts_in(layout, name)
     ]
     present = {fact.id for fact in there}
     trail = read_trail(layout, present)
-    forgotten = trail.deleted | {fact.id for fact in own if fact.file == FORGOTTEN}
+    forgotten = trail.deleted | {fact.id for fact in own if fact.file == FORGOTTEN_FILE}
     # A private copy stays behind, so that no switch of branches can lose the fact.
     unknown = {fact.id for fact in own} - present - trail.committed - forgotten
     elsewhere = unknown & on_any_branch(layout) if unknown else set()
@@ -119,15 +121,15 @@ def revive(store: Store) -> None:
     """After an `undo`, what the tracked files still retire comes back under a new id. The caller is `writing`."""
     layout, change = store.layout, Change(subject="Bring back what the tracked files had retired")
     own = [name for name in layout.skill_files() if not is_document(name)]
-    standing = standing_facts(layout, [FORGOTTEN, *own, *layout.trusted_tracked_files()])
-    active = {fact.id for facts in standing.values() for fact in facts if fact.status in (ACTIVE, UNCONFIRMED)}
+    standing = standing_facts(layout, [FORGOTTEN_FILE, *own, *layout.trusted_tracked_files()])
+    active = {fact.id for facts in standing.values() for fact in facts if fact.status in (ACTIVE, PENDING)}
     patch = store.history.log(1, patch=True)[0].patch
     retiring = (part for part in patch.split("diff --git ") if re.match(r"\S*(?:forgotten|superseded)\.md", part))
     lines = [line for part in retiring for line in part.splitlines() if line[1:3] == "- "]
     undone = {
         fact.id: fact for line in lines if (fact := parse_bullet(line[1:], "")).id not in active and line[0] == "-"
     }
-    still = {fact.id for name in (FORGOTTEN, *own) for fact in facts_in(layout, name) if fact.status != ACTIVE}
+    still = {fact.id for name in (FORGOTTEN_FILE, *own) for fact in facts_in(layout, name) if fact.status != ACTIVE}
     categories = {fact.id: fact.category for facts in standing.values() for fact in facts}
     for fact in (fact for fact in undone.values() if fact.id not in still):
         again = fact._replace(

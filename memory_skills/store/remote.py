@@ -12,7 +12,7 @@ from memory_skills.store.change import Change, is_own_file
 from memory_skills.store.files import read_bytes, touch
 from memory_skills.store.git import private_git, private_git_bytes, remote_git
 from memory_skills.store.history import FETCHED, MERGED
-from memory_skills.store.layout import FORGOTTEN, PENDING, SCRATCH, SYNCED, user_layout
+from memory_skills.store.layout import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, SYNCED, user_layout
 from memory_skills.store.merging import merged_files
 from memory_skills.store.settings import save_settings, saved_settings
 from memory_skills.store.store import Store
@@ -35,7 +35,7 @@ def sync(store: Store, url: str | None, scrub: Callable[[bytes], bytes]) -> Sync
         raise MemskillsError("No remote is set. Name one the first time: memskills sync URL")
     url = str(Path(url).resolve()) if Path(url).exists() else url
     # A branch of our own, so that a remote which also holds code is safe, and one can hold both stores.
-    branch = "refs/heads/memskills" + "-user" * (store.layout == user_layout())
+    branch = "refs/heads/memskills-user" if store.layout == user_layout() else "refs/heads/memskills"
     received = 0
     for tries_left in reversed(range(_TRIES)):
         theirs = _fetch(store, url, branch)
@@ -75,7 +75,7 @@ def _merge(store: Store, theirs: str, scrub: Callable[[bytes], bytes]) -> int:
     store.history.commit("Update the memory")
     if not (received := _count(store, f"HEAD..{theirs}")):
         return 0
-    ours = {name: read_bytes(layout.path(name)) for name in (*layout.skill_files(), PENDING, FORGOTTEN)}
+    ours = {name: read_bytes(layout.path(name)) for name in (*layout.skill_files(), PENDING_FILE, FORGOTTEN_FILE)}
     incoming = {name: scrub(data) for name, data in _files_at(store, theirs).items()}
     change = Change(subject=MERGED, merged=theirs)
     for name, data in merged_files(_common_files(store, theirs), ours, incoming).items():
@@ -96,7 +96,9 @@ def _common_files(store: Store, theirs: str) -> dict[str, bytes]:
 def _files_at(store: Store, commit: str) -> dict[str, bytes]:
     archive = private_git_bytes(store.layout.history, "archive", "--format=tar", commit)
     with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        members = [member for member in tar if member.isfile() and is_own_file(member.name) and member.name != SCRATCH]
+        members = [
+            member for member in tar if member.isfile() and is_own_file(member.name) and member.name != SCRATCH_FILE
+        ]
         return {member.name: file.read() for member in members if (file := tar.extractfile(member))}
 
 

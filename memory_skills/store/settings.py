@@ -21,7 +21,7 @@ class Settings(NamedTuple):
 
 
 def is_disabled() -> bool:
-    return os.environ.get("MEMSKILLS_DISABLE", "") not in ("", "0")
+    return os.environ.get("MEMSKILLS_DISABLE", "").lower() not in ("", "0", "false", "no", "off")
 
 
 def read_settings(layout: Layout) -> Settings:

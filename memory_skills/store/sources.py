@@ -1,13 +1,14 @@
 """The words that each fact rests on. They stay in private state, and never travel with the fact."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from memory_skills.store.files import read_rows
 from memory_skills.store.layout import SOURCES, Layout
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True)
+class Source:
     quote: str
     session: str  # empty for a fact that was added by hand
     time: str

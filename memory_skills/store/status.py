@@ -2,29 +2,17 @@
 
 from collections import Counter
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 
-from memory_skills.store.files import Json, read_bytes, read_json, write_json
-from memory_skills.store.layout import SCRATCH, Layout
+from memory_skills.store.facts import now
+from memory_skills.store.files import Json, read_json, write_json
+from memory_skills.store.layout import Layout
 from memory_skills.text.secrets import redact
 
 DELETED_BY_HAND = "deleted by hand"
-UNFINISHED = "change.json"
 # Seconds that the worker waits after each failure in a row. After the last, the work is parked.
 RETRY_PAUSES = (0, 30, 300, 1800, 86_400)
 _MAX_WARNINGS = 10
-
-
-def now() -> str:
-    return datetime.now().astimezone().isoformat(timespec="seconds")
-
-
-def has_hand_edits(layout: Layout) -> bool:
-    """Or anything else that the next writer has to account for."""
-    if (layout.state / UNFINISHED).exists():
-        return True
-    return layout.signatures() != read_json(layout.state / "committed.json")
 
 
 def add_news(layout: Layout, counts: dict[str, int]) -> None:
@@ -66,10 +54,6 @@ def _take(path: Path) -> Json:
 def retry_advice(failure: Json) -> str:
     parked = f"The work is parked for a day after {failure['count']} failures. "
     return f"{parked if failure['count'] >= len(RETRY_PAUSES) else ''}Retry with `memskills consolidate`."
-
-
-def has_notes(layout: Layout) -> bool:
-    return b"\n- " in read_bytes(layout.path(SCRATCH))
 
 
 def summary(counts: dict[str, int]) -> str:

@@ -25,16 +25,19 @@ from memory_skills.store.hand_edits import find_hand_edits
 from memory_skills.store.history import CREATED, History
 from memory_skills.store.layout import (
     CATEGORIES,
+    COMMITTED,
     FORMAT,
-    SCRATCH,
+    SCRATCH_FILE,
     SKILL_FOLDERS,
     SOURCES,
+    UNFINISHED,
     Layout,
     skill_file,
 )
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.restore import missing_files
+from memory_skills.store.waiting import has_hand_edits
 
 LOCK_SECONDS = 120
 _HOOK_BYTES = 5_000_000
@@ -46,7 +49,7 @@ class Store:
         self.layout = layout
         self.history = History(layout)
         self.warnings: list[str] = []
-        self._unfinished = layout.state / status.UNFINISHED
+        self._unfinished = layout.state / UNFINISHED
 
     def create(self) -> None:
         """Make whatever is missing. Safe to repeat, and to race."""
@@ -79,29 +82,33 @@ class Store:
                 self._note_hand_edits(Change(**unfinished))
                 self._carry_out(Change(**unfinished))
             self._unfinished.unlink(missing_ok=True)
-            if status.has_hand_edits(self.layout):
+            if has_hand_edits(self.layout):
                 self.history.commit(self._note_hand_edits(Change()))
             yield
+
+    def catch_up(self, timeout: float = LOCK_SECONDS) -> None:
+        """Finish an interrupted change, and commit hand edits."""
+        with self.writing(timeout):
+            pass
 
     def commit_hand_edits(self) -> None:
         """For a reader, who goes on if the store is busy or read-only."""
         with suppress(OSError, BusyError):
-            if status.has_hand_edits(self.layout):
+            if has_hand_edits(self.layout):
                 self.warnings += keep_apart(self.layout)
-                with self.writing(timeout=2):
-                    pass
+                self.catch_up(timeout=2)
 
     def commit_small_hand_edits(self) -> bool:
         """For a hook: False if there is too much to do, and BusyError rather than a wait."""
         self.warnings += keep_apart(self.layout)
-        history, committed = self.layout.history, read_json(self.layout.state / "committed.json")
+        history, committed = self.layout.history, read_json(self.layout.state / COMMITTED)
         changed = [name for name, mark in self.layout.signatures().items() if mark != committed.get(name)]
         now = sum(self.layout.path(name).stat().st_size for name in changed)
         then = sum((history / name).stat().st_size for name in changed if (history / name).exists())
         if self._unfinished.exists() or now + then > _HOOK_BYTES or now - then > _HOOK_NEW_BYTES:
             return False
-        with self.writing(timeout=0):
-            return True
+        self.catch_up(timeout=0)
+        return True
 
     def apply(self, change: Change) -> None:
         """Make the change as one commit. The caller is `writing`."""
@@ -128,8 +135,8 @@ class Store:
         append_rows(self.layout.state / SOURCES, change.sources)
         touches_user = self._apply_to_user(change.for_user())
         for name in change.names:
-            if name in change.revert:
-                rewrite_file(self.layout, name, *(text.encode("latin-1") for text in change.revert[name]))
+            if name in change.rewrites:
+                rewrite_file(self.layout, name, *(text.encode("latin-1") for text in change.rewrites[name]))
             else:
                 edit_file(
                     self.layout,
@@ -138,12 +145,12 @@ class Store:
                     change.add.get(name, []),
                     change.reworded.get(name, []),
                 )
-        if change.names not in ([], [SCRATCH]) or touches_user or change.merged:
+        if change.names not in ([], [SCRATCH_FILE]) or touches_user or change.merged:
             # A file that an editor saved meanwhile lacks the other machine's facts, so the merge has to be made again.
             is_whole = all(
-                read_bytes(self.layout.path(n)).decode("latin-1") == new for n, (_, new) in change.revert.items()
+                read_bytes(self.layout.path(n)).decode("latin-1") == new for n, (_, new) in change.rewrites.items()
             )
-            self.history.commit(change.message, merged=change.merged * is_whole)
+            self.history.commit(change.message, merged=change.merged if is_whole else "")
         self._unfinished.unlink(missing_ok=True)
 
     def _apply_to_user(self, change: Change) -> bool:

@@ -42,6 +42,6 @@ def fit_files(store: Store) -> None:
         if name.endswith("/SKILL.md"):
             refresh_description(files[name], name)
         change.rewrite(name, before.get(name, b""), files[name].to_bytes())
-    if change.revert:
+    if change.rewrites:
         store.apply(change)
     write_json(marker, {n: mark for n, mark in layout.signatures().items() if not is_document(n)}, durable=False)

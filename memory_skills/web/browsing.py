@@ -31,5 +31,5 @@ def fact_list(visit: Visit) -> Response:
 
 
 def one_fact(visit: Visit) -> Response:
-    fact, sources, chain = visit.memory.why(visit.id)
-    return visit.page("fact.html", fact=fact, sources=sources, chain=chain)
+    found = visit.memory.why(visit.id)
+    return visit.page("fact.html", fact=found.fact, sources=found.sources, chain=found.chain)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 from memory_skills.errors import ConflictError, MemskillsError
-from memory_skills.store.facts import ERASED, UNCONFIRMED, Fact
+from memory_skills.store.facts import FORGOTTEN, PENDING, Fact
 from memory_skills.text.secrets import MASK
 from memory_skills.web.shown import from_shown
 from memory_skills.web.visit import Visit
@@ -43,9 +43,9 @@ def add(visit: Visit) -> Response:
         fact = visit.memory.add(draft.text, draft.category or None, draft.tag_list, scope=draft.scope or None)
     except MemskillsError as error:
         return _form(visit, None, draft, 400, str(error))
-    if fact.status == UNCONFIRMED:
+    if fact.status == PENDING:
         return visit.done("It is not clear which fact you mean, so nothing was changed. Choose here.", "/review")
-    if fact.status == ERASED:
+    if fact.status == FORGOTTEN:
         return visit.done("Forgotten:", "/", [fact.text])
     replaced = [f"It replaces: {old.text}" for old in visit.memory.why(fact.id).chain if old.id in fact.replaces]
     return visit.done(f"Remembered in {fact.category}.", "/", replaced + _masked(draft, fact))
@@ -62,7 +62,7 @@ def edit(visit: Visit) -> Response:
     tags = shown.tags if draft.tags == Draft.of(shown).tags else draft.tag_list
     visit.before_change()
     try:
-        fact = visit.memory.update(shown, draft.text, tags, category=draft.category or None, scope=draft.scope or None)
+        fact = visit.memory.update(shown, draft.text, draft.category or None, tags, scope=draft.scope or None)
     except ConflictError as error:
         return visit.page("conflict.html", 409, shown=shown, current=error.current, draft=draft)
     except MemskillsError as error:

@@ -20,12 +20,12 @@ from memory_skills.recall.retired import echoes
 from memory_skills.store import status
 from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, NOTED, Fact
-from memory_skills.store.layout import Layout
+from memory_skills.store.housekeeping import keep_house
+from memory_skills.store.layout import LEARN_LOCK, Layout
 from memory_skills.store.lock import locked
 from memory_skills.store.restated import note_restated
 from memory_skills.store.settings import read_settings
 from memory_skills.store.store import Store
-from memory_skills.store.tidy import tidy
 from memory_skills.store.upkeep import fit_files, refresh_descriptions
 
 _WAIT_FOR_WORKER_SECONDS = 3600
@@ -46,7 +46,7 @@ def consolidate(store: Store, progress: Progress = silent) -> Plan:
         with store.writing():
             fit_files(store)
             refresh_descriptions(store)
-            tidy(layout)
+            keep_house(layout)
             store.history.pack()
         if layout.user:
             with (user := Store(layout.user)).writing():
@@ -143,7 +143,7 @@ def _still_applies(index: Index, plan: Plan) -> bool:
 def _learning(store: Store, *, is_whole: bool = True) -> Iterator[Engine]:
     """One learner at a time. How it went is kept for `status` and the next session start."""
     layout, model = store.layout, ""
-    with locked(layout.state / "learn.lock", _WAIT_FOR_WORKER_SECONDS):
+    with locked(layout.state / LEARN_LOCK, _WAIT_FOR_WORKER_SECONDS):
         try:
             settings = read_settings(layout)
             model = settings.model

@@ -15,6 +15,7 @@ from memory_skills.store.layout import Layout, locate
 from memory_skills.store.lock import locked
 from memory_skills.store.settings import read_settings
 from memory_skills.store.store import Store
+from memory_skills.store.waiting import has_notes
 from memory_skills.work.consolidate import consolidate, take_notes
 from memory_skills.work.wake import BOUNDARY, TURN, WORKER_LOCK, is_called
 
@@ -52,8 +53,7 @@ def _learn(store: Store, is_boundary: bool) -> bool:
     try:
         may_learn = not is_paused(layout) and not _is_backing_off(layout)
         # What was too much for a hook needs no model, so it is done in any case.
-        with store.writing():
-            pass
+        store.catch_up()
         refresh_index(layout)
         if may_learn:
             (consolidate if is_boundary else take_notes)(store)
@@ -66,7 +66,7 @@ def _learn(store: Store, is_boundary: bool) -> bool:
 
 def _wait_until_idle(layout: Layout) -> None:
     deadline = time.monotonic() + read_settings(layout).idle_seconds
-    while status.has_notes(layout) and not is_called(layout):
+    while has_notes(layout) and not is_called(layout):
         if time.monotonic() >= deadline:
             touch(layout.state / BOUNDARY)
         time.sleep(_POLL_SECONDS)

@@ -17,14 +17,12 @@ from memory_skills.text.plain import one_line, shorten
 _ONE_SHOT = ("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence", "--model", "haiku")
 
 
-def ask_claude(settings: Settings, instructions: str, data: str, schema: Json | None) -> Reply:
+def ask_claude(settings: Settings, instructions: str, data: str, schema: Json) -> Reply:
     program = shutil.which("claude")
     if program is None:
         raise EngineError("The claude command is not on PATH. Install Claude Code, or choose another engine.")
     command = [program, *_ONE_SHOT, "--output-format", "json", "--system-prompt", instructions]
-    output, errors = _run(
-        [*command, "--json-schema", json.dumps(schema)] if schema else command, data, settings.timeout
-    )
+    output, errors = _run([*command, "--json-schema", json.dumps(schema)], data, settings.timeout)
     try:
         result = json.loads(output)
     except ValueError:

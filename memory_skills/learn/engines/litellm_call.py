@@ -19,7 +19,7 @@ QUIET_IMPORT = {
 _MAX_REPLY_TOKENS = 3000
 
 
-def ask_litellm(settings: Settings, instructions: str, data: str, schema: Json | None) -> Reply:
+def ask_litellm(settings: Settings, instructions: str, data: str, schema: Json) -> Reply:
     os.environ.update(QUIET_IMPORT)
     import litellm
     import openai
@@ -31,7 +31,7 @@ def ask_litellm(settings: Settings, instructions: str, data: str, schema: Json |
     }
     try:
         try:
-            response = litellm.completion(**request, **(shape if schema else {}))
+            response = litellm.completion(**request, **shape)
         except litellm.BadRequestError:
             # Not every server takes a schema, and the prompt describes the shape too.
             response = litellm.completion(**request)

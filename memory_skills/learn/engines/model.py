@@ -26,7 +26,7 @@ from memory_skills.text.secrets import redact
 from memory_skills.text.sentences import own_words, split_sentences
 from memory_skills.text.words import terms
 
-Ask = Callable[[Settings, str, str, Json | None], Reply]
+Ask = Callable[[Settings, str, str, Json], Reply]
 
 MAX_USER_CHARS = 6000
 MAX_AGENT_CHARS = 1200

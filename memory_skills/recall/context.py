@@ -60,7 +60,8 @@ class Page:
     def _add_fact(self, fact: Fact, words: tuple[str, ...], superseded: bool) -> bool:
         heading = _defused(f"from {fact.extra('source')}:") if is_document(fact.file) else f"memory-{fact.category}:"
         labels = [fact.date, "from the agent" if fact.origin == "agent" else ""]
-        labels += ["for all projects"] * (fact.scope == "user" and fact.category == "preferences")
+        if fact.scope == "user" and fact.category == "preferences":
+            labels.append("for all projects")
         labels += [f"superseded {fact.until}".strip()] if superseded else []
         text, ending = _defused(fact.text), f" ({', '.join(filter(None, labels))})"
         if len(heading + text + ending) + 4 > self._capacity:

@@ -1,13 +1,12 @@
 """Daily housekeeping, so that private state does not grow with use alone."""
 
-import json
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from memory_skills.store.files import Json, read_rows, touch, write_atomically
-from memory_skills.store.layout import Layout
+from memory_skills.store.files import Json, read_rows, touch, write_rows
+from memory_skills.store.layout import SOURCES, Layout
 
 SESSION_DAYS = 30
 MAX_SOURCES = 10  # for each fact
@@ -15,7 +14,7 @@ MAX_SOURCES = 10  # for each fact
 _DAY = 86_400
 
 
-def tidy(layout: Layout) -> None:
+def keep_house(layout: Layout) -> None:
     """The caller holds the write lock."""
     marker = layout.state / "tidied"
     if marker.exists() and abs(time.time() - marker.stat().st_mtime) < _DAY:
@@ -23,7 +22,7 @@ def tidy(layout: Layout) -> None:
     _remove_older(layout.state.glob("sessions/*"), SESSION_DAYS * _DAY)
     # Half-written files of killed processes. A young one may still have its writer.
     _remove_older([*layout.state.rglob(".*.????????.tmp"), *layout.skills.glob("memory*/**/.*.????????.tmp")], _DAY)
-    _trim_sources(layout.state / "sources.jsonl")
+    _trim_sources(layout.state / SOURCES)
     touch(marker)
 
 
@@ -42,4 +41,4 @@ def _trim_sources(path: Path) -> None:
             by_fact.setdefault(row["fact"], []).append(row)
     if any(len(rows) > MAX_SOURCES for rows in by_fact.values()):
         kept = (row for first, *later in by_fact.values() for row in [first, *later[1 - MAX_SOURCES :]])
-        write_atomically(path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in kept).encode())
+        write_rows(path, kept)

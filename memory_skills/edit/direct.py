@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from memory_skills.capture.guidance import GUIDANCE, read_guidance
 from memory_skills.capture.messages import clean
+from memory_skills.edit.arguments import check_category
 from memory_skills.edit.lookup import find
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.classifier import classify
@@ -18,18 +19,19 @@ from memory_skills.learn.summarizer import scratch_notes
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.recall.retired import echoes
-from memory_skills.store import status
-from memory_skills.store.change import Change, public
+from memory_skills.store.change import Change, Verb, public
 from memory_skills.store.facts import (
     ACTIVE,
+    FORGOTTEN,
     MAX_FACT_CHARS,
     MAX_TAG_CHARS,
     MAX_TAGS,
-    UNCONFIRMED,
+    PENDING,
     Fact,
     new_id,
+    now,
 )
-from memory_skills.store.layout import CATEGORIES, TRACKED, Layout, is_document
+from memory_skills.store.layout import TRACKED, Layout, is_document
 from memory_skills.store.restated import note_restated
 from memory_skills.store.store import Store
 from memory_skills.store.upkeep import fit_files
@@ -63,12 +65,7 @@ def drafted(text: str, category: str | None, tags: Iterable[str] | None, origin:
         raise MemskillsError(f"A fact has at most {MAX_TAGS} tags of {MAX_TAG_CHARS} characters each.")
     identifier = new_id(text, os.urandom(8).hex())
     category = category or kind_of(text).category
-    return Fact(identifier, text, category, time=status.now(), tags=kept, origin=origin)
-
-
-def check_category(category: str | None) -> None:
-    if category not in (None, *CATEGORIES):
-        raise MemskillsError(f"There is no category {category!r}. Choose one of {', '.join(CATEGORIES)}.")
+    return Fact(identifier, text, category, time=now(), tags=kept, origin=origin)
 
 
 def check_guidance(layout: Layout, text: str) -> None:
@@ -79,7 +76,8 @@ def check_guidance(layout: Layout, text: str) -> None:
 def add(store: Store, note: Fact) -> Fact:
     """A request to forget comes back as the fact that was forgotten, or as a pending question."""
     layout = store.layout
-    if topic := forget_topic(note.text) if note.origin == "user" else "":
+    topic = forget_topic(note.text) if note.origin == "user" else ""
+    if topic:
         note = note._replace(text=topic).with_extra("retracts", "yes")
     else:
         check_guidance(layout, note.text)
@@ -94,7 +92,7 @@ def add(store: Store, note: Fact) -> Fact:
     return plan.outcomes[note.id]
 
 
-def change_in_place(store: Store, wanted: str | Fact, verb: str, changed: Callable[[Fact], Fact]) -> Fact:
+def change_in_place(store: Store, wanted: str | Fact, verb: Verb, changed: Callable[[Fact], Fact]) -> Fact:
     """Pin a fact, or move it to another category or scope. It keeps its id and its date."""
     change = Change()
     with store.writing():
@@ -104,14 +102,14 @@ def change_in_place(store: Store, wanted: str | Fact, verb: str, changed: Callab
     return new
 
 
-def plan_in_place(change: Change, old: Fact, new: Fact, verb: str) -> Fact:
+def plan_in_place(change: Change, old: Fact, new: Fact, verb: Verb) -> Fact:
     if old.status != ACTIVE or is_document(old.file):
         raise MemskillsError(f"{old.id} is not an active fact, so it was not changed.")
     if new == old:
         return old
     if old.file.startswith(TRACKED):
         # Its line stays until the next `consolidate`, so a new fact has to take its place.
-        new = new._replace(id=new_id(old.id, status.now(), verb, new.category), replaces=(old.id,))
+        new = new._replace(id=new_id(old.id, now(), verb, new.category), replaces=(old.id,))
         change.supersede(old, new)
     else:
         change.take(old)
@@ -152,8 +150,8 @@ def forget(store: Store, wanted: Sequence[str | Fact]) -> list[Fact]:
             for copy in [fact, *copies]:
                 change.take(copy)
             # A question that is turned down must leave no tombstone, which would hide the turns behind a true fact.
-            if not (fact.status == UNCONFIRMED and (fact.extra("forgets") or fact.extra("offer"))):
+            if not (fact.status == PENDING and (fact.extra("forgets") or fact.extra("offer"))):
                 change.erase(fact)
             change.tell("Forget", fact)
         store.apply(change)
-    return facts
+    return [fact._replace(status=FORGOTTEN) for fact in facts]

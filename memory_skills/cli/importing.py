@@ -19,13 +19,14 @@ from memory_skills.cli.output import (
     warn,
 )
 from memory_skills.errors import MemskillsError
+from memory_skills.imports.formats import EMPTY
 from memory_skills.imports.importer import IMPORTED_NOW, SKIPPED, UNCHANGED
 from memory_skills.imports.sources import found_for
 from memory_skills.memory import Memory
 from memory_skills.store.layout import locate
 from memory_skills.store.settings import Settings, read_settings
 from memory_skills.text.plain import plural
-from memory_skills.transcripts.past import Past
+from memory_skills.transcripts.past import Past, read_past
 from memory_skills.transcripts.reading import MAX_FILE_BYTES, TOO_LARGE
 from memory_skills.transcripts.recording import Recorded
 
@@ -47,8 +48,10 @@ def ingest(paths: tuple[Path, ...], past: bool, dry_run: bool, yes: bool, as_jso
     """
     if bool(paths) == past or (dry_run and not past):
         raise click.UsageError("Give either the paths of transcripts, or --past to find them. --dry-run needs --past.")
-    memory = open_memory(create=True)
-    result = _ingest_past(memory, dry_run, yes, warn if as_json else say) if past else _ingest_files(memory, paths)
+    if not past:
+        result = _ingest_files(open_memory(create=True), paths)
+    else:
+        result = _ingest_past(dry_run, yes, warn if as_json else say)
     for problem in result.problems[:_SHOWN_PROBLEMS]:
         warn(problem)
     if as_json:
@@ -88,8 +91,8 @@ def _read(file: Path) -> bytes:
         return bytes(stream.read(MAX_FILE_BYTES + 1))
 
 
-def _ingest_past(memory: Memory, dry_run: bool, yes: bool, tell: Callable[[str], None]) -> Recorded:
-    past, settings = memory.past_turns(), read_settings(locate(Path()))
+def _ingest_past(dry_run: bool, yes: bool, tell: Callable[[str], None]) -> Recorded:
+    past, settings = read_past(locate(Path())), read_settings(locate(Path()))
     turns = sum(message.role == USER for message in past.fresh)
     sessions = ", ".join(plural(count, f"{host} session") for host, count in past.sessions.items())
     tell(
@@ -100,7 +103,7 @@ def _ingest_past(memory: Memory, dry_run: bool, yes: bool, tell: Callable[[str],
     asks = past.fresh and is_interactive() and not yes
     if dry_run or (asks and not click.confirm("Record them?", default=True)):
         return Recorded(0, 0, past.problems)
-    return memory.record_past(past)
+    return open_memory(create=True).record_past(past)
 
 
 def _cost(past: Past, settings: Settings) -> str:
@@ -114,9 +117,8 @@ def _cost(past: Past, settings: Settings) -> str:
         if cost.dollars is None
         else f"about ${max(cost.dollars, 0.01):.2f} at list prices"
     )
-    cap = f" Past {settings.daily_calls:g} calls a day, the offline engine takes over." * (
-        cost.calls > settings.daily_calls
-    )
+    is_capped = cost.calls > settings.daily_calls
+    cap = f" Past {settings.daily_calls:g} calls a day, the offline engine takes over." if is_capped else ""
     size = f"{plural(cost.calls, 'call')} and {cost.tokens:,} tokens"
     return f"With {settings.model} that would cost roughly {size}, {price}.{cap}"
 
@@ -148,9 +150,7 @@ def import_files(paths: tuple[Path, ...], takes_all: bool, as_json: bool) -> Non
         say(f"{plural(len(outcomes), 'file')}: {totals}.", "bold")
     # In a folder, a file of another kind is to be expected. One that was named and could not be read is a failure.
     named = {str(Path(os.path.abspath(path))) for path in paths}
-    if failed := [
-        each for each in outcomes if each.status == SKIPPED and each.path in named and each.detail != "empty"
-    ]:
+    if failed := [each for each in outcomes if each.status == SKIPPED and each.path in named and each.detail != EMPTY]:
         raise MemskillsError(f"{failed[0].path} was skipped: {failed[0].detail}. The rest is kept.")
 
 

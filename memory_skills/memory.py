@@ -82,6 +82,10 @@ class Memory:
         return SCOPES if self._layout.user else SCOPES[:1]
 
     @property
+    def is_paused(self) -> bool:
+        return pause.is_paused(self._layout)
+
+    @property
     def warnings(self) -> list[str]:
         """What the user should know about the calls made so far, such as a file that was restored."""
         warnings = list(dict.fromkeys(self._store.warnings))
@@ -266,7 +270,7 @@ class Memory:
         return diagnose(self._store, fix=fix)
 
     def _check_not_paused(self) -> None:
-        if pause.is_paused(self._layout):
+        if self.is_paused:
             raise MemskillsError(pause.PAUSED)
 
     def _check_store_for(self, scope: str | None) -> None:

@@ -29,7 +29,7 @@ def problems(memory, **options):
 
 def test_a_sound_installation_passes_and_the_trial_leaves_no_trace(installed):
     lines = installed.run("doctor").stdout.splitlines()
-    assert lines == [f"ok       {area}" for area in ("files", "index", "git", "hooks", "engine", "queue")]
+    assert lines == [f"ok       {area}" for area in ("files", "index", "git", "hooks: claude", "engine", "queue")]
     assert not installed.files_holding("Zephyr")
 
 

@@ -7,7 +7,7 @@ import pytest
 from memory_skills import ConflictError, MemskillsError
 from memory_skills.store.layout import user_layout
 from memory_skills.web.charts import growth_chart
-from tests.project import tell, texts
+from tests.project import ARKA, tell, texts
 
 QUAY, GOOSE = "Quay runs on port 7100.", "All our migrations go through goose."
 MOVED = "Quay runs on port 7200."
@@ -98,7 +98,7 @@ def test_undoing_an_earlier_commit_keeps_what_came_after(project, memory, change
 def test_an_undo_that_cannot_be_done_says_why(project, memory):
     memory.update(memory.add(QUAY), MOVED)
     _, added, created = memory.log()
-    for commit, cause in ((added.id, "changed since"), (created.id, "changed no fact"), ("abcdef1", "no commit")):
+    for commit, cause in ((added.id, "changed since"), (created.id, "only upkeep"), ("abcdef1", "no commit")):
         assert cause in project.run("undo", commit, exits=1).stderr
     assert texts(memory) == [MOVED]
 
@@ -127,3 +127,70 @@ def test_the_chart_counts_a_corrected_fact_once(memory):
     tell(memory, "The billing service moved to port 8002.", GOOSE, day=4)
     bars = growth_chart(memory.facts(status="all"), date(2026, 3, 6)).bars
     assert [bars[f"2026-03-0{day}"]["knowledge"] for day in range(1, 7)] == [0, 1, 1, 1, 2, 2]
+
+
+def test_undoing_an_earlier_delete_puts_lines_back_under_their_heading(project, memory):
+    section = "\n## Deploys\n\nAsk Timur first.\n- Deploys go out on Tuesdays.\n  - Never on holidays.\n"
+    type_into(project, section)
+    memory.forget(memory.search("Tuesdays")[0])
+    forgotten = memory.log(1)[0]
+    memory.add(GOOSE)
+    memory.undo(forgotten.id)
+    whole = project.skill("knowledge").read_text()
+    assert section in whole
+    project.skill("knowledge").write_text(whole.replace(section, ""))
+    edited = memory.log(1)[0]
+    memory.add(QUAY)
+    memory.undo(edited.id)
+    assert section in project.skill("knowledge").read_text() and len(memory.facts()) == 4
+    assert "Never on holidays." in [fact.text for fact in memory.browse(topic="deploys").facts]
+
+
+def test_a_delete_is_not_undone_once_the_fact_was_added_anew(memory):
+    memory.forget(memory.add(QUAY))
+    forgotten = memory.log(1)[0]
+    memory.add(QUAY)
+    with pytest.raises(MemskillsError, match="again"):
+        memory.undo(forgotten.id)
+
+
+def test_a_reworded_line_is_not_contradicted_by_the_turn_behind_it(project, memory):
+    tell(memory, ARKA)
+    project.skill("knowledge").write_text(project.skill("knowledge").read_text().replace("Timur owns", "Olga owns"))
+    loaded = memory.load("Who owns Arka?").text
+    assert "Olga" in loaded and "Timur" not in loaded
+    memory.undo()
+    assert "Timur" in memory.load("Who owns Arka?").text
+    memory.undo()
+    memory.purge(memory.search("Olga")[0])
+    assert project.files_holding("Timur owns") == []
+
+
+def test_a_forgotten_fact_takes_its_earlier_versions_with_it(memory):
+    tell(memory, QUAY)
+    latest = memory.update(memory.update(memory.facts()[0], MOVED), "Quay runs on port 7300.")
+    assert "7100" in memory.load("Which port did Quay use before?").text
+    memory.forget(latest)
+    assert "Quay runs" not in memory.load("Which port did Quay use before?").text
+    assert len([place for place in memory.purge(latest.id).elsewhere if "earlier version" in place]) == 2
+
+
+def test_a_late_approval_replaces_what_holds_by_then(memory):
+    fact = memory.add(QUAY)
+    proposal = memory.update(fact, MOVED, agent=True)
+    mine = memory.update(fact, "Quay runs on port 7300.")
+    assert memory.pending()[0].would_replace == [mine]
+    memory.approve(proposal)
+    assert texts(memory) == [MOVED]
+
+
+def test_add_keeps_every_tag_and_says_what_it_knew_or_may_contradict(project):
+    tags = [f"tag{number}" for number in range(12)]
+    fact = project.memory.add(QUAY, tags=tags)
+    assert list(fact.tags) == tags
+    assert "known already" in project.run("add", QUAY, "--category", "lessons").stderr
+    assert f"forget {fact.id}" in project.run("add", MOVED).stderr
+
+
+def test_doctor_does_not_call_missing_hooks_ok(project):
+    assert "none     hooks" in project.run("doctor").stdout

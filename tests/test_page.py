@@ -204,6 +204,28 @@ def test_the_queue_is_reviewed_by_keyboard_and_many_at_once(page, memory):
     assert set(texts(memory)) == {RULES[0], *RULES[2:], "Never edit vendor/."}
 
 
+def test_a_double_click_approves_one_rule(page, memory):
+    for rule in RULES:
+        memory.add(rule, agent=True)
+    page.goto("/review")
+    page.locator(".proposal [value=approve]").first.click()
+    expect(page.locator(".proposal")).to_have_count(3)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.keyboard.press("r")
+    told(page, "Rejected")
+    assert texts(memory) == RULES[:1]
+
+
+def test_a_row_that_is_out_of_date_opens_the_version_that_holds(page, memory):
+    fact = memory.add(QUAY)
+    page.reload()
+    memory.update(fact, "Quay runs on port 7200.")
+    press(page, "Delete")
+    expect(page.get_by_role("alert")).to_contain_text("corrected meanwhile")
+    expect(page.locator("dialog blockquote")).to_contain_text("7200")
+
+
 def test_a_rule_that_was_reworded_after_it_was_shown_is_not_approved(page, project, memory):
     memory.add(RULES[0], agent=True)
     page.goto("/review")

@@ -15,9 +15,53 @@ _SANDBOX_ADVICE = (
     " In an agent's sandbox, write through the memskills MCP tools (save_memory), which run outside it;"
     " the user registers them with `memskills init --mcp`."
 )
+_SECTIONS: dict[str, dict[click.Command, str]] = {
+    "Set up": {
+        setup.init: "Create the memory and install the agents' hooks.",
+        demo.demo: "Watch the whole flow on a bundled conversation.",
+        importing.ingest: "Record past sessions or transcripts.",
+        importing.import_files: "Import other tools' memory files.",
+        setup.uninstall: "Take the hooks out. The memory stays.",
+    },
+    "Look": {
+        serving.ui: "See and correct the memory in a browser.",
+        reading.list_facts: "List facts, newest first.",
+        reading.search: "Find facts.",
+        reading.load: "Print what the agent would get for a prompt.",
+        reading.why: "Show a fact's source and its corrections.",
+        reading.log: "Show the memory's commits.",
+        reading.status: "Show what is stored, waiting or wrong.",
+    },
+    "Change": {
+        writing.add: "Remember a fact now, or correct one.",
+        writing.forget: "Stop a fact from being loaded.",
+        writing.move: "Move a fact to another category or scope.",
+        writing.pin: "Keep a fact at the top of every brief.",
+        review.review: "Approve or reject what an agent proposed.",
+        writing.undo: "Revert a change.",
+    },
+    "Look after": {
+        writing.consolidate: "Learn from what is queued, and write shared facts.",
+        exchange.sync: "Exchange the memory with a git remote.",
+        setup.pause: "Stop recording.",
+        setup.resume: "Record again.",
+        doctor.doctor: "Check that everything works.",
+        serving.watch: "Follow transcripts, for agents without hooks.",
+    },
+    "Called by other programs": {
+        serving.hook: "Answer one event of an agent.",
+        serving.mcp: "Serve the MCP tools over stdio.",
+        exchange.merge_driver: "Merge a shared file for git.",
+    },
+}
 
 
 class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{command.name:<12}", summary) for command, summary in commands.items()])
+
     def invoke(self, ctx: click.Context) -> object:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
@@ -49,7 +93,6 @@ def cli() -> None:
     """
 
 
-for module in (setup, demo, importing, writing, review, reading, exchange, serving, doctor):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
-            cli.add_command(command)
+for commands in _SECTIONS.values():
+    for command in commands:
+        cli.add_command(command)

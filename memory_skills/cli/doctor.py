@@ -17,17 +17,23 @@ def doctor(fix: bool, as_json: bool) -> None:
     Example:
       memskills doctor --fix
     """
-    report = open_memory().doctor(fix=fix)
+    memory = open_memory()
+    report = memory.doctor(fix=fix)
     if as_json:
         print_json(asdict(report))
     else:
         for problem in report.fixed:
             say(f"fixed    {problem}", "yellow")
         for area, problems in report.problems.items():
-            say(
-                "\n".join(f"problem  {area}: {problem}" for problem in problems) or f"ok       {area}",
-                "red" if problems else "green",
-            )
+            if problems:
+                say("\n".join(f"problem  {area}: {problem}" for problem in problems), "red")
+            elif area != "hooks":
+                say(f"ok       {area}", "green")
+            elif hosts := memory.status().hosts:
+                say(f"ok       hooks: {', '.join(hosts)}", "green")
+            else:
+                # No failure: the plugin, MCP, `watch` and the library need none.
+                say("none     hooks: no agent has any here. To record your sessions, run `memskills init`.", "yellow")
         if report.fixable:
             say(f"\n`memskills doctor --fix` mends {report.fixable} of these.", "bold")
     if any(report.problems.values()):

@@ -30,23 +30,25 @@ _HOSTED = {
 def ask_for_engine() -> str:
     offers = [_CLAUDE] if shutil.which("claude") else []
     offers += [offer for variable, offer in _HOSTED.items() if os.environ.get(variable)] + _ollama() + [_OFFLINE]
+    if len(offers) == 1:
+        return _OFFLINE.model
     say("Which engine should take the notes? A light model does it better than the offline engine.\n", "bold")
     for number, offer in enumerate(offers, 1):
         say(f"  {number}. {offer.model}{' (recommended)' if number == 1 and offer != _OFFLINE else ''}")
         say(f"     Cost: {offer.cost}.\n     Your redacted text {offer.destination}.", "dim")
     say("\nAny other litellm model: memskills init --model NAME", "dim")
-    if len(offers) == 1:
-        return _OFFLINE.model
     choice: int = click.prompt("Engine", type=click.IntRange(1, len(offers)), default=1)
     return offers[choice - 1].model
 
 
 def describe_engine(settings: Settings) -> str:
     if settings.model == "offline":
+        other = "claude-cli" if shutil.which("claude") else "NAME"
         return (
-            "Engine: offline; no text leaves this machine. A model "
-            "takes better notes: memskills init --model claude-cli"
+            f"Engine: offline; no text leaves this machine. A model takes better notes: memskills init --model {other}"
         )
+    if settings.model == "claude-cli" and not shutil.which("claude"):
+        return "Engine: claude-cli, but claude is not on PATH. Turns wait until it is, or until you choose another."
     destination = settings.api_base or ("Anthropic" if settings.model == "claude-cli" else "its provider")
     return (
         f"Engine: {settings.model}; redacted turns go to {destination}, "

@@ -53,7 +53,7 @@ def _stores_to_sync(url: str | None, only_user: bool, only_project: bool) -> dic
     return stores
 
 
-@click.command("merge-driver", hidden=True)
+@click.command("merge-driver")
 @click.argument("paths", nargs=3, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def merge_driver(paths: tuple[Path, Path, Path]) -> None:
     """What git calls to merge a shared file fact by fact. The result replaces the second file.

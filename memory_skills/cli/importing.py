@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from memory_skills.capture.messages import USER
+from memory_skills.cli import writing
 from memory_skills.cli.output import (
     is_interactive,
     json_option,
@@ -59,7 +60,9 @@ def ingest(paths: tuple[Path, ...], past: bool, dry_run: bool, yes: bool, as_jso
     else:
         known = f"; {result.repeated:,} already known." if result.repeated else "."
         say(f"Recorded {plural(result.added, 'new message')}{known}")
-        if result.added:
+        if result.added and past and is_interactive() and not yes:
+            click.get_current_context().invoke(writing.consolidate)
+        elif result.added:
             say("Learn from them now: memskills consolidate", "dim")
     if result.problems:
         count = len(result.problems)
@@ -101,7 +104,7 @@ def _ingest_past(dry_run: bool, yes: bool, tell: Callable[[str], None]) -> Recor
     if past.fresh:
         tell(_cost(past, settings))
     asks = past.fresh and is_interactive() and not yes
-    if dry_run or (asks and not click.confirm("Record them?", default=True)):
+    if dry_run or (asks and not click.confirm("Learn from them?", default=True)):
         return Recorded(0, 0, past.problems)
     return open_memory(create=True).record_past(past)
 

@@ -23,7 +23,7 @@ from memory_skills.recall.context import Context
 from memory_skills.recall.loader import PROMPT_CHARS
 from memory_skills.recall.search import STATUSES
 from memory_skills.store.facts import ACTIVE, Fact
-from memory_skills.store.layout import CATEGORIES
+from memory_skills.store.layout import CATEGORIES, TRACKED
 from memory_skills.text.plain import plural
 
 _SCREENFUL = 50
@@ -136,7 +136,8 @@ def why(fact_id: str, as_json: bool) -> None:
         where = f" in session {source.session}" if source.session else ", added directly"
         say(f"\nSaid on {source.time[:16].replace('T', ' at ')}{where}:\n  “{source.quote}”")
     if not sources:
-        say("\nWritten straight into the file.")
+        is_shared = fact.file.startswith(TRACKED)
+        say("\nFrom a shared file; `git blame` names its author." if is_shared else "\nWritten straight into the file.")
     if len(chain) > 1:
         say("\nCorrections, oldest first:")
         print_facts(chain)

@@ -50,7 +50,8 @@ def _walk(memory: Memory, facts: list[Fact]) -> None:
     place = 0
     while place < len(facts):
         _show(memory, facts[place])
-        question = f"({place + 1}/{len(facts)}) Keep it? [y]es, [n]o, [e]dit, [s]kip, [a]ll the rest, [q]uit"
+        asked = "Forget it?" if facts[place].extra("forgets") else "Keep it?"
+        question = f"({place + 1}/{len(facts)}) {asked} [y]es, [n]o, [e]dit, [s]kip, [a]ll the rest, [q]uit"
         answer = click.prompt(question, type=click.Choice(list("ynesaq"), case_sensitive=False), show_choices=False)
         try:
             _carry_out(memory, answer, facts[place:])
@@ -64,6 +65,7 @@ def _carry_out(memory: Memory, answer: str, remaining: list[Fact]) -> None:
     fact = remaining[0]
     if answer == "y":
         memory.approve([fact])
+        say("Forgotten." if fact.extra("forgets") else "Kept.", "green")
     elif answer == "n":
         memory.reject([fact])
     elif answer == "e":
@@ -82,6 +84,5 @@ def _show(memory: Memory, fact: Fact) -> None:
         where = f"in session {source.session}" if source.session else "added directly"
         who = "the agent" if is_agents else "you"
         say(f"  From {who} on {source.time[:10]}, {where}: “{source.quote}”", "dim")
-    for old in found.chain:
-        if old.id in fact.replaces:
-            say(f"  It would replace: {old.text}", "yellow")
+    for old in found.would_replace:
+        say(f"  It would replace: {old.text}", "yellow")

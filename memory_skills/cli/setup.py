@@ -66,7 +66,8 @@ def init(
     asks = is_first and not for_user and is_interactive()
     if asks and layout.git_dir and not folders and click.confirm(_SHARE_QUESTION):
         folders = list(TEAM_FOLDERS)
-    changes += steps.share(layout, folders) + steps.set_up_hosts(layout, names, mcp)
+    changes += steps.share(layout, folders)
+    changes += (hooked := steps.set_up_hosts(layout, names, mcp))
     if asks and _claim_first_offer() and click.confirm(_USER_QUESTION):
         changes += _create(user_layout()) + steps.set_up_hosts(user_layout(), names, mcp)
     offers_pointer = "codex" in names and not for_user and not has_pointer(layout.checkout)
@@ -76,7 +77,8 @@ def init(
     say(describe_engine(read_settings(layout)), "dim")
     if offers_pointer and not has_pointer(layout.checkout):
         say("Without hooks, Codex needs a pointer in AGENTS.md to find the memory: memskills init --pointer", "dim")
-    _say_next_steps(names)
+    if hooked or not names:
+        _say_next_steps(names)
 
 
 def _claim_first_offer() -> bool:
@@ -133,7 +135,8 @@ def uninstall(only_project: bool, only_user: bool) -> None:
     changes = steps.take_out(layouts, user_hooks_stay=only_project)
     say("\n".join(changes) or "No hooks were installed here; nothing changed.")
     for layout in (layout for layout in layouts if layout.exists):
-        say(f"The memory is kept in {layout.skills}, and its history in {layout.state}.", "dim")
+        say(f"The memory is kept in {layout.skills}, and its history and journal in {layout.state}.", "dim")
+    say("Any other project in which you ran `init` keeps its hooks until you run `uninstall` there.", "dim")
 
 
 @click.command()

@@ -53,6 +53,8 @@ def consolidate(dry_run: bool, deep: bool, as_json: bool) -> None:
 def add(text: str, category: str | None, tags: tuple[str, ...], agent: bool, scope: str | None, as_json: bool) -> None:
     """Remember a fact now, or correct one in plain words. TEXT may be - for stdin.
 
+    It replaces another fact only if it names a change, with words such as "now" or "moved to".
+
     \b
     Example:
       memskills add "Staging runs Postgres 16." --tag database
@@ -69,7 +71,8 @@ def add(text: str, category: str | None, tags: tuple[str, ...], agent: bool, sco
     elif fact.status == PENDING:
         say(f"Pending as {fact.id}: {fact.text}\nIt applies once the user approves it with `memskills review`.")
     else:
-        say(f"Remembered in {fact.category} as {fact.id}: {fact.text}")
+        everywhere = ", for all your projects," if fact.scope == "user" else ""
+        say(f"Remembered in {fact.category}{everywhere} as {fact.id}: {fact.text}")
         for old in memory.why(fact.id).chain if fact.replaces else []:
             if old.id in fact.replaces:
                 say(f"It replaces {old.id}: {old.text}", "yellow")
@@ -160,4 +163,5 @@ def undo(commit_id: str | None, as_json: bool) -> None:
     if as_json:
         print_json(commit._asdict())
     else:
-        say(f"Undid {commit.id}: {commit.subject}")
+        say("\n  ".join([f"Undid {commit.id}: {commit.subject}", *commit.body.splitlines()[:_SHOWN_CHANGES]]))
+        say("Another `undo` brings it back. To go further back: memskills log, then memskills undo COMMIT", "dim")

@@ -44,9 +44,15 @@ from memory_skills.text.secrets import redact
 class _Literal(OfflineEngine):
     """What is added on purpose is kept as worded, and displaces a fact only if it says that something changed."""
 
+    def __init__(self) -> None:
+        self.spared: tuple[Fact, ...] = ()  # those that it seems to contradict
+
     def classify(self, note: Fact, related: list[Fact]) -> Verdict:
-        verdict = super().classify(note, related) if names_a_change(note.text) else Verdict("add")
-        return verdict if verdict.action == "replace" else Verdict("add")
+        verdict = super().classify(note, related)
+        if verdict.action == "replace" and names_a_change(note.text):
+            return verdict
+        self.spared = verdict.facts if verdict.action == "replace" else ()
+        return Verdict("add")
 
 
 def drafted(text: str, category: str | None, tags: Iterable[str] | None, origin: str) -> Fact:
@@ -75,20 +81,27 @@ def check_guidance(layout: Layout, text: str) -> None:
 
 def add(store: Store, note: Fact) -> Fact:
     """A request to forget comes back as the fact that was forgotten, or as a pending question."""
-    layout = store.layout
+    layout, engine = store.layout, _Literal()
     topic = forget_topic(note.text) if note.origin == "user" else ""
     if topic:
         note = note._replace(text=topic).with_extra("retracts", "yes")
     else:
         check_guidance(layout, note.text)
     with store.writing():
-        plan = with_index(layout, lambda index: classify(layout, index, [note], _Literal(), silent))
+        plan = with_index(layout, lambda index: classify(layout, index, [note], engine, silent))
         store.apply(plan.change)
         fit_files(store)
         store.history.pack()
     note_restated(layout, plan.restated)
     if note.id not in plan.outcomes:
         raise MemskillsError(f"No fact is about {topic!r}, so nothing was forgotten. `memskills search` may find it.")
+    if plan.counts["already known"]:
+        store.warnings.append("It was known already, so it keeps its category, scope and tags.")
+    store.warnings += [
+        f"It may contradict “{old.text}” If that no longer holds: `memskills forget {old.id}`"
+        for old in engine.spared[:1]
+        if old.status == ACTIVE
+    ]
     return plan.outcomes[note.id]
 
 
@@ -122,8 +135,8 @@ def moved(fact: Fact, category: str | None, scope: str | None) -> Fact:
     return in_scope(fact, scope) if scope and scope != fact.scope else fact
 
 
-def gather_personal_facts(store: Store) -> int:
-    """Move to the user's store what this project already knows about the person."""
+def gather_personal_facts(store: Store) -> list[str]:
+    """Move to the user's store what this project already knows about the person. Returns the texts."""
 
     def plan(index: Index) -> None:
         for fact in index.facts(ACTIVE, "identity") + index.facts(ACTIVE, "preferences"):
@@ -136,7 +149,7 @@ def gather_personal_facts(store: Store) -> int:
     with store.writing():
         with_index(store.layout, plan)
         store.apply(change)
-    return len(change.lines)
+    return [line.partition(": ")[2] for line in change.lines]
 
 
 def forget(store: Store, wanted: Sequence[str | Fact]) -> list[Fact]:

@@ -17,9 +17,11 @@ def find(index: Index, wanted: str | Fact) -> Fact:
     fact = _with_id(index, wanted.id)
     if fact and _what_is_seen(fact) == _what_is_seen(wanted):
         return fact
-    current = _latest(index, fact) if fact else _in_its_place(index, wanted)
+    current = latest(index, fact) if fact else _in_its_place(index, wanted)
     outcome = f"It now reads “{shorten(current.text, 200)}” ({current.status})." if current else "It is gone."
-    raise ConflictError(f"{wanted.id} has changed since it was read, so nothing was done. {outcome}", current)
+    raise ConflictError(
+        f"“{shorten(wanted.text, 80)}” has changed since it was read, so nothing was done. {outcome}", current
+    )
 
 
 def _with_id(index: Index, fact_id: str) -> Fact | None:
@@ -30,7 +32,7 @@ def _what_is_seen(fact: Fact) -> tuple[object, ...]:
     return fact.text, fact.tags, fact.category, fact.status, fact.scope, fact.replaces
 
 
-def _latest(index: Index, fact: Fact) -> Fact | None:
+def latest(index: Index, fact: Fact) -> Fact | None:
     """The end of its chain of corrections, unless that was forgotten."""
     seen = {fact.id}
     while fact.status == SUPERSEDED:

@@ -12,7 +12,7 @@ from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.recall.recaps import RECAPS
 from memory_skills.store.change import Change
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, parse_bullet
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, ancestors, parse_bullet
 from memory_skills.store.files import read_bytes, read_rows, write_atomically, write_rows
 from memory_skills.store.git import has_git, project_git
 from memory_skills.store.layout import (
@@ -64,9 +64,11 @@ def purge(store: Store, wanted: str | Fact) -> Purged:
         if (tracked := _tracked_files_with(layout, fact)) or remote:
             _hide_copies(store, fact)
         delete_index(layout)
+    earlier = ancestors(fact, {other.id: other.replaces for other in others})
     places = [
         f"{layout.path(name)}, which the repository tracks. `consolidate` takes the line out." for name in tracked
     ]
+    places += [f"The fact {other.id}, an earlier version. Purge that too." for other in others if other.id in earlier]
     places += [f"The fact {other.id}, which repeats it." for other in others if fact.text in other.text]
     places += [f"The history at {redact(remote)}, and on the machines that sync with it."] if remote else []
     return Purged(fact, list(dict.fromkeys(places + _outside_the_memory(layout, fact) + elsewhere)))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memory_skills.edit.direct import check_guidance, drafted, forget
-from memory_skills.edit.lookup import find
+from memory_skills.edit.lookup import find, latest
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.scope import follows_the_user, in_scope
 from memory_skills.recall.index import Index
@@ -38,7 +38,10 @@ def approve(
             check_guidance(store.layout, fact.text)
             if fact.file.startswith(TRACKED):  # whose line would win over ours
                 fact = fact._replace(id=new_id(fact.id, fact.text), replaces=(*fact.replaces, fact.id))
-        olds = [old for old_id in fact.replaces for old in index.with_id(old_id) if old.status in (ACTIVE, PENDING)]
+        # What it corrects may have been corrected since.
+        standing = (latest(index, old) for old_id in fact.replaces for old in index.with_id(old_id))
+        olds = [old for old in standing if old and old.status in (ACTIVE, PENDING)]
+        fact = fact._replace(replaces=tuple(dict.fromkeys([*fact.replaces, *(old.id for old in olds)])))
         # Approved, it is the user's word, which an agent cannot change unasked.
         fact = public(fact._replace(origin="user"))
         is_general = store.layout.user and follows_the_user(fact, store.layout, index)
@@ -53,6 +56,7 @@ def approve(
     change = Change()
     with store.writing(timeout):
         approved = with_index(store.layout, plan)
+        change.subject = f"Approve {len(approved)} proposals" if len(approved) > 1 else ""
         store.apply(change)
     return approved
 

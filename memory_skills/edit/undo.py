@@ -1,6 +1,9 @@
 """Reverting a commit in a new one: the last change byte for byte, an earlier one fact by fact."""
 
+from memory_skills.edit.lost_lines import lost_lines
 from memory_skills.errors import MemskillsError
+from memory_skills.recall.index import Index
+from memory_skills.recall.indexing import with_index
 from memory_skills.store.change import Change, is_own_file, placed
 from memory_skills.store.facts import ACTIVE, NOTED, Fact, parse_bullet
 from memory_skills.store.files import decode, read_bytes
@@ -20,7 +23,7 @@ def undo(store: Store, commit_id: str | None = None) -> Commit:
         if commit is None:
             raise MemskillsError("Nothing to undo: the memory has not changed since it was created.")
         if commit.is_upkeep:
-            raise MemskillsError(f"{commit.id} changed no fact, so there is nothing to undo.")
+            raise MemskillsError(f"{commit.id} is only upkeep, so there is nothing to undo.")
         if history.is_synced(commit):
             raise MemskillsError(
                 "That change has been through `sync`, and undoing it could take other machines' facts away. "
@@ -70,13 +73,30 @@ def _restore_facts(layout: Layout, versions: Versions, change: Change) -> None:
     for fact in added:
         change.take(fact)
     successors = {key: fact for fact in added if fact.status == ACTIVE for key in (fact.id, *fact.replaces)}
-    for fact in _removed(versions):
+    removed = _removed(versions)
+    _check_not_back(layout, removed, added)
+    for fact in removed:
         name = fact.file if layout.path(fact.file).exists() else placed(fact, fact.status).file
         if fact.id in successors and successors[fact.id].file == name:
             change.reword(successors[fact.id], fact.bullet.lstrip())
         change.add.setdefault(name, []).append(fact.bullet.lstrip())
-    if not (change.add or change.remove or change.rewrites):
+    for name in (name for name in versions if not is_document(name) and layout.path(name).exists()):
+        reworded = [fact.bullet for fact in removed if fact.id in successors and successors[fact.id].file == name]
+        if lines := lost_lines(*versions[name], reworded):
+            change.restored[name] = lines
+    if not (change.add or change.remove or change.rewrites or change.restored):
         raise MemskillsError("That commit changed no fact, and only the last change can be undone byte for byte.")
+
+
+def _check_not_back(layout: Layout, returning: list[Fact], leaving: list[Fact]) -> None:
+    """A deleted fact may have been added anew, or brought back by an earlier undo."""
+    staying = _active_texts(with_index(layout, Index.facts)) - _active_texts(leaving)
+    if again := sorted(staying & _active_texts(returning)):
+        raise MemskillsError(f"“{shorten(again[0], 80)}” is in the memory again, so nothing was undone.")
+
+
+def _active_texts(facts: list[Fact]) -> set[str]:
+    return {fact.text for fact in facts if fact.status == ACTIVE}
 
 
 def _of_user(layout: Layout, versions: Versions) -> Versions:

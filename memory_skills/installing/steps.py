@@ -33,15 +33,19 @@ def share(layout: Layout, folders: list[str]) -> list[str]:
     is_new = bool(folders) and start_sharing(Store(layout), folders)
     if layout.shared or is_tracked_by_repository(layout):
         set_merge_driver(layout, merge_command())
-    advice = "`memskills consolidate` writes new facts there; commit them like code."
+    advice = (
+        "What is known so far is in those files, and `memskills consolidate` adds new facts. "
+        "Read them before you commit: a line that you take out stays private."
+    )
     return [f"The repository may now track {', '.join(folders)} in .agents/skills. {advice}"] if is_new else []
 
 
 def fill_user_store(folder: Path) -> list[str]:
     """With what the project in this folder already knows about the person."""
     project = locate(folder)
-    moved = gather_personal_facts(Store(project)) if project.exists and project != user_layout() else 0
-    return [f"Moved {plural(moved, 'fact')} about you there from this project."] if moved else []
+    moved = gather_personal_facts(Store(project)) if project.exists and project != user_layout() else []
+    heading = f"Moved {plural(len(moved), 'fact')} about you there from this project. `memskills undo` takes them back."
+    return [heading, *(f"  {text}" for text in moved)] if moved else []
 
 
 def take_out(layouts: list[Layout], *, user_hooks_stay: bool) -> list[str]:

@@ -30,6 +30,7 @@ from memory_skills.text.words import stem
 MAX_FACTS = 200_000
 
 _RELATED = 8
+_USUAL_TAGS = 8
 _MAX_PROPOSALS = 5
 
 
@@ -127,7 +128,8 @@ class _Sorter:
             for word in (*keywords(old.text)[:5], *old.tags)
             if stem(word) not in statement(note.text).terms
         ]
-        tags = tuple(dict.fromkeys([*note.tags, *(word for word in inherited if not _is_value(word, older))]))[:8]
+        tags = tuple(dict.fromkeys([*note.tags, *(word for word in inherited if not _is_value(word, older))]))
+        tags = tags[: max(len(note.tags), _USUAL_TAGS)]
         fact = public(note)._replace(replaces=tuple(old.id for old in older), tags=tags)
         fact = self._scoped(fact.with_extra("ends", end_date(fact.text, fact.date)), note)
         fact = fact.with_extra("pin", "yes" if note.is_pinned or any(old.is_pinned for old in older) else "")

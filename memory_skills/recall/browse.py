@@ -15,6 +15,7 @@ from memory_skills.text.words import stem, without_accents
 FILTERS = ("category", "topic", "tag", "scope")
 _SHORTEST_STEM = 4
 _CLOSEST = 20
+_AROUND_WORDS = "\"'“”,;?!"
 
 Labels = dict[str, tuple[str, ...]]  # a fact's values under each filter
 
@@ -39,7 +40,7 @@ def browse(
     if pinned:
         ids = {fact.id for fact in index.pinned()}
         outlines = {doc: fact for doc, fact in outlines.items() if fact.id in ids}
-    words = [_opening(word) for word in without_accents(query.lower()).split()]
+    words = [_opening(word.strip(_AROUND_WORDS) or word) for word in without_accents(query.lower()).split()]
     docs = [doc for doc, fact in outlines.items() if _has_all(fact, words)]
     if is_approximate := bool(words) and not docs:
         doc_of = {fact.id: doc for doc, fact in outlines.items()}

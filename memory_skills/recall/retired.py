@@ -39,12 +39,23 @@ class Retired:
     def behind(self, item: Fact | Excerpt) -> Fact | None:
         """The forgotten or replaced fact that the item is, states or echoes."""
         if isinstance(item, Fact):
-            return item if item.status == SUPERSEDED or item.id in self.hidden else None
+            return self._or_its_end(item) if item.status == SUPERSEDED or item.id in self.hidden else None
         if not self._shelves and not self.hidden:
             return None
         candidates = self._candidates(set(terms(item.text))) + self._hidden_facts
         candidates.sort(key=lambda fact: fact.status != FORGOTTEN)
-        return next((fact for fact in candidates if self._gives_away(item, fact)), None)
+        return next((self._or_its_end(fact) for fact in candidates if self._gives_away(item, fact)), None)
+
+    def _or_its_end(self, fact: Fact) -> Fact:
+        """A forgotten fact takes its earlier versions with it."""
+        if fact.status != SUPERSEDED or FORGOTTEN_SHELF not in self._shelves or self.successor(fact):
+            return fact
+        later = [fact]
+        for _ in range(_MAX_CHAIN):
+            later = [new for old in later if old.status == SUPERSEDED for new in self._index.replacing(old.id)]
+            if forgotten := [new for new in later if new.status == FORGOTTEN]:
+                return forgotten[0]
+        return fact
 
     def is_overruled(self, fact: Fact) -> bool:
         """A preference from the user's store gives way to the project's own on the same matter."""

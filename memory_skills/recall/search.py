@@ -23,6 +23,12 @@ class Explanation:
     sources: list[Source]
     chain: list[Fact]  # the fact with what it replaced and what replaced it, oldest first
 
+    @property
+    def would_replace(self) -> list[Fact]:
+        """For a pending fact: what holds in its chain now, and its rivals."""
+        rivals = [link for link in self.chain if link.status == PENDING and link.id in self.fact.replaces]
+        return [link for link in self.chain if link.status == ACTIVE] + rivals
+
 
 def list_facts(index: Index, category: str | None, status: str, as_of: date | None) -> list[Fact]:
     if status not in (*STATUSES, "all"):
@@ -54,8 +60,13 @@ def search_recaps(index: Index, layout: Layout, text: str) -> list[Fact]:
 
 
 def explain(index: Index, layout: Layout, facts: list[Fact]) -> list[Explanation]:
-    sources = sources_of(layout, {fact.id for fact in facts})
-    return [Explanation(fact, sources[fact.id], _chain(index, fact)) for fact in facts]
+    chains = [_chain(index, fact) for fact in facts]
+    sources = sources_of(layout, {link.id for chain in chains for link in chain})
+    # A shared fact gets a new id when it is pinned or moved, and its quote stays with the old one.
+    return [
+        Explanation(fact, [each for link in chain if link.text == fact.text for each in sources[link.id]], chain)
+        for fact, chain in zip(facts, chains, strict=True)
+    ]
 
 
 def _chain(index: Index, fact: Fact) -> list[Fact]:

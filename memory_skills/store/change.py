@@ -74,6 +74,7 @@ class Change:
     lines: list[str] = field(default_factory=list)  # "Verb: text", one for each fact that changed
     subject: str = ""
     reworded: dict[str, list[str]] = field(default_factory=dict)  # each bullet, then what takes its place
+    restored: dict[str, list[str]] = field(default_factory=dict)  # each line, then the lines that go below it
     merged: str = ""  # the commit of another machine that this change takes in
     # Whole files: [as it stands, as it becomes], with a character for each byte. Empty is missing.
     rewrites: dict[str, list[str]] = field(default_factory=dict)
@@ -81,7 +82,7 @@ class Change:
     @property
     def names(self) -> list[str]:
         """Additions first and scratch last, so that a reader never finds a fact in no file at all."""
-        names = filter(is_own_file, {*self.add, *self.remove, *self.reworded, *self.rewrites})
+        names = filter(is_own_file, {*self.add, *self.remove, *self.reworded, *self.restored, *self.rewrites})
         return sorted(
             names, key=lambda name: (name == SCRATCH_FILE, name in self.remove, name.endswith("/SKILL.md"), name)
         )
@@ -99,6 +100,7 @@ class Change:
             remove,
             add,
             reworded=part(self.reworded),
+            restored=part(self.restored),
             lines=[line for line in self.lines if line.partition(": ")[2] in texts],
         )
 

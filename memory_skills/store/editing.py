@@ -1,7 +1,6 @@
 """Changing one of the memory's files, which an editor may be saving at the same moment."""
 
-from collections.abc import Sequence
-
+from memory_skills.store.change import Change
 from memory_skills.store.description import refresh_description
 from memory_skills.store.files import (
     read_bytes,
@@ -17,13 +16,15 @@ from memory_skills.store.restore import skeleton
 COPY_MARKER = ".memskills-copy"
 
 
-def edit_file(layout: Layout, name: str, remove: list[str], add: list[str], reworded: Sequence[str] = ()) -> None:
-    path, gone = layout.path(name), set(remove)
+def edit_file(layout: Layout, name: str, change: Change) -> None:
+    path, gone = layout.path(name), set(change.remove.get(name, []))
     while True:
         before = read_bytes(path)
         file = MarkdownFile(before or skeleton(name))
-        file.replace(dict(zip(reworded[::2], reworded[1::2], strict=True)))
-        file.edit(gone, [bullet for bullet in add if bullet not in gone])
+        file.replace(dict(_pairs(change.reworded.get(name, []))))
+        for anchor, lines in _pairs(change.restored.get(name, [])):
+            file.insert_after(anchor, lines)
+        file.edit(gone, [bullet for bullet in change.add.get(name, []) if bullet not in gone])
         if name.endswith("/SKILL.md"):
             refresh_description(file, name)
         after = file.to_bytes()
@@ -33,6 +34,10 @@ def edit_file(layout: Layout, name: str, remove: list[str], add: list[str], rewo
     if after != before:
         write_file(layout, name, after)
     _update_copies(layout, name, after)
+
+
+def _pairs(flat: list[str]) -> list[tuple[str, str]]:
+    return list(zip(flat[::2], flat[1::2], strict=True))
 
 
 def rewrite_file(layout: Layout, name: str, expected: bytes, data: bytes) -> None:

@@ -5,11 +5,12 @@ from itertools import groupby
 
 from memory_skills.lean import NamedTuple
 from memory_skills.store.change import Change
-from memory_skills.store.facts import Fact, parse_bullet
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, Fact, new_id, now, parse_bullet
 from memory_skills.store.files import read_json
 from memory_skills.store.layout import COMMITTED, FORGOTTEN_FILE, Layout, is_document, markdown_files
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.secrets import redact
+from memory_skills.text.words import terms
 
 
 class HandEdits(NamedTuple):
@@ -35,8 +36,20 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
         change.tell("Forget", fact)
         if fact.id not in tombstones:
             change.erase(fact._replace(text=redact(fact.text)))
+    for wording in _former_wordings(removed, added):
+        if wording.id not in tombstones:
+            change.put(wording, FORGOTTEN)
     typed = {name: "\n".join(fact.text for fact in facts) for name, facts in groupby(added, lambda fact: fact.file)}
     return HandEdits(change, len(deleted), {name for name, text in typed.items() if redact(text) != text})
+
+
+def _former_wordings(removed: list[Fact], added: list[Fact]) -> Iterator[Fact]:
+    """Tombstones for what reworded lines no longer say, so that the turns behind them cannot contradict the edit."""
+    new_text = {fact.id: fact.text for fact in added}
+    for old in (fact for fact in removed if fact.status == ACTIVE and fact.id in new_text):
+        if set(terms(old.text)) - set(terms(redact(new_text[old.id]))):
+            extras = (("gone", now()), ("was", old.id))
+            yield old._replace(id=new_id(old.id, old.text), replaces=(), extras=extras)
 
 
 def _only_in(layout: Layout, ours: Change, *, committed: bool) -> Iterator[Fact]:

@@ -25,6 +25,7 @@ from memory_skills.text.secrets import redact
 
 KEYWORDS_ONLY = "Refresh the keywords"
 FILED_BY_TOPIC = "Move facts to topic files"
+REVIVED = "Bring back what the tracked files had retired"
 CREATED = "Create the memory"
 MERGED = "Merge what another machine learned"
 FETCHED = "refs/sync/fetched"
@@ -44,8 +45,8 @@ class Commit(NamedTuple):
 
     @property
     def is_upkeep(self) -> bool:
-        """It changed no fact."""
-        return self.subject in (KEYWORDS_ONLY, FILED_BY_TOPIC, CREATED)
+        """It only follows from another commit, and is not undone by itself."""
+        return self.subject in (KEYWORDS_ONLY, FILED_BY_TOPIC, REVIVED, CREATED)
 
 
 class History:

@@ -94,6 +94,14 @@ class MarkdownFile:
                 indent = block[0][: len(block[0]) - len(block[0].lstrip())]
                 self.text = self.text[: block.start()] + indent + new + self.text[block.end() :]
 
+    def insert_after(self, anchor: str, lines: str) -> None:
+        """Below the first line that reads `anchor`, unless it is missing or they are there already."""
+        found = re.search(rf"(?m)^{re.escape(anchor)}\r?$", self.text)
+        if found and lines.strip() not in self.text.replace("\r\n", "\n"):
+            self.text += "" if self.text.endswith("\n") else self.newline
+            place = self._line_end(found.end())
+            self.text = self.text[:place] + lines.replace("\n", self.newline) + self.text[place:]
+
     def drop_repeats(self) -> None:
         first = {block[0]: block.start() for block in reversed(self._bullet_blocks())}
         for block in reversed(self._bullet_blocks()):

@@ -9,6 +9,7 @@ from memory_skills.store.description import refresh_description
 from memory_skills.store.facts import ACTIVE, PENDING, SUPERSEDED, Fact, format_bullet, new_id, now, parse_bullet
 from memory_skills.store.files import Json, read_bytes, read_json, write_atomically, write_json
 from memory_skills.store.git import project_git
+from memory_skills.store.history import REVIVED
 from memory_skills.store.layout import (
     FORGOTTEN_FILE,
     TRACKED,
@@ -119,7 +120,7 @@ def _withheld(layout: Layout, present: set[str]) -> set[str]:
 
 def revive(store: Store) -> None:
     """After an `undo`, what the tracked files still retire comes back under a new id. The caller is `writing`."""
-    layout, change = store.layout, Change(subject="Bring back what the tracked files had retired")
+    layout, change = store.layout, Change(subject=REVIVED)
     own = [name for name in layout.skill_files() if not is_document(name)]
     standing = standing_facts(layout, [FORGOTTEN_FILE, *own, *layout.trusted_tracked_files()])
     active = {fact.id for facts in standing.values() for fact in facts if fact.status in (ACTIVE, PENDING)}
@@ -131,7 +132,7 @@ def revive(store: Store) -> None:
     }
     still = {fact.id for name in (FORGOTTEN_FILE, *own) for fact in facts_in(layout, name) if fact.status != ACTIVE}
     categories = {fact.id: fact.category for facts in standing.values() for fact in facts}
-    for fact in (fact for fact in undone.values() if fact.id not in still):
+    for fact in (fact for fact in undone.values() if fact.id not in still and not fact.extra("was")):
         again = fact._replace(
             id=new_id(fact.id, now()), until="", replaces=(), category=categories.get(fact.id, fact.category)
         )

@@ -138,13 +138,7 @@ class Store:
             if name in change.rewrites:
                 rewrite_file(self.layout, name, *(text.encode("latin-1") for text in change.rewrites[name]))
             else:
-                edit_file(
-                    self.layout,
-                    name,
-                    change.remove.get(name, []),
-                    change.add.get(name, []),
-                    change.reworded.get(name, []),
-                )
+                edit_file(self.layout, name, change)
         if change.names not in ([], [SCRATCH_FILE]) or touches_user or change.merged:
             # A file that an editor saved meanwhile lacks the other machine's facts, so the merge has to be made again.
             is_whole = all(
@@ -178,7 +172,7 @@ class Store:
             for name in with_secrets
         ]
         for name in change.names:
-            edit_file(self.layout, name, change.remove.get(name, []), change.add.get(name, []))
+            edit_file(self.layout, name, change)
         if change.lines:
             touch(self.layout.state / "keywords-due")
         status.add_news(self.layout, {status.DELETED_BY_HAND: deleted})

@@ -24,7 +24,7 @@ def refresh_descriptions(store: Store, *, always: bool = False) -> None:
     marker = store.layout.state / "keywords-due"
     if always or marker.exists():
         for category in CATEGORIES:
-            edit_file(store.layout, skill_file(category), [], [])
+            edit_file(store.layout, skill_file(category), Change())
         store.history.commit(KEYWORDS_ONLY)
         marker.unlink(missing_ok=True)
 

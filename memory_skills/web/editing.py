@@ -1,12 +1,13 @@
 """Adding, editing, pinning and deleting. A form that is refused comes back with what was typed."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from starlette.responses import Response
 
 from memory_skills.errors import ConflictError, MemskillsError
-from memory_skills.store.facts import FORGOTTEN, PENDING, Fact
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact
+from memory_skills.store.layout import TRACKED
 from memory_skills.text.secrets import MASK
 from memory_skills.web.shown import from_shown
 from memory_skills.web.visit import Visit
@@ -26,6 +27,11 @@ class Draft:
     @classmethod
     def of(cls, fact: Fact) -> "Draft":
         return cls(fact.text, ", ".join(fact.tags), fact.category, fact.scope)
+
+    def rebased(self, shown: Fact, current: Fact) -> "Draft":
+        """A field that the user did not touch takes the value that it has now."""
+        fields = zip(astuple(self), astuple(Draft.of(shown)), astuple(Draft.of(current)), strict=True)
+        return Draft(*(now if typed == then else typed for typed, then, now in fields))
 
     @property
     def tag_list(self) -> list[str]:
@@ -52,8 +58,8 @@ def add(visit: Visit) -> Response:
 
 
 def edit_form(visit: Visit) -> Response:
-    fact = visit.memory.why(visit.id).fact
-    return _form(visit, fact, Draft.of(fact))
+    fact, caution = _as_it_stands(visit)
+    return _form(visit, fact, Draft.of(fact), error=caution)
 
 
 def edit(visit: Visit) -> Response:
@@ -64,10 +70,11 @@ def edit(visit: Visit) -> Response:
     try:
         fact = visit.memory.update(shown, draft.text, draft.category or None, tags, scope=draft.scope or None)
     except ConflictError as error:
+        draft = draft.rebased(shown, error.current) if error.current else draft
         return visit.page("conflict.html", 409, shown=shown, current=error.current, draft=draft)
     except MemskillsError as error:
         return _form(visit, shown, draft, 400, str(error))
-    return visit.done("Saved.", _back_to(visit, fact), _masked(draft, fact))
+    return visit.done("Saved.", _back_to(visit, fact), _masked(draft, fact) + _if_shared(shown))
 
 
 def pin(visit: Visit) -> Response:
@@ -77,7 +84,8 @@ def pin(visit: Visit) -> Response:
 
 
 def delete_form(visit: Visit) -> Response:
-    return visit.page("delete.html", fact=visit.memory.why(visit.id).fact)
+    fact, caution = _as_it_stands(visit)
+    return visit.page("delete.html", fact=fact, error=caution)
 
 
 def delete(visit: Visit) -> Response:
@@ -87,7 +95,17 @@ def delete(visit: Visit) -> Response:
         return visit.done("Erased from every file of memskills. It may still be in:", _back_to(visit, None), elsewhere)
     visit.before_change()
     visit.memory.forget(shown)
-    return visit.done("Deleted.", _back_to(visit, None))
+    return visit.done("Deleted.", _back_to(visit, None), _if_shared(shown))
+
+
+def _as_it_stands(visit: Visit) -> tuple[Fact, str]:
+    """The list that was clicked may be older than a correction. Returns the fact, and what to say about that."""
+    found = visit.memory.why(visit.id)
+    if found.fact.status != SUPERSEDED or visit.form.get("seen") == SUPERSEDED:
+        return found.fact, ""
+    if not (holding := [link for link in found.chain if link.status == ACTIVE]):
+        raise ConflictError(f"“{found.fact.text}” no longer holds.")
+    return holding[-1], f"“{found.fact.text}” has been corrected meanwhile. This is the version that holds now."
 
 
 def _form(visit: Visit, fact: Fact | None, draft: Draft, status: int = 200, error: str = "") -> Response:
@@ -96,6 +114,12 @@ def _form(visit: Visit, fact: Fact | None, draft: Draft, status: int = 200, erro
 
 def _masked(draft: Draft, fact: Fact) -> list[str]:
     return ["It held a secret, which was masked."] if fact.text.count(MASK) > draft.text.count(MASK) else []
+
+
+def _if_shared(fact: Fact) -> list[str]:
+    return (
+        ["To pass it on to your team: `memskills consolidate`, then commit."] if fact.file.startswith(TRACKED) else []
+    )
 
 
 def _back_to(visit: Visit, fact: Fact | None) -> str:

@@ -26,4 +26,5 @@ def undo(visit: Visit) -> Response:
     visit.before_change()
     commit = visit.memory.undo(visit.id)
     # The fact whose page this is may be what was undone.
-    return visit.done(f"Undone: {commit.subject}", "/" if visit.back.startswith("/facts/") else visit.back)
+    back = "/" if visit.back.startswith("/facts/") else visit.back
+    return visit.done(f"Undone: {commit.subject}", back, is_redo=True)

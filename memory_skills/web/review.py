@@ -24,7 +24,7 @@ def decide(visit: Visit) -> Response:
     if verdict == "reject":
         return visit.done(f"Rejected {plural(len(visit.memory.reject(facts)), 'proposal')}.", "/review")
     approved = visit.memory.approve(facts)
-    rivals = ["Of several corrections to one fact, only the first was approved."] if len(approved) < len(facts) else []
+    rivals = ["Some were alternatives, of which only the first can hold."] if len(approved) < len(facts) else []
     return visit.done(f"Approved {plural(len(approved), 'proposal')}.", "/review", rivals)
 
 
@@ -44,4 +44,4 @@ def reword(visit: Visit) -> Response:
 
 
 def _form(visit: Visit, fact: Fact, text: str, status: int = 200, error: str = "") -> Response:
-    return visit.page("reword.html", status, fact=fact, text=text, error=error)
+    return visit.page("reword.html", status, fact=fact, text=text, error=error, is_stale=status == 409)

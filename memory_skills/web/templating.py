@@ -1,10 +1,12 @@
 """The templates' environment. Everything is escaped, and a missing variable is an error."""
 
+import re
 from datetime import UTC, datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
-from memory_skills.store.layout import CATEGORIES, is_document
+from memory_skills.store.layout import CATEGORIES, TRACKED, is_document
 from memory_skills.text.plain import plural
 from memory_skills.web.shown import as_shown
 
@@ -21,6 +23,12 @@ def _moment(time: str) -> str:
     return f"{_day(local.isoformat())}, {local:%H:%M}"
 
 
+def _with_commands(message: str) -> Markup:
+    """Messages are written for a terminal, and name commands in backticks."""
+    pieces = re.split(r"`(memskills [^`]+)`", message)
+    return Markup().join(Markup("<code>{}</code>").format(piece) if n % 2 else piece for n, piece in enumerate(pieces))
+
+
 _ENVIRONMENT = Environment(
     loader=PackageLoader("memory_skills.web"),
     autoescape=True,
@@ -30,7 +38,8 @@ _ENVIRONMENT = Environment(
     auto_reload=False,
 )
 _ENVIRONMENT.filters.update(day=_day, moment=_moment, plural=plural, as_shown=as_shown, thousands="{:,}".format)
-_ENVIRONMENT.globals.update(CATEGORIES=CATEGORIES, is_document=is_document)
+_ENVIRONMENT.filters.update(with_commands=_with_commands)
+_ENVIRONMENT.globals.update(CATEGORIES=CATEGORIES, TRACKED=TRACKED, is_document=is_document)
 
 
 def render(template: str, **values: object) -> str:

@@ -21,6 +21,7 @@ class Notice:
     text: str
     details: Sequence[str] = ()
     commit: str = ""  # what its Undo button reverts
+    is_redo: bool = False  # that commit is an undo, so a second press of the key must not take it back
 
 
 class Visit:
@@ -74,13 +75,13 @@ class Visit:
         with suppress(MemskillsError):  # without git there is no history
             self._head = self.memory.log(1)[0].id
 
-    def done(self, text: str, to: str, details: Sequence[str] = ()) -> Response:
+    def done(self, text: str, to: str, details: Sequence[str] = (), *, is_redo: bool = False) -> Response:
         """The notice waits on the server for the next page, so that no link can put words into one."""
-        self._request.app.state.notice = Notice(text, [*details, *self.memory.warnings], self._own_commit())
+        self._request.app.state.notice = Notice(text, [*details, *self.memory.warnings], self._own_commit(), is_redo)
         return RedirectResponse(to, 303)
 
     def _own_commit(self) -> str:
-        """None if another process made one meanwhile, since we could not tell which is ours."""
+        """Empty if another process made one meanwhile, since we could not tell which is ours."""
         latest = self.memory.log(5) if self._head else []
         ids = [commit.id for commit in latest]
         made = (

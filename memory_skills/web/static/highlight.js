@@ -5,7 +5,7 @@ function rangesIn(element) {
   const words = element.dataset.words.split(" ").filter((word) => word && !word.startsWith("("));
   if (!text || !words.length) return [];
   const start = "wholeWords" in element.dataset ? "\\b" : "";
-  const escaped = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const escaped = words.map((word) => word.replace(/(?<=\w{4})s$/, "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const pattern = new RegExp(escaped.map((word) => (/^\w/.test(word) ? start + word : word)).join("|"), "gi");
   return [...text.data.matchAll(pattern)].map(({ 0: found, index }) => {
     const range = new Range();

@@ -1,4 +1,4 @@
-// Every page works without scripts. These only save reloads and add keys.
+// Every form works without scripts. These save reloads, and add keys and live search.
 
 import { highlightMatches } from "./highlight.js";
 import "./live.js";
@@ -26,6 +26,8 @@ document.dispatchEvent(new Event("page-shown"));
 document.addEventListener("click", ({ target }) => {
   target.closest("[data-dismiss]")?.closest(".notice").remove();
 });
+
+document.addEventListener("animationend", ({ target }) => target.matches(".notice") && target.remove());
 
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;

@@ -16,6 +16,7 @@ function showPage(page, url) {
   dialog.replaceChildren();
   dialog.close();
   const focused = document.activeElement.id;
+  const ticked = new Set([...document.querySelectorAll("[name=shown]:checked")].map((box) => box.value));
   document.querySelector("#page").replaceWith(page.querySelector("#page"));
   document.querySelector("#notices").replaceChildren(...page.querySelector("#notices").children);
   document.title = page.title;
@@ -23,7 +24,8 @@ function showPage(page, url) {
     history.replaceState(null, "", url);
     scrollTo(0, 0);
   }
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  for (const box of document.querySelectorAll("[type=checkbox][name=shown]")) box.checked = ticked.has(box.value);
+  (document.getElementById(focused) ?? document.querySelector("#results"))?.focus({ preventScroll: true });
   document.dispatchEvent(new Event("page-shown"));
 }
 
@@ -37,6 +39,8 @@ async function request(url, options) {
 }
 
 document.addEventListener("click", (event) => {
+  // After the first click of two, another row's button may lie under the pointer.
+  if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
   const link = event.target.closest("a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   if (link.matches("[data-sheet-link]")) {

@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from memory_skills.errors import MemskillsError
-from tests.project import MEMSKILLS, context_of, texts
-from tests.test_trust import PLANTED, RULE, pending
+from tests.project import MEMSKILLS, PLANTED, RULE, context_of, pending, texts
 
 
 def review_at_a_terminal(project, keys):

@@ -186,3 +186,10 @@ def test_explain_names_the_file_the_line_and_the_words(project):
     shown = project.run("load", "Where is that feature flag?", "--explain").stdout
     assert "memory-knowledge/SKILL.md: Feature flags are kept in Flagsmith." in shown
     assert "for: feature, flag" in shown
+
+
+def test_a_question_about_code_gets_no_warning_alone(project):
+    project.memory.add("Invoices are parsed by the billing service.")
+    assert "Invoices" in project.prompt("Which service parses invoices?")
+    assert "No note mentions" in project.prompt("Which service parses invoices for Zanzibar?")
+    assert project.prompt("Which service parses invoices in zanzibar.py?") == ""

@@ -37,6 +37,7 @@ _ABOUT_THE_PAST = (
 # Words with which people ask about a span of days, rather than about a topic.
 _ABOUT_TALK = "tell say talk discuss decide learn happen work mention last week month yesterday today day"
 _ABOUT_THE_LAST_SESSION = ("leave off", "left off", "last session", "where were we", "were we doing", "остановились")
+_CODE = r"\w_\w|\w\.[a-z]{1,4}\b|`|\w\(\)"
 _TOPIC_RARITY = 0.62
 _SHORTEST_LINE = 40
 
@@ -188,7 +189,8 @@ def _fill(page: Page, hits: list[Hit], query: Query, retired: Retired, session: 
             is_known = session.has(item) or _is_in_view(item, session)
         if is_known or page.add(item, words, superseded=old is not None):
             shown.append(said)
-    return page.context(is_near_miss=bool(shown))
+    # A question about code is answered from the files, so it needs no warning about the memory.
+    return page.context(is_near_miss=bool(shown) and not re.search(_CODE, query.text))
 
 
 def _is_beside_the_point(old: Fact, query: Query, retired: Retired) -> bool:

@@ -73,6 +73,10 @@ class Project:
     def skill(self, category):
         return self.path / ".agents" / "skills" / f"memory-{category}" / "SKILL.md"
 
+    def type(self, text):
+        with self.skill("knowledge").open("a", encoding="utf-8") as file:
+            file.write(text)
+
     def git(self, *arguments):
         command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *arguments]
         return subprocess.run(command, cwd=self.path, capture_output=True, text=True, check=True).stdout

@@ -1,4 +1,4 @@
-"""Changing facts as they were seen, browsing them, and undoing any commit."""
+"""Changing facts as they were seen, and browsing them."""
 
 from datetime import date
 
@@ -7,15 +7,10 @@ import pytest
 from memory_skills import ConflictError, MemskillsError
 from memory_skills.store.layout import user_layout
 from memory_skills.web.charts import growth_chart
-from tests.project import ARKA, tell, texts
+from tests.project import ARKA, Project, tell, texts
 
 QUAY, GOOSE = "Quay runs on port 7100.", "All our migrations go through goose."
 MOVED = "Quay runs on port 7200."
-
-
-def type_into(project, text, category="knowledge"):
-    with project.skill(category).open("a", encoding="utf-8") as file:
-        file.write(text)
 
 
 @pytest.mark.parametrize("call", ["forget", "purge", "pin", "move", "update"])
@@ -28,7 +23,7 @@ def test_a_fact_that_was_corrected_since_it_was_read_is_left_alone(memory, call)
 
 
 def test_a_conflict_finds_a_reworded_bullet_without_an_id_and_reports_a_deleted_one(project, memory):
-    type_into(project, f"- {QUAY}\n- {GOOSE}\n")
+    project.type(f"- {QUAY}\n- {GOOSE}\n")
     goose, quay = memory.facts()
     project.skill("knowledge").write_text(f"- {MOVED}\n")
     for seen, current in ((quay, MOVED), (goose, None)):
@@ -38,7 +33,7 @@ def test_a_conflict_finds_a_reworded_bullet_without_an_id_and_reports_a_deleted_
 
 
 def test_an_edit_stays_on_its_line_and_a_new_fact_stays_out_of_a_section(project, memory):
-    type_into(project, f"## Network\n- Hosts\n  - {QUAY}\n- The proxy is Envoy.\n")
+    project.type(f"## Network\n- Hosts\n  - {QUAY}\n- The proxy is Envoy.\n")
     memory.update(memory.search("Quay")[0], MOVED)
     memory.add(GOOSE)
     lines = [line.partition(" (")[0] for line in project.skill("knowledge").read_text().splitlines() if line]
@@ -72,37 +67,6 @@ def test_proposals_are_rejected_together_and_an_active_fact_is_not(project, memo
         memory.reject([memory.add(QUAY)])
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda memory, fact: memory.add("Priya owns the indexer."),
-        lambda memory, fact: memory.update(fact, MOVED),
-        lambda memory, fact: memory.update(fact, QUAY, tags=["network"]),
-        lambda memory, fact: memory.move(fact, "lessons"),
-        lambda memory, fact: memory.move(fact, scope="user"),
-        lambda memory, fact: memory.pin(fact),
-        lambda memory, fact: memory.forget(fact),
-    ],
-)
-def test_undoing_an_earlier_commit_keeps_what_came_after(project, memory, change):
-    project.run("init", "--user", "--host", "claude")
-    fact = memory.add(QUAY)
-    change(memory, fact)
-    commit = memory.log(1)[0]
-    later = memory.add(GOOSE)
-    project.run("undo", commit.id)
-    assert set(memory.facts(status="all")) == {fact, later}
-    assert QUAY in memory.load("Which port does Quay use?").text
-
-
-def test_an_undo_that_cannot_be_done_says_why(project, memory):
-    memory.update(memory.add(QUAY), MOVED)
-    _, added, created = memory.log()
-    for commit, cause in ((added.id, "changed since"), (created.id, "only upkeep"), ("abcdef1", "no commit")):
-        assert cause in project.run("undo", commit, exits=1).stderr
-    assert texts(memory) == [MOVED]
-
-
 def test_browsing_matches_half_words_stems_tags_and_other_scripts(memory):
     for text in (GOOSE, "Zoë owns the café app.", "請求サービスはポート8001で動く。", "Отчёты хранятся в Postgres."):
         memory.add(text, tags=["ops"] if text == GOOSE else [])
@@ -127,31 +91,6 @@ def test_the_chart_counts_a_corrected_fact_once(memory):
     tell(memory, "The billing service moved to port 8002.", GOOSE, day=4)
     bars = growth_chart(memory.facts(status="all"), date(2026, 3, 6)).bars
     assert [bars[f"2026-03-0{day}"]["knowledge"] for day in range(1, 7)] == [0, 1, 1, 1, 2, 2]
-
-
-def test_undoing_an_earlier_delete_puts_lines_back_under_their_heading(project, memory):
-    section = "\n## Deploys\n\nAsk Timur first.\n- Deploys go out on Tuesdays.\n  - Never on holidays.\n"
-    type_into(project, section)
-    memory.forget(memory.search("Tuesdays")[0])
-    forgotten = memory.log(1)[0]
-    memory.add(GOOSE)
-    memory.undo(forgotten.id)
-    whole = project.skill("knowledge").read_text()
-    assert section in whole
-    project.skill("knowledge").write_text(whole.replace(section, ""))
-    edited = memory.log(1)[0]
-    memory.add(QUAY)
-    memory.undo(edited.id)
-    assert section in project.skill("knowledge").read_text() and len(memory.facts()) == 4
-    assert "Never on holidays." in [fact.text for fact in memory.browse(topic="deploys").facts]
-
-
-def test_a_delete_is_not_undone_once_the_fact_was_added_anew(memory):
-    memory.forget(memory.add(QUAY))
-    forgotten = memory.log(1)[0]
-    memory.add(QUAY)
-    with pytest.raises(MemskillsError, match="again"):
-        memory.undo(forgotten.id)
 
 
 def test_a_reworded_line_is_not_contradicted_by_the_turn_behind_it(project, memory):
@@ -194,3 +133,39 @@ def test_add_keeps_every_tag_and_says_what_it_knew_or_may_contradict(project):
 
 def test_doctor_does_not_call_missing_hooks_ok(project):
     assert "none     hooks" in project.run("doctor").stdout
+
+
+def test_an_agent_gains_no_right_to_a_fact_by_restating_it_or_having_first_said_it(project, memory):
+    tell(memory, QUAY)
+    restated = memory.update(memory.facts()[0], QUAY, agent=True)
+    confirmed = memory.update(memory.add(GOOSE, agent=True), GOOSE)
+    corrected = memory.add("The proxy is Envoy.", "knowledge", agent=True)
+    project.skill("knowledge").write_text(project.skill("knowledge").read_text().replace("is Envoy", "is Caddy"))
+    for fact in (restated, confirmed, corrected):
+        assert memory.update(fact.id, f"Something else about {fact.id}.", agent=True).status == "pending"
+
+
+def test_editing_an_outdated_proposal_leaves_one_version(memory):
+    fact = memory.add(QUAY)
+    proposal = memory.update(fact, MOVED, agent=True)
+    memory.update(fact, "Quay runs on port 7300.")
+    proposal = memory.update(proposal, "Quay runs on port 7400.", agent=True)
+    assert texts(memory) == ["Quay runs on port 7300."]
+    memory.update(proposal, "Quay runs on port 7500.")
+    assert texts(memory) == ["Quay runs on port 7500."]
+
+
+def test_a_purge_reaches_the_store_that_a_fact_was_moved_from(project, memory):
+    project.run("init", "--user", "--host", "claude")
+    memory.purge(memory.move(memory.add("My doctor is Zorblat Quux.", scope="user"), scope="project"))
+    assert Project(user_layout().root).files_holding("Zorblat") == project.files_holding("Zorblat") == []
+
+
+def test_a_purge_reaches_a_shared_fact_that_was_pinned(project, memory):
+    project.run("init", "--share", "--host", "claude")
+    fact = memory.add(QUAY)
+    memory.consolidate()
+    memory.purge(memory.pin(fact.id))
+    assert memory.facts(status="all") == []
+    memory.consolidate()
+    assert project.files_holding("port 7100") == []

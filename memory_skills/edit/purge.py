@@ -11,10 +11,12 @@ from memory_skills.errors import NotFoundError
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.recall.recaps import RECAPS
+from memory_skills.recall.search import STATUSES
 from memory_skills.store.change import Change
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, ancestors, parse_bullet
+from memory_skills.store.facts import FORGOTTEN, Fact, ancestors, parse_bullet
 from memory_skills.store.files import read_bytes, read_rows, write_atomically, write_rows
 from memory_skills.store.git import has_git, project_git
+from memory_skills.store.history import History
 from memory_skills.store.layout import (
     FORGOTTEN_FILE,
     LEARN_LOCK,
@@ -47,35 +49,52 @@ class Purged:
 def purge(store: Store, wanted: str | Fact) -> Purged:
     layout = store.layout
     with locked(layout.state / LEARN_LOCK, LOCK_SECONDS), store.writing():
-        fact, others = with_index(layout, lambda index: _find(index, wanted))
-        elsewhere = purge(Store(layout.user), fact.id).elsewhere if layout.user and fact.scope == "user" else []
-        wordings = _wordings(store, fact)
-        scrubber = Scrubber(wordings, others)
-        note_purge(layout, wordings)
-        Journal(layout).scrub(lambda message: scrubber.prose(message.content))
-        _scrub_sources(layout, fact, scrubber)
-        _remove_leftovers(layout)
-        if has_git():
-            store.history.rewrite(scrubber.document)
-        # The fact's own line goes last: until then, a purge that was interrupted can be run again.
-        _scrub_files(layout, scrubber)
-        refresh_descriptions(store, always=True)
-        remote = saved_settings(layout).get("remote")
-        if (tracked := _tracked_files_with(layout, fact)) or remote:
-            _hide_copies(store, fact)
-        delete_index(layout)
-    earlier = ancestors(fact, {other.id: other.replaces for other in others})
+        fact = with_index(layout, lambda index: _find(index, wanted))
+        # It may have been moved here from the user's store, whose history then has it too.
+        if layout.user and (fact.scope == "user" or History(layout.user).mentions(fact.id)):
+            user = Store(layout.user)
+            with locked(user.layout.state / LEARN_LOCK, LOCK_SECONDS), user.writing():
+                elsewhere = _erase(user, fact)
+        else:
+            elsewhere = []
+        places = _erase(store, fact) + elsewhere
+    return Purged(fact, [*dict.fromkeys(places), *_outside_the_memory(layout, fact)])
+
+
+def _erase(store: Store, fact: Fact) -> list[str]:
+    """From one store, whose locks the caller holds. Returns the places in it that may still have the text."""
+    layout = store.layout
+    facts = with_index(layout, lambda index: [f for status in STATUSES for f in index.facts(status)])
+    others = [other for other in facts if other.text != fact.text]
+    # A shared fact gets a new id when it is pinned or moved.
+    ids = {fact.id, *(other.id for other in facts if other.text == fact.text)}
+    wordings = _wordings(store, fact)
+    scrubber = Scrubber(wordings, others)
+    note_purge(layout, wordings)
+    Journal(layout).scrub(lambda message: scrubber.prose(message.content))
+    _scrub_sources(layout, fact, scrubber)
+    _remove_leftovers(layout)
+    if has_git():
+        store.history.rewrite(scrubber.document)
+    # The fact's own line goes last: until then, a purge that was interrupted can be run again.
+    _scrub_files(layout, scrubber)
+    refresh_descriptions(store, always=True)
+    remote = saved_settings(layout).get("remote")
+    if (tracked := _tracked_files_with(layout, ids)) or remote:
+        _hide_copies(store, ids, fact.category)
+    delete_index(layout)
+    earlier = ancestors(fact, {other.id: other.replaces for other in facts})
     places = [
         f"{layout.path(name)}, which the repository tracks. `consolidate` takes the line out." for name in tracked
     ]
     places += [f"The fact {other.id}, an earlier version. Purge that too." for other in others if other.id in earlier]
     places += [f"The fact {other.id}, which repeats it." for other in others if fact.text in other.text]
     places += [f"The history at {redact(remote)}, and on the machines that sync with it."] if remote else []
-    return Purged(fact, list(dict.fromkeys(places + _outside_the_memory(layout, fact) + elsewhere)))
+    return places
 
 
-def _find(index: Index, wanted: str | Fact) -> tuple[Fact, list[Fact]]:
-    """The fact, even if it was forgotten, and all the others."""
+def _find(index: Index, wanted: str | Fact) -> Fact:
+    """Even if it was forgotten."""
     if isinstance(wanted, Fact) and wanted.status != FORGOTTEN:
         find(index, wanted)  # refuses one that has changed
     fact_id = wanted.id if isinstance(wanted, Fact) else wanted
@@ -84,8 +103,7 @@ def _find(index: Index, wanted: str | Fact) -> tuple[Fact, list[Fact]]:
         raise NotFoundError(
             f"No fact has the id {fact_id!r}. `memskills list` and `memskills log --patch` show the ids."
         )
-    facts = [fact for status in (ACTIVE, PENDING, SUPERSEDED) for fact in index.facts(status)]
-    return found[0], [fact for fact in facts if fact.text != found[0].text]
+    return found[0]
 
 
 def _wordings(store: Store, fact: Fact) -> list[Fact]:
@@ -122,18 +140,19 @@ def _remove_leftovers(layout: Layout) -> None:
         path.unlink(missing_ok=True)
 
 
-def _tracked_files_with(layout: Layout, fact: Fact) -> list[str]:
+def _tracked_files_with(layout: Layout, ids: set[str]) -> list[str]:
     return [
         name
         for name in layout.trusted_tracked_files()
-        if any(other.id == fact.id for other in MarkdownFile.read(layout.path(name)).facts(name))
+        if any(other.id in ids for other in MarkdownFile.read(layout.path(name)).facts(name))
     ]
 
 
-def _hide_copies(store: Store, fact: Fact) -> None:
+def _hide_copies(store: Store, ids: set[str], category: str) -> None:
     """A tombstone without words hides its line in a tracked file, and on other machines."""
     change = Change(subject="Hide a purged fact")
-    change.erase(Fact(fact.id, "…", fact.category))
+    for fact_id in sorted(ids):
+        change.erase(Fact(fact_id, "…", category))
     store.apply(change)
 
 

@@ -149,9 +149,12 @@ def _published(layout: Layout, versions: Versions) -> list[Fact]:
     names = [name for name in layout.trusted_tracked_files() if not is_document(name)]
     if not names:
         return []
-    tracked = {fact.id for name in names for fact in MarkdownFile.read(layout.path(name)).facts(name)}
-    earlier = {fact.id for fact in _removed(versions)}
-    return [fact for fact in _added(versions) if fact.status == ACTIVE and fact.id in tracked - earlier]
+    tracked = {fact.id: fact.text for name in names for fact in MarkdownFile.read(layout.path(name)).facts(name)}
+    earlier = {fact.id: fact.text for fact in _removed(versions)}
+    added = [fact for fact in _added(versions) if fact.status == ACTIVE and fact.id in tracked]
+    if reworded := [fact for fact in added if earlier.get(fact.id, tracked[fact.id]) != tracked[fact.id]]:
+        raise MemskillsError(f"“{shorten(reworded[0].text, 80)}” is in a shared file by now. Edit it instead.")
+    return [fact for fact in added if fact.id not in earlier]
 
 
 def _changed_since(what: str) -> MemskillsError:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from memory_skills.edit.direct import check_guidance, moved, plan_in_place
-from memory_skills.edit.lookup import find
+from memory_skills.edit.lookup import find, latest
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.scope import in_scope, names_the_project
 from memory_skills.learn.trust import needs_approval
@@ -25,7 +25,9 @@ def update(store: Store, wanted: str | Fact, draft: Callable[[Fact], Fact], scop
         new = draft(old)
         check_guidance(store.layout, new.text)
         if (new.text, new.origin, old.status) == (old.text, "user", ACTIVE) and not is_document(old.file):
-            return plan_in_place(change, old, moved(old._replace(tags=new.tags), new.category, scope), "Edit")
+            return plan_in_place(
+                change, old, moved(old._replace(tags=new.tags, origin="user"), new.category, scope), "Edit"
+            )
         change.sources.append({"fact": new.id, "quote": new.text, "session": "", "turn": "", "time": new.time})
         if scope == "project" and old.scope == "user" and new.origin == "user":
             change.take(old)  # asked for, so it leaves the other projects too
@@ -41,14 +43,19 @@ def update(store: Store, wanted: str | Fact, draft: Callable[[Fact], Fact], scop
 
 def _supersede(index: Index, change: Change, old: Fact, new: Fact) -> Fact:
     """An agent's change to the user's word waits for approval."""
-    # What was never approved has no past to keep.
-    replaced = [old] if old.status == ACTIVE else [each for other in old.replaces for each in index.with_id(other)]
+    if old.status == PENDING and (old.origin, new.origin) == ("user", "agent"):
+        raise MemskillsError(f"{old.id} waits for the user's own decision in `memskills review`.")
+    # What was never approved has no past to keep, and what it would replace may have been corrected since.
+    meant = (latest(index, each) for other in old.replaces for each in index.with_id(other))
+    replaced = [old] if old.status == ACTIVE else list(dict.fromkeys(filter(None, meant)))
     new = new._replace(replaces=tuple(fact.id for fact in replaced)).with_extra("pin", old.extra("pin"))
     if old.status != ACTIVE:
         change.take(old)
     if needs_approval(index, new, replaced):
         change.tell("Hold for review", new)
         return change.put(new, PENDING)
+    if any(fact.origin == "user" for fact in replaced):
+        new = new._replace(origin="user")  # it needed no approval because the user said it
     change.tell("Learn", new)
     for fact in (fact for fact in replaced if fact.status == ACTIVE):
         change.supersede(fact, new)

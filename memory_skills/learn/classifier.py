@@ -136,6 +136,8 @@ class _Sorter:
         if needs_approval(self._index, note, older):
             fact = self._put(fact, PENDING, "Hold for review", "pending")
         else:
+            if any(old.origin == "user" for old in older) and not note.extra("command"):
+                fact = fact._replace(origin="user")  # it needed no approval because the user said it
             if newer:
                 # It arrived late: something said since has already replaced it.
                 fact = self._put(fact._replace(until=min(new.date for new in newer)), SUPERSEDED, "File as past", "")

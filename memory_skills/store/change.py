@@ -74,7 +74,7 @@ class Change:
     lines: list[str] = field(default_factory=list)  # "Verb: text", one for each fact that changed
     subject: str = ""
     reworded: dict[str, list[str]] = field(default_factory=dict)  # each bullet, then what takes its place
-    restored: dict[str, list[str]] = field(default_factory=dict)  # each line, then the lines that go below it
+    restored: dict[str, list[str]] = field(default_factory=dict)  # some lines, then those that go below them
     merged: str = ""  # the commit of another machine that this change takes in
     # Whole files: [as it stands, as it becomes], with a character for each byte. Empty is missing.
     rewrites: dict[str, list[str]] = field(default_factory=dict)

@@ -36,6 +36,10 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
         change.tell("Forget", fact)
         if fact.id not in tombstones:
             change.erase(fact._replace(text=redact(fact.text)))
+    old_text = {fact.id: fact.text for fact in removed}
+    for fact in (fact for fact in added if fact.origin == "agent" and fact.status == ACTIVE):
+        if old_text.get(fact.id, fact.text) != fact.text:  # reworded, so it is the user's word now
+            change.reword(fact, fact.bullet.lstrip().replace("; by=agent", ""))
     for wording in _former_wordings(removed, added):
         if wording.id not in tombstones:
             change.put(wording, FORGOTTEN)

@@ -96,6 +96,9 @@ class History:
             return False
         return True
 
+    def mentions(self, fact_id: str) -> bool:
+        return has_git() and bool(self._git("log", "--max-count=1", "--format=%h", f"-S<!-- {fact_id}"))
+
     def last_change(self) -> Commit | None:
         """The caller holds the write lock."""
         # What a failed commit left behind is the last change, and must not be reverted along with an earlier one.

@@ -95,12 +95,13 @@ class MarkdownFile:
                 self.text = self.text[: block.start()] + indent + new + self.text[block.end() :]
 
     def insert_after(self, anchor: str, lines: str) -> None:
-        """Below the first line that reads `anchor`, unless it is missing or they are there already."""
-        found = re.search(rf"(?m)^{re.escape(anchor)}\r?$", self.text)
-        if found and lines.strip() not in self.text.replace("\r\n", "\n"):
-            self.text += "" if self.text.endswith("\n") else self.newline
-            place = self._line_end(found.end())
-            self.text = self.text[:place] + lines.replace("\n", self.newline) + self.text[place:]
+        """Both are whole lines. Nothing happens unless the anchor stands exactly once, or if the lines follow it."""
+        anchor, lines = anchor.replace("\n", self.newline), lines.replace("\n", self.newline)
+        # A whole section goes below the facts that were added at its place, which are not about it.
+        added = r"(?:- .*-->\r?\n)*" if lines.lstrip().startswith("#") and "\n- " in lines else ""
+        places = [found.end() for found in re.finditer(f"(?m)^{re.escape(anchor)}{added}", self.text)]
+        if len(places) == 1 and not self.text.startswith(lines, places[0]):
+            self.text = self.text[: places[0]] + lines + self.text[places[0] :]
 
     def drop_repeats(self) -> None:
         first = {block[0]: block.start() for block in reversed(self._bullet_blocks())}

@@ -1,9 +1,11 @@
 """A temporary project, driven the way a user and an agent drive it."""
 
 import json
+import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -94,6 +96,22 @@ class Project:
         assert "Traceback" not in result.stderr, result.stderr
         assert result.returncode == exits, result.stdout + result.stderr
         return result
+
+    def at_a_terminal(self, arguments, keys):
+        import pty
+
+        ours, theirs = pty.openpty()
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        with subprocess.Popen([*MEMSKILLS, *arguments], cwd=self.path, **streams) as run:
+            os.close(theirs)
+            os.write(ours, keys.encode() + b"\x04")
+            screen = b""
+            with suppress(OSError):  # how Linux reports that the other end has closed
+                while chunk := os.read(ours, 4096):
+                    screen += chunk
+        os.close(ours)
+        assert run.returncode == 0, screen
+        return screen.decode()
 
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--json").stdout)

@@ -1,31 +1,11 @@
 """Approving what an agent proposed: with `review`, and in the chat."""
 
-import os
-import subprocess
 import sys
 
 import pytest
 
 from memory_skills.errors import MemskillsError
-from tests.project import MEMSKILLS, PLANTED, RULE, context_of, pending, texts
-
-
-def review_at_a_terminal(project, keys):
-    import pty
-
-    ours, theirs = pty.openpty()
-    with subprocess.Popen([*MEMSKILLS, "review"], cwd=project.path, stdin=theirs, stdout=theirs, stderr=theirs) as run:
-        os.close(theirs)
-        os.write(ours, keys.encode() + b"\x04")
-        screen = b""
-        try:
-            while chunk := os.read(ours, 4096):
-                screen += chunk
-        except OSError:
-            pass  # how Linux reports that the other end has closed
-    os.close(ours)
-    assert run.returncode == 0, screen
-    return screen.decode()
+from tests.project import PLANTED, RULE, context_of, pending, texts
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pty")
@@ -33,7 +13,7 @@ def test_review_takes_yes_no_edit_and_quit(project, memory):
     rules = [RULE, PLANTED, "Always write long comments.", "Never use tabs."]
     for rule in rules:
         memory.add(rule, agent=True)
-    screen = review_at_a_terminal(project, "y\nn\ne\nAlways write short comments.\nq\n")
+    screen = project.at_a_terminal(["review"], "y\nn\ne\nAlways write short comments.\nq\n")
     assert sorted(texts(memory)) == [RULE, "Always write short comments."]
     assert pending(memory) == rules[3:]
     assert screen.count("From the agent") == 4
@@ -43,7 +23,7 @@ def test_review_takes_yes_no_edit_and_quit(project, memory):
 def test_review_asks_again_after_a_wording_that_is_refused(project, memory):
     memory.add(RULE, agent=True)
     memory.add("Never use tabs.", agent=True)
-    assert "nothing to remember" in review_at_a_terminal(project, "e\n<private>\na\n")
+    assert "nothing to remember" in project.at_a_terminal(["review"], "e\n<private>\na\n")
     assert len(texts(memory)) == 2
 
 
@@ -128,3 +108,11 @@ def test_approve_accepts_only_the_rules_that_fitted_on_the_screen(project):
     assert sorted(texts(project.memory)) == sorted(rule for rule in rules if rule in shown)
     assert pending(project.memory)[0] in project.hook("Stop", last_assistant_message="Fine.")["systemMessage"]
     project.end_session()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pty")
+def test_review_does_not_call_forgetting_keeping(project, memory):
+    for text in ("Timur owns Arka.", "Arka ships in May.", "Forget what I said about Arka"):
+        memory.add(text)
+    screen = project.at_a_terminal(["review"], "y\nn\n")
+    assert screen.count("Forget it?") == 2 and "Keep it?" not in screen and len(texts(memory)) == 1

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -146,6 +147,16 @@ def test_past_finds_this_projects_sessions_alone_and_names_the_cost_first(projec
     project.run("ingest", "--past")
     assert ("user", ARKA) in journal(project) and "rye" not in str(journal(project))
     assert "no earlier session" in project.run("ingest", "--past").stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pty")
+def test_at_a_terminal_past_sessions_are_learned_from_after_a_yes(project, temporary_home):
+    folder = temporary_home / ".claude" / "projects" / slug(project.path)
+    folder.mkdir(parents=True)
+    (folder / "a.jsonl").write_text(moved_here(DATA / "claude/transcript.jsonl", project), "utf-8")
+    project.at_a_terminal(["ingest", "--past"], "n\n")
+    assert journal(project) == []
+    assert "Learned" in project.at_a_terminal(["ingest", "--past"], "y\n") and texts(project.memory)
 
 
 def test_two_shims_that_take_turns_record_and_brief_once(project):

@@ -9,7 +9,6 @@ from pathlib import Path
 import click
 
 from memory_skills.capture.messages import USER
-from memory_skills.cli import writing
 from memory_skills.cli.output import (
     is_interactive,
     json_option,
@@ -19,6 +18,7 @@ from memory_skills.cli.output import (
     say,
     warn,
 )
+from memory_skills.cli.writing import learn_now
 from memory_skills.errors import MemskillsError
 from memory_skills.imports.formats import EMPTY
 from memory_skills.imports.importer import IMPORTED_NOW, SKIPPED, UNCHANGED
@@ -61,7 +61,7 @@ def ingest(paths: tuple[Path, ...], past: bool, dry_run: bool, yes: bool, as_jso
         known = f"; {result.repeated:,} already known." if result.repeated else "."
         say(f"Recorded {plural(result.added, 'new message')}{known}")
         if result.added and past and is_interactive() and not yes:
-            click.get_current_context().invoke(writing.consolidate)
+            learn_now(share=False)
         elif result.added:
             say("Learn from them now: memskills consolidate", "dim")
     if result.problems:

@@ -26,9 +26,14 @@ def consolidate(dry_run: bool, deep: bool, as_json: bool) -> None:
     Example:
       memskills consolidate --dry-run
     """
+    learn_now(dry_run=dry_run, deep=deep, as_json=as_json)
+
+
+def learn_now(*, dry_run: bool = False, deep: bool = False, share: bool = True, as_json: bool = False) -> None:
+    memory = open_memory(create=not dry_run)
     try:
         with progress_bar() as progress:
-            result = open_memory(create=not dry_run).consolidate(dry_run=dry_run, deep=deep, progress=progress)
+            result = memory.consolidate(dry_run=dry_run, deep=deep, share=share, progress=progress)
     except EngineError as error:
         raise MemskillsError(
             f"{error}\nNothing is lost: the turns stay queued. Run it again, or with MEMSKILLS_MODEL=offline."

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from bench.scenario import Json
 from memory_skills.store.layout import locate
-from memory_skills.store.lock import is_locked
-from memory_skills.work.wake import BOUNDARY, TURN, WORKER_LOCK
+from memory_skills.work.wake import is_working
 
 
 def clean_environment(home: Path) -> dict[str, str]:
@@ -52,6 +51,6 @@ class Client:
 
     def end_session(self, session: str) -> None:
         self.fire("SessionEnd", session)
-        state = locate(self.project).state
-        while (state / TURN).exists() or (state / BOUNDARY).exists() or is_locked(state / WORKER_LOCK):
+        layout = locate(self.project)
+        while is_working(layout):
             time.sleep(0.02)

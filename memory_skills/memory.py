@@ -13,7 +13,16 @@ from memory_skills.capture.purged import without_purged_bullets
 from memory_skills.checkup.doctor import Report, diagnose
 from memory_skills.checkup.health import Queue, Status, missing_hooks, read_queue, read_status
 from memory_skills.edit import direct, review
-from memory_skills.edit.arguments import as_day, as_facts, as_folder, as_tags, check_category, check_counts, check_scope
+from memory_skills.edit.arguments import (
+    NO_USER_STORE,
+    as_day,
+    as_facts,
+    as_folder,
+    as_tags,
+    check_category,
+    check_counts,
+    check_scope,
+)
 from memory_skills.edit.lookup import find
 from memory_skills.edit.purge import Purged, purge
 from memory_skills.edit.undo import undo
@@ -276,7 +285,7 @@ class Memory:
     def _check_store_for(self, scope: str | None) -> None:
         check_scope(scope)
         if scope and scope not in self.scopes:
-            raise MemskillsError("There is no user store. Create it with `memskills init --user`.")
+            raise MemskillsError(NO_USER_STORE)
 
     def _read(self, use: Callable[[Index], Result]) -> Result:
         self._store.commit_hand_edits()

@@ -15,10 +15,10 @@ from memory_skills.bundled import template_path
 from memory_skills.capture.journal import Journal
 from memory_skills.cli.output import say
 from memory_skills.errors import MemskillsError
+from memory_skills.learn.summarizer import scratch_notes
 from memory_skills.memory import Memory
 from memory_skills.store.files import Json
-from memory_skills.store.layout import CATEGORIES, SCRATCH_FILE, Layout, locate, skill_file
-from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.layout import CATEGORIES, Layout, locate, skill_file
 from memory_skills.work.wake import is_working
 
 
@@ -69,7 +69,7 @@ def _play_session(layout: Layout, number: int, turns: list[Json]) -> None:
         _fire(layout, session, "Stop", last_assistant_message=turn["agent"])
     _wait(lambda: not Journal(layout).has_queue())
     say("\nNoted in scratch.md, in the background:", "cyan")
-    for note in MarkdownFile.read(layout.path(SCRATCH_FILE)).facts(SCRATCH_FILE):
+    for note in scratch_notes(layout):
         say(f"- {note.text}")
     _fire(layout, session, "SessionEnd")
     _wait(lambda: not is_working(layout))

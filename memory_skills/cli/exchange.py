@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from memory_skills.cli.output import json_option, print_json, say
+from memory_skills.edit.arguments import NO_USER_STORE
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
 from memory_skills.store.layout import locate, skill_file, user_layout
@@ -41,7 +42,7 @@ def sync(url: str | None, only_user: bool, only_project: bool, as_json: bool) ->
 def _stores_to_sync(url: str | None, only_user: bool, only_project: bool) -> dict[str, Memory]:
     project, user = locate(Path()), user_layout()
     if only_user and not user.exists:
-        raise MemskillsError("There is no user store. Create it with `memskills init --user`.")
+        raise MemskillsError(NO_USER_STORE)
     stores = {}
     if not only_user and project != user and (project.exists or only_project or not user.exists):
         stores["project"] = Memory.open(create=bool(url))

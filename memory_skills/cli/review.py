@@ -5,6 +5,7 @@ import click
 from memory_skills.cli.output import fact_json, is_interactive, json_option, open_memory, print_json, say, warn
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
+from memory_skills.recall.search import Explanation
 from memory_skills.store.facts import Fact
 from memory_skills.text.plain import plural
 
@@ -24,7 +25,8 @@ def review(approved_ids: tuple[str, ...], approve_all: bool, rejected_ids: tuple
     if rejected_ids and (approved_ids or approve_all):
         raise click.UsageError("Approve and reject in separate calls.")
     memory = open_memory()
-    facts, chosen = [entry.fact for entry in memory.pending()], {*approved_ids, *rejected_ids}
+    pending = memory.pending()
+    facts, chosen = [entry.fact for entry in pending], {*approved_ids, *rejected_ids}
     if unknown := chosen - {fact.id for fact in facts}:
         raise MemskillsError(
             f"Nothing is pending under {', '.join(sorted(unknown))}. `memskills review` shows the ids."
@@ -41,15 +43,15 @@ def review(approved_ids: tuple[str, ...], approve_all: bool, rejected_ids: tuple
     elif is_interactive():
         _walk(memory, facts)
     else:
-        for fact in facts:
-            _show(memory, fact)
+        for entry in pending:
+            _show(entry)
         say("\nThe user decides, by running `memskills review` at a terminal or in `memskills ui`.")
 
 
 def _walk(memory: Memory, facts: list[Fact]) -> None:
     place = 0
     while place < len(facts):
-        _show(memory, facts[place])
+        _show(memory.why(facts[place].id))  # anew, since each answer may change its chain
         asked = "Forget it?" if facts[place].extra("forgets") else "Keep it?"
         question = f"({place + 1}/{len(facts)}) {asked} [y]es, [n]o, [e]dit, [s]kip, [a]ll the rest, [q]uit"
         answer = click.prompt(question, type=click.Choice(list("ynesaq"), case_sensitive=False), show_choices=False)
@@ -72,12 +74,12 @@ def _carry_out(memory: Memory, answer: str, remaining: list[Fact]) -> None:
         memory.approve([fact], wording=click.prompt("Your wording", default=fact.text, show_default=False))
     elif answer == "a":
         for later in remaining[1:]:
-            _show(memory, later)
+            _show(memory.why(later.id))
         say(f"\nApproved {plural(len(memory.approve(remaining)), 'fact')}.")
 
 
-def _show(memory: Memory, fact: Fact) -> None:
-    found = memory.why(fact.id)
+def _show(found: Explanation) -> None:
+    fact = found.fact
     say(f"\n{fact.id}  {fact.text}", "bold")
     is_agents = fact.origin == "agent"
     for source in found.sources[:1]:

@@ -108,11 +108,8 @@ def forget(fact_id: str, purge: bool, as_json: bool) -> None:
     if as_json:
         print_json({"id": purged.fact.id, "purged": True, "elsewhere": purged.elsewhere})
     else:
-        say(
-            "\n- ".join(
-                [f"Purged {purged.fact.id} from every file of memskills. It may still be in:", *purged.elsewhere]
-            )
-        )
+        opening = f"Purged {purged.fact.id} from every file of memskills. It may still be in:"
+        say("\n- ".join([opening, *purged.elsewhere]))
 
 
 @click.command()

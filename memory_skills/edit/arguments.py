@@ -10,6 +10,8 @@ from memory_skills.learn.scope import SCOPES
 from memory_skills.store.facts import Fact, is_time
 from memory_skills.store.layout import CATEGORIES
 
+NO_USER_STORE = "There is no user store. Create it with `memskills init --user`."
+
 
 def as_folder(path: str | PathLike[str]) -> Path:
     if not Path(path).is_dir():

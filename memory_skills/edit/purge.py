@@ -50,13 +50,12 @@ def purge(store: Store, wanted: str | Fact) -> Purged:
     layout = store.layout
     with locked(layout.state / LEARN_LOCK, LOCK_SECONDS), store.writing():
         fact = with_index(layout, lambda index: _find(index, wanted))
+        elsewhere = []
         # It may have been moved here from the user's store, whose history then has it too.
         if layout.user and (fact.scope == "user" or History(layout.user).mentions(fact.id)):
             user = Store(layout.user)
             with locked(user.layout.state / LEARN_LOCK, LOCK_SECONDS), user.writing():
                 elsewhere = _erase(user, fact)
-        else:
-            elsewhere = []
         places = _erase(store, fact) + elsewhere
     return Purged(fact, [*dict.fromkeys(places), *_outside_the_memory(layout, fact)])
 

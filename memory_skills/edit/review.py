@@ -34,7 +34,7 @@ def approve(
             for other in (other for other in index.facts(PENDING) if other.extra("offer") == offer):
                 change.take(other)
         if wording is not None:
-            fact = fact._replace(text=drafted(wording, fact.category, None, "user").text)
+            fact = fact._replace(text=drafted(wording, fact.category, (), "user").text)
             check_guidance(store.layout, fact.text)
             if fact.file.startswith(TRACKED):  # whose line would win over ours
                 fact = fact._replace(id=new_id(fact.id, fact.text), replaces=(*fact.replaces, fact.id))

@@ -10,6 +10,7 @@ from memory_skills.store.files import decode, read_bytes
 from memory_skills.store.history import USER_COMMIT, Commit, History, Versions
 from memory_skills.store.layout import FORGOTTEN_FILE, OF_USER, Layout, holds_superseded, is_document
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.overlay import facts_in
 from memory_skills.store.publishing import revive
 from memory_skills.store.store import Store
 from memory_skills.text.plain import shorten
@@ -90,8 +91,8 @@ def _restore_facts(layout: Layout, versions: Versions, change: Change) -> None:
 
 def _check_not_back(layout: Layout, returning: list[Fact], leaving: list[Fact]) -> None:
     """A deleted fact may have been added anew, or brought back by an earlier undo."""
-    staying = _active_texts(with_index(layout, Index.facts)) - _active_texts(leaving)
-    if again := sorted(staying & _active_texts(returning)):
+    texts = _active_texts(returning) - _active_texts(leaving)
+    if texts and (again := sorted(texts & _active_texts(with_index(layout, Index.facts)))):
         raise MemskillsError(f"“{shorten(again[0], 80)}” is in the memory again, so nothing was undone.")
 
 
@@ -149,7 +150,7 @@ def _published(layout: Layout, versions: Versions) -> list[Fact]:
     names = [name for name in layout.trusted_tracked_files() if not is_document(name)]
     if not names:
         return []
-    tracked = {fact.id: fact.text for name in names for fact in MarkdownFile.read(layout.path(name)).facts(name)}
+    tracked = {fact.id: fact.text for name in names for fact in facts_in(layout, name)}
     earlier = {fact.id: fact.text for fact in _removed(versions)}
     added = [fact for fact in _added(versions) if fact.status == ACTIVE and fact.id in tracked]
     if reworded := [fact for fact in added if earlier.get(fact.id, tracked[fact.id]) != tracked[fact.id]]:

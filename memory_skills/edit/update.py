@@ -6,7 +6,7 @@ from memory_skills.edit.direct import check_guidance, moved, plan_in_place
 from memory_skills.edit.lookup import find, latest
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.scope import in_scope, names_the_project
-from memory_skills.learn.trust import needs_approval
+from memory_skills.learn.trust import credited, needs_approval
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.store.change import Change
@@ -54,8 +54,7 @@ def _supersede(index: Index, change: Change, old: Fact, new: Fact) -> Fact:
     if needs_approval(index, new, replaced):
         change.tell("Hold for review", new)
         return change.put(new, PENDING)
-    if any(fact.origin == "user" for fact in replaced):
-        new = new._replace(origin="user")  # it needed no approval because the user said it
+    new = credited(new, replaced)
     change.tell("Learn", new)
     for fact in (fact for fact in replaced if fact.status == ACTIVE):
         change.supersede(fact, new)

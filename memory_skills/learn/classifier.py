@@ -12,7 +12,7 @@ from memory_skills.learn.plain_words import bare_correction, targets
 from memory_skills.learn.progress import Progress
 from memory_skills.learn.relations import statement
 from memory_skills.learn.scope import follows_the_user, in_scope, names_the_project
-from memory_skills.learn.trust import needs_approval
+from memory_skills.learn.trust import credited, needs_approval
 from memory_skills.recall.index import FACTS, FORGOTTEN_SHELF, PAST, PENDING_SHELF, RULES, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
@@ -136,8 +136,8 @@ class _Sorter:
         if needs_approval(self._index, note, older):
             fact = self._put(fact, PENDING, "Hold for review", "pending")
         else:
-            if any(old.origin == "user" for old in older) and not note.extra("command"):
-                fact = fact._replace(origin="user")  # it needed no approval because the user said it
+            if not note.extra("command"):
+                fact = credited(fact, older)
             if newer:
                 # It arrived late: something said since has already replaced it.
                 fact = self._put(fact._replace(until=min(new.date for new in newer)), SUPERSEDED, "File as past", "")

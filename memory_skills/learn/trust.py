@@ -27,6 +27,11 @@ def needs_approval(index: Index, note: Fact, replaced: list[Fact]) -> bool:
     return (sets_rule or overrules_user) and not _user_said(index, note.text)
 
 
+def credited(fact: Fact, replaced: list[Fact]) -> Fact:
+    """What replaces the user's word without approval was said by the user, so an agent gains no right to it."""
+    return fact._replace(origin="user") if any(old.origin == "user" for old in replaced) else fact
+
+
 def _user_said(index: Index, text: str) -> bool:
     retired = Retired(index)
     excerpts = (hit.item for hit in rank_excerpts(index, parse_query(index, text, expanded=False), 10, None))

@@ -2,17 +2,9 @@
 
 from collections.abc import Collection
 
-from memory_skills.store.files import (
-    read_bytes,
-    signature,
-    write_atomically,
-)
+from memory_skills.store.files import read_bytes, signature, write_atomically
 from memory_skills.store.git import project_git
-from memory_skills.store.layout import (
-    SKILL_FOLDERS,
-    Layout,
-    markdown_files,
-)
+from memory_skills.store.layout import SKILL_FOLDERS, Layout, markdown_files
 
 
 def keep_apart(layout: Layout) -> list[str]:

@@ -2,14 +2,9 @@
 
 from memory_skills.store.change import Change
 from memory_skills.store.description import refresh_description
-from memory_skills.store.files import (
-    read_bytes,
-    write_atomically,
-)
+from memory_skills.store.files import read_bytes, write_atomically
 from memory_skills.store.git import is_tracked
-from memory_skills.store.layout import (
-    Layout,
-)
+from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.restore import skeleton
 

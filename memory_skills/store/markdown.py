@@ -87,6 +87,12 @@ class MarkdownFile:
         fenced = [block.span() for block in blocks if not block["bullet"]]
         return [heading for heading in found if not any(start <= heading.start() < end for start, end in fenced)]
 
+    def sections(self) -> list[tuple[str, str]]:
+        """Each second-level heading's title, and its text from the heading on."""
+        outline = self.outline()
+        ends = [heading.start() for heading in outline[1:]] + [len(self.text)]
+        return [(heading[1], self.text[heading.start() : end]) for heading, end in zip(outline, ends, strict=False)]
+
     def replace(self, bullets: Mapping[str, str]) -> None:
         """Each in its place, so that it stays in its section."""
         for block in reversed(self._bullet_blocks() if bullets else []):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
 
 from memory_skills.store.facts import Fact
 from memory_skills.store.layout import Layout, holds_superseded
@@ -31,12 +30,10 @@ def topics_of(layout: Layout, facts: Iterable[Fact]) -> dict[str, str]:
 
 
 def _under_headings(file: MarkdownFile, name: str) -> dict[str, str]:
-    outline = file.outline()
-    spans = pairwise([*(heading.start() for heading in outline), len(file.text)])
     return {
-        fact.id: slug(heading[1])
-        for heading, (start, end) in zip(outline, spans, strict=True)
-        for fact in MarkdownFile(file.text[start:end].encode("utf-8", "replace")).facts(name)
+        fact.id: slug(title)
+        for title, text in file.sections()
+        for fact in MarkdownFile(text.encode("utf-8", "replace")).facts(name)
     }
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from itertools import count, pairwise
+from itertools import count
 
 from memory_skills.store import topic_list
 from memory_skills.store.description import has_broken_header
@@ -43,10 +43,7 @@ def _empty_out(files: Files, name: str) -> None:
     file, references = files[name], name.replace("SKILL.md", "references/")
     file.text = topic_list.without_list(file.text)
     loose = _loose_facts(file, name)
-    outline = file.outline()
-    spans = pairwise([*(heading.start() for heading in outline), len(file.text)])
-    sections = [(heading[1], file.text[start:end]) for heading, (start, end) in zip(outline, spans, strict=True)]
-    for title, text in sorted(sections, key=lambda section: -len(section[1])):
+    for title, text in sorted(file.sections(), key=lambda section: -len(section[1])):
         # A small section is not worth a file while the loose facts are what is too long.
         if exceeds(file.text, _SKILL_TARGET) and (len(text) > 1000 or not loose):
             file.text = file.text.replace(text, "", 1)

@@ -4,17 +4,9 @@ from memory_skills.store import topics
 from memory_skills.store.change import Change
 from memory_skills.store.description import refresh_description
 from memory_skills.store.editing import edit_file
-from memory_skills.store.files import (
-    read_bytes,
-    read_json,
-    write_json,
-)
+from memory_skills.store.files import read_bytes, read_json, write_json
 from memory_skills.store.history import FILED_BY_TOPIC, KEYWORDS_ONLY
-from memory_skills.store.layout import (
-    CATEGORIES,
-    is_document,
-    skill_file,
-)
+from memory_skills.store.layout import CATEGORIES, is_document, skill_file
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.store import Store
 

@@ -53,7 +53,8 @@ def add(visit: Visit) -> Response:
         return visit.done("It is not clear which fact you mean, so nothing was changed. Choose here.", "/review")
     if fact.status == FORGOTTEN:
         return visit.done("Forgotten:", "/", [fact.text])
-    replaced = [f"It replaces: {old.text}" for old in visit.memory.why(fact.id).chain if old.id in fact.replaces]
+    chain = visit.memory.why(fact.id).chain if fact.replaces else []
+    replaced = [f"It replaces: {old.text}" for old in chain if old.id in fact.replaces]
     return visit.done(f"Remembered in {fact.category}.", "/", replaced + _masked(draft, fact))
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from memory_skills.store.facts import moment_of
 from memory_skills.store.layout import CATEGORIES, TRACKED, is_document
 from memory_skills.text.plain import plural
 from memory_skills.web.shown import as_shown
@@ -18,8 +19,7 @@ def _day(time: str) -> str:
 
 def _moment(time: str) -> str:
     """In this machine's time zone."""
-    moment = datetime.fromisoformat(time)
-    local = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone()
+    local = datetime.fromtimestamp(moment_of(time), UTC).astimezone()
     return f"{_day(local.isoformat())}, {local:%H:%M}"
 
 
@@ -37,8 +37,9 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_ENVIRONMENT.filters.update(day=_day, moment=_moment, plural=plural, as_shown=as_shown, thousands="{:,}".format)
-_ENVIRONMENT.filters.update(with_commands=_with_commands)
+_ENVIRONMENT.filters.update(
+    day=_day, moment=_moment, plural=plural, as_shown=as_shown, thousands="{:,}".format, with_commands=_with_commands
+)
 _ENVIRONMENT.globals.update(CATEGORIES=CATEGORIES, TRACKED=TRACKED, is_document=is_document)
 
 

@@ -84,7 +84,7 @@ class Visit:
         """Empty if another process made one meanwhile, since we could not tell which is ours."""
         latest = self.memory.log(5) if self._head else []
         ids = [commit.id for commit in latest]
-        made = (
-            [commit for commit in latest[: ids.index(self._head)] if not commit.is_upkeep] if self._head in ids else []
-        )
+        if self._head not in ids:
+            return ""
+        made = [commit for commit in latest[: ids.index(self._head)] if not commit.is_upkeep]
         return made[0].id if len(made) == 1 else ""

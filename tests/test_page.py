@@ -106,6 +106,17 @@ def test_search_follows_the_keys_and_long_lists_come_in_pages(page, project, mem
     expect(page.locator(".empty")).to_contain_text("Nothing matches")
 
 
+def test_what_is_typed_before_the_scripts_arrive_is_searched_for(page, memory):
+    tell(memory, GOOSE, QUAY)
+    held = []
+    page.route("**/live.js", lambda route: held.append(route))
+    with page.expect_request("**/live.js"):
+        page.reload(wait_until="commit")
+    page.get_by_role("searchbox").fill("goose")
+    held[0].continue_()
+    expect(listed(page)).to_have_text([GOOSE])
+
+
 def test_an_edit_keeps_the_source_and_the_chain(page, memory):
     tell(memory, "btw the billing service listens on port 8001, can you check the config?")
     page.reload()

@@ -37,3 +37,8 @@ document.addEventListener("submit", (event) => {
   clearTimeout(timer);
   refresh(event.target);
 });
+
+// Someone may have typed before this script arrived.
+const fields = [...document.querySelectorAll("[data-live] :is(input, textarea)")];
+const typedInto = fields.find((field) => field.value !== field.defaultValue);
+if (typedInto) refresh(typedInto.form);

@@ -36,9 +36,9 @@ def ask_claude(settings: Settings, instructions: str, data: str, schema: Json) -
 
 
 def _run(command: list[str], data: str, timeout: float) -> tuple[str, str]:
-    environment = {name: value for name, value in os.environ.items() if name != "CLAUDECODE"} | {
-        "MEMSKILLS_DISABLE": "1"
-    }
+    environment = {name: value for name, value in os.environ.items() if name != "CLAUDECODE"}
+    # Even without tools, claude would attach each file that the text names as @path.
+    environment |= {"MEMSKILLS_DISABLE": "1", "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
     pipe = subprocess.PIPE
     # An empty folder, so that no project's settings or .env apply.
     with (

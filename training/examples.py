@@ -8,8 +8,8 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from memory_skills.learn.kinds import answer_features, sentence_features, tokens
-from memory_skills.learn.relations import change_features, relation_features
+from memory_skills.learn.offline.kinds import answer_features, sentence_features, tokens
+from memory_skills.learn.offline.relations import change_features, relation_features
 from memory_skills.recall.index import FACTS, RULES, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts

@@ -179,4 +179,4 @@ def _message(row: dict[str, str]) -> Message | None:
     fields = [row.get(name, "") for name in Message._fields[:5]]
     if not all(isinstance(field, str) for field in fields) or not row.get("content") or not is_time(fields[1]):
         return None
-    return Message._make([*fields, bool(row.get("clocked"))])
+    return Message._make([*fields, bool(row.get("clocked")), str(row.get("host", "")), str(row.get("model", ""))])

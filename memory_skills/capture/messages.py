@@ -31,6 +31,8 @@ class Message(NamedTuple):
     content: str
     name: str = ""
     clocked: bool = False  # the time is when we saw it, not one that came with it
+    host: str = ""  # the agent that it was said to, if known
+    model: str = ""  # "provider/model", where that agent can talk to several providers
 
     @property
     def key(self) -> str:

@@ -14,7 +14,7 @@ from memory_skills.checkup.hook_trial import SAMPLE, fire_hooks
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.installing.agents import hook_commands, install
-from memory_skills.learn.engines.choice import choose_engine
+from memory_skills.learn.choice import choose_engine
 from memory_skills.learn.interface import Turn
 from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.store import status

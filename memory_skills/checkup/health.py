@@ -12,7 +12,7 @@ from memory_skills.capture.pause import is_paused
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.installing.agents import hook_commands
-from memory_skills.learn.engines.usage import calls_by_day, is_weak, usage_today
+from memory_skills.learn.model.usage import calls_by_day, is_weak, usage_today
 from memory_skills.recall.index import Index
 from memory_skills.store import status
 from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, NOTED, PENDING, SUPERSEDED, parse_bullet

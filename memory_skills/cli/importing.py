@@ -112,7 +112,7 @@ def _ingest_past(dry_run: bool, yes: bool, tell: Callable[[str], None]) -> Recor
 def _cost(past: Past, settings: Settings) -> str:
     if settings.model == "offline":
         return "The offline engine reads them at no cost, on this machine."
-    from memory_skills.learn.engines.cost import estimate
+    from memory_skills.learn.model.cost import estimate
 
     cost = estimate(past.fresh, settings.model)
     price = (

@@ -9,11 +9,11 @@ from memory_skills.edit.arguments import check_category
 from memory_skills.edit.lookup import find
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.classifier import classify
-from memory_skills.learn.engines.offline import OfflineEngine
 from memory_skills.learn.interface import Verdict
-from memory_skills.learn.kinds import kind_of
+from memory_skills.learn.offline.engine import OfflineEngine
+from memory_skills.learn.offline.kinds import kind_of
+from memory_skills.learn.offline.requests import forget_topic
 from memory_skills.learn.progress import silent
-from memory_skills.learn.requests import forget_topic
 from memory_skills.learn.scope import follows_the_user, in_scope
 from memory_skills.learn.summarizer import scratch_notes
 from memory_skills.recall.index import Index

@@ -10,7 +10,7 @@ import frontmatter
 
 from memory_skills.capture.messages import clean, parse_time, without_private
 from memory_skills.errors import MemskillsError
-from memory_skills.learn.kinds import kind_of
+from memory_skills.learn.offline.kinds import kind_of
 from memory_skills.store.documents import without_front_matter
 from memory_skills.store.facts import ACTIVE, MARKER, MAX_FACT_CHARS, PENDING, SUPERSEDED, Fact, is_time, new_id
 from memory_skills.store.files import Json, decode

@@ -6,11 +6,11 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from memory_skills.errors import MemskillsError
-from memory_skills.learn.engines.offline import is_later
 from memory_skills.learn.interface import Engine, Verdict
-from memory_skills.learn.plain_words import bare_correction, targets
+from memory_skills.learn.offline.engine import is_later
+from memory_skills.learn.offline.plain_words import bare_correction, targets
+from memory_skills.learn.offline.relations import statement
 from memory_skills.learn.progress import Progress
-from memory_skills.learn.relations import statement
 from memory_skills.learn.scope import follows_the_user, in_scope, names_the_project
 from memory_skills.learn.trust import credited, needs_approval
 from memory_skills.recall.index import FACTS, FORGOTTEN_SHELF, PAST, PENDING_SHELF, RULES, Index

@@ -1,10 +1,10 @@
 """`consolidate --deep`: every fact meets its nearest neighbours, to merge, correct and name alike."""
 
-from memory_skills.learn.aliases import other_names
 from memory_skills.learn.classifier import Plan
-from memory_skills.learn.engines.offline import compare
+from memory_skills.learn.offline.aliases import other_names
+from memory_skills.learn.offline.engine import compare
+from memory_skills.learn.offline.relations import says_nothing_new, statement
 from memory_skills.learn.progress import Progress
-from memory_skills.learn.relations import says_nothing_new, statement
 from memory_skills.recall.index import FACTS, RULES, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts

@@ -45,9 +45,3 @@ class Engine(Protocol):
 
     def classify(self, note: Fact, related: list[Fact]) -> Verdict:
         """Whether the note is new, repeats one of the facts, or conflicts with some. The newer side will win."""
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    tokens: int

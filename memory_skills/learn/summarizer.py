@@ -9,8 +9,8 @@ from memory_skills.capture.guidance import Guidance, read_guidance
 from memory_skills.capture.journal import Entry, Journal
 from memory_skills.capture.messages import AGENT, FIXED, USER, Message
 from memory_skills.learn.interface import Engine, Note, Turn
+from memory_skills.learn.offline.requests import asked_to_forget, asked_to_remember, objections
 from memory_skills.learn.progress import Progress
-from memory_skills.learn.requests import asked_to_forget, asked_to_remember, objections
 from memory_skills.store.change import Change
 from memory_skills.store.facts import MAX_FACT_CHARS, NOTED, Fact, new_id
 from memory_skills.store.layout import SCRATCH_FILE, Layout

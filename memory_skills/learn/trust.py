@@ -3,7 +3,7 @@
 import re
 
 from memory_skills.capture.messages import USER
-from memory_skills.learn.relations import statement
+from memory_skills.learn.offline.relations import statement
 from memory_skills.recall.index import Excerpt, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_excerpts

@@ -7,12 +7,12 @@ from functools import partial
 from memory_skills.capture.journal import Journal
 from memory_skills.errors import MemskillsError
 from memory_skills.imports.importer import refresh_imports
+from memory_skills.learn.choice import choose_engine
 from memory_skills.learn.classifier import Plan, classify
-from memory_skills.learn.engines.choice import choose_engine
-from memory_skills.learn.engines.offline import OfflineEngine
 from memory_skills.learn.interface import Engine
+from memory_skills.learn.offline.engine import OfflineEngine
+from memory_skills.learn.offline.recapper import recap_sessions
 from memory_skills.learn.progress import Progress, silent
-from memory_skills.learn.recapper import recap_sessions
 from memory_skills.learn.summarizer import scratch_notes, summaries, summarize
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import refresh_index, with_index

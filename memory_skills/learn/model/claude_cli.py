@@ -9,7 +9,7 @@ import sys
 import tempfile
 
 from memory_skills.errors import EngineError
-from memory_skills.learn.interface import Reply
+from memory_skills.learn.model.call import Reply
 from memory_skills.store.files import Json
 from memory_skills.store.settings import Settings
 from memory_skills.text.plain import one_line, shorten

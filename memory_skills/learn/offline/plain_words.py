@@ -2,7 +2,7 @@
 
 import re
 
-from memory_skills.learn.values import values
+from memory_skills.learn.offline.values import values
 from memory_skills.store.facts import ACTIVE, Fact
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import rarity, topics

@@ -4,10 +4,10 @@ import re
 
 from memory_skills.capture.guidance import Guidance
 from memory_skills.capture.messages import Message
-from memory_skills.learn.clauses import tidy
 from memory_skills.learn.interface import Note
-from memory_skills.learn.kinds import kind_of
-from memory_skills.learn.plain_words import bare_correction
+from memory_skills.learn.offline.clauses import tidy
+from memory_skills.learn.offline.kinds import kind_of
+from memory_skills.learn.offline.plain_words import bare_correction
 from memory_skills.text.keywords import keywords
 from memory_skills.text.sentences import own_words, remember_request, split_sentences
 from memory_skills.text.words import terms

@@ -1,8 +1,8 @@
 """The engine that needs no model: small linear classifiers pick the speaker's own sentences and compare them."""
 
-from memory_skills.learn.extract import extract
 from memory_skills.learn.interface import Note, Turn, Verdict
-from memory_skills.learn.relations import announces_change, relation, says_nothing_new, statement
+from memory_skills.learn.offline.extract import extract
+from memory_skills.learn.offline.relations import announces_change, relation, says_nothing_new, statement
 from memory_skills.store.facts import Fact
 from memory_skills.text.words import stem
 

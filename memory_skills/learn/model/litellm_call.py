@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from memory_skills.errors import EngineError
-from memory_skills.learn.interface import Reply
+from memory_skills.learn.model.call import Reply
 from memory_skills.store.files import Json
 from memory_skills.store.settings import Settings
 from memory_skills.text.plain import one_line, shorten

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memory_skills.capture.messages import AGENT, USER
-from memory_skills.learn.kinds import ACKNOWLEDGEMENTS, kind_of
+from memory_skills.learn.offline.kinds import ACKNOWLEDGEMENTS, kind_of
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt, Index
 from memory_skills.recall.recaps import Recap, read_recaps, save_recaps
 from memory_skills.store.files import read_json

@@ -9,13 +9,14 @@ from memory_skills.capture.guidance import read_guidance
 from memory_skills.capture.messages import USER
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import EngineError
-from memory_skills.learn.engines.checks import checked_note, parse_reply
-from memory_skills.learn.engines.offline import OfflineEngine, compare, is_later
-from memory_skills.learn.engines.usage import count_junk, count_usage, is_weak, usage_today
-from memory_skills.learn.interface import Note, Reply, Turn, Verdict
-from memory_skills.learn.kinds import ACKNOWLEDGEMENTS, kind_of
-from memory_skills.learn.references import leans_back
-from memory_skills.learn.relations import says_nothing_new
+from memory_skills.learn.interface import Note, Turn, Verdict
+from memory_skills.learn.model.call import Reply
+from memory_skills.learn.model.checks import checked_note, parse_reply
+from memory_skills.learn.model.usage import count_junk, count_usage, is_weak, usage_today
+from memory_skills.learn.offline.engine import OfflineEngine, compare, is_later
+from memory_skills.learn.offline.kinds import ACKNOWLEDGEMENTS, kind_of
+from memory_skills.learn.offline.references import leans_back
+from memory_skills.learn.offline.relations import says_nothing_new
 from memory_skills.store.facts import Fact
 from memory_skills.store.files import Json
 from memory_skills.store.layout import Layout

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from memory_skills.bundled import render
 from memory_skills.capture.messages import USER, Message
-from memory_skills.learn.engines.litellm_call import QUIET_IMPORT
-from memory_skills.learn.engines.model import MAX_AGENT_CHARS, MAX_USER_CHARS, TURNS_PER_CALL
+from memory_skills.learn.model.engine import MAX_AGENT_CHARS, MAX_USER_CHARS, TURNS_PER_CALL
+from memory_skills.learn.model.litellm_call import QUIET_IMPORT
 
 _CHARS_PER_TOKEN = 4
 _NOTES_PER_TURN, _NOTE_TOKENS, _CLASSIFY_TOKENS = 0.3, 70, 500

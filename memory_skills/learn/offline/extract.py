@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass, replace
 
 from memory_skills.capture.messages import Message
-from memory_skills.learn.clauses import clauses, statements, tidy, trim
 from memory_skills.learn.interface import Note, Turn
-from memory_skills.learn.kinds import ACKNOWLEDGEMENTS, kind_of, kind_of_answer, tokens
-from memory_skills.learn.references import leans_back, points_back, with_name, with_topic
-from memory_skills.learn.relations import announces_change
-from memory_skills.learn.requests import forget_topic
+from memory_skills.learn.offline.clauses import clauses, statements, tidy, trim
+from memory_skills.learn.offline.kinds import ACKNOWLEDGEMENTS, kind_of, kind_of_answer, tokens
+from memory_skills.learn.offline.references import leans_back, points_back, with_name, with_topic
+from memory_skills.learn.offline.relations import announces_change
+from memory_skills.learn.offline.requests import forget_topic
 from memory_skills.text.changes import names_a_change
 from memory_skills.text.keywords import rarity
 from memory_skills.text.sentences import is_rule, own_words, remember_request, split_sentences

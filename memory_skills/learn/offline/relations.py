@@ -5,9 +5,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memory_skills.learn import frames
-from memory_skills.learn.kinds import kind_of, sentence_features, tokens
-from memory_skills.learn.values import RUSSIAN_MONTHS, values
+from memory_skills.learn.offline import frames
+from memory_skills.learn.offline.kinds import kind_of, sentence_features, tokens
+from memory_skills.learn.offline.values import RUSSIAN_MONTHS, values
 from memory_skills.text.attributes import same_attribute
 from memory_skills.text.changes import hints_at_a_change, names_a_change, names_a_plain_change
 from memory_skills.text.dates import MONTHS, WEEKDAYS, without_pinned_dates

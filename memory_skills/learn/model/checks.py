@@ -7,10 +7,10 @@ import json_repair
 
 from memory_skills.capture.messages import Message
 from memory_skills.errors import EngineError
-from memory_skills.learn.clauses import tidy
 from memory_skills.learn.interface import Note, Turn
-from memory_skills.learn.kinds import kind_of
-from memory_skills.learn.relations import statement
+from memory_skills.learn.offline.clauses import tidy
+from memory_skills.learn.offline.kinds import kind_of
+from memory_skills.learn.offline.relations import statement
 from memory_skills.store.files import Json
 from memory_skills.store.layout import CATEGORIES
 from memory_skills.text.plain import one_line, shorten

@@ -17,7 +17,7 @@ from skills_ref import validate
 from memory_skills import MemskillsError
 from memory_skills.capture import journal
 from memory_skills.capture.journal import Journal
-from memory_skills.learn.summarizer import scratch_notes
+from memory_skills.learn.notes import scratch_notes
 from memory_skills.recall.indexing import index_path
 from memory_skills.store import housekeeping
 from memory_skills.store.layout import CATEGORIES, locate

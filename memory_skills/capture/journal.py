@@ -28,6 +28,7 @@ from memory_skills.store.lock import locked
 SEGMENT_BYTES = 1_000_000
 MAX_EVICTED_BYTES = 20_000_000
 _CONTEXT_BYTES = 60_000
+_AHEAD = "ahead"
 
 Cursor = dict[str, int]  # how far each segment has been read
 
@@ -36,6 +37,10 @@ class Entry(NamedTuple):
     message: Message | None  # None for a line torn by a crash
     segment: str
     end: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.segment}:{self.end}"
 
 
 class Journal:
@@ -78,7 +83,8 @@ class Journal:
 
     def queued(self) -> Iterator[Entry]:
         """What the summarizer has not seen."""
-        return self.read(self._summarized())
+        ahead = self._ahead()
+        return (entry for entry in self.read(self._summarized()) if entry.place not in ahead)
 
     def just_summarized(self) -> list[Message]:
         """The last messages before the queue, which its first ones may refer to."""
@@ -86,14 +92,21 @@ class Journal:
         segment = max(cursor, default="none")
         rows = read_rows(self.folder / segment, max(cursor.get(segment, 0) - _CONTEXT_BYTES, 0))
         earlier = takewhile(lambda pair: pair[1] <= cursor[segment], rows)
-        return [message for row, _ in earlier if (message := _message(row))]
+        messages, ahead = [_message(row) for row, _ in earlier], self._ahead()
+        messages += [entry.message for entry in self.read(cursor) if entry.place in ahead] if ahead else []
+        return list(filter(None, messages))
 
     def has_queue(self) -> bool:
         return next(self.queued(), None) is not None
 
     def mark_summarized(self, entries: Iterable[Entry]) -> None:
-        cursor, sizes = self._summarized() | {entry.segment: entry.end for entry in entries}, self.sizes()
-        write_json(self._state / "summarized.json", {name: end for name, end in cursor.items() if name in sizes})
+        """The cursor stops at a turn that still waits for its engine. What is done beyond it is listed."""
+        cursor, sizes, ahead = self._summarized(), self.sizes(), self._ahead() | {entry.place for entry in entries}
+        for entry in takewhile(lambda entry: entry.place in ahead, self.read(dict(cursor))):
+            cursor[entry.segment] = entry.end
+            ahead.remove(entry.place)
+        marks: Json = {name: end for name, end in cursor.items() if name in sizes}
+        write_json(self._state / "summarized.json", marks | ({_AHEAD: sorted(ahead)} if ahead else {}))
 
     def evict(self, max_bytes: float) -> None:
         """Drop the oldest segments until the rest fit. A queued message is never dropped."""
@@ -154,7 +167,10 @@ class Journal:
         return locked(self._state / "segments.lock", timeout)
 
     def _summarized(self) -> Cursor:
-        return read_json(self._state / "summarized.json")
+        return {name: end for name, end in read_json(self._state / "summarized.json").items() if name != _AHEAD}
+
+    def _ahead(self) -> set[str]:
+        return set(read_json(self._state / "summarized.json").get(_AHEAD, []))
 
     def _open_segment(self) -> Path:
         sizes, cursor = self.sizes(), self._summarized()

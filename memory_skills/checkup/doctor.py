@@ -14,8 +14,10 @@ from memory_skills.checkup.hook_trial import SAMPLE, fire_hooks
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.installing.agents import hook_commands, install
-from memory_skills.learn.choice import choose_engine
+from memory_skills.learn.choice import Engines
 from memory_skills.learn.interface import Turn
+from memory_skills.learn.known import with_known
+from memory_skills.recall.recaps import Sitting
 from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.store import status
 from memory_skills.store.facts import now
@@ -122,18 +124,17 @@ def _hooks(store: Store) -> Iterator[Finding]:
 def _engine(store: Store) -> Iterator[Finding]:
     layout, settings = store.layout, read_settings(store.layout)
     yield from (Finding("engine", problem) for problem in health.engine_problems(layout))
-    try:
-        notes = choose_engine(layout, settings).summarize([Turn(Message("doctor", now(), USER, SAMPLE))])
-    except MemskillsError as error:
-        yield Finding(
-            "engine", f"{error} Check its key and MEMSKILLS_API_BASE, or run `memskills init --model offline`."
-        )
-    else:
-        if not notes:
-            yield Finding(
-                "engine",
-                f"{settings.model} made no note of a plain fact. Choose another with `memskills init --model`.",
-            )
+    engines, turns = Engines(layout, settings), [Turn(Message("doctor", now(), USER, SAMPLE))]
+    # With `auto`, each agent's own login has to work.
+    sittings = [Sitting("", name) for name in HOSTS if hook_commands(host_named(name), layout)] or [Sitting("")]
+    for engine in {engine.name: engine for engine in map(engines.serving, sittings)}.values():
+        try:
+            if not with_known(layout, partial(engine.summarize, turns)):
+                problem = f"{engine.name} made no note of a plain fact. Choose another with `memskills init --model`."
+                yield Finding("engine", problem)
+        except MemskillsError as error:
+            advice = "Check its key and MEMSKILLS_API_BASE, or run" if "/" in settings.model else "Or run"
+            yield Finding("engine", f"{error} {advice} `memskills init --model offline`.")
 
 
 def _queue(store: Store) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ from memory_skills.capture.pause import is_paused
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.installing.agents import hook_commands
-from memory_skills.learn.model.usage import calls_by_day, is_weak, usage_today
+from memory_skills.learn.model.usage import calls_by_day, is_capped, usage_of_month, usage_today, weak_models
 from memory_skills.recall.index import Index
 from memory_skills.store import status
 from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, NOTED, PENDING, SUPERSEDED, parse_bullet
@@ -20,8 +20,9 @@ from memory_skills.store.files import decode, encoding_of, read_bytes
 from memory_skills.store.git import has_git
 from memory_skills.store.layout import CATEGORIES, Layout, is_document, skill_file
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.settings import is_disabled, read_settings, saved_settings
+from memory_skills.store.settings import AUTO, OFFLINE, is_disabled, read_settings, saved_settings
 from memory_skills.store.store import Store
+from memory_skills.store.summaries import read_summary
 from memory_skills.text.secrets import redact
 
 _FULL_DISK_BYTES = 1_000_000
@@ -49,6 +50,9 @@ class Status:
     calls_today: int
     tokens_today: int
     calls_by_day: dict[str, int]
+    tokens_per_turn: int  # in the last 30 days, as is the next
+    dollars: float  # at list prices, where they are known
+    summary: str  # of the whole memory, once a model has written one
     problems: list[str]
 
 
@@ -61,6 +65,7 @@ def read_status(index: Index, store: Store) -> Status:
     layout = store.layout
     usage, active, queue = usage_today(layout), index.count(ACTIVE), read_queue(index, layout)
     hosts, problems = _hosts(layout)
+    month = usage_of_month(layout)
     return Status(
         path=str(layout.skills),
         state_path=str(layout.state),
@@ -75,6 +80,9 @@ def read_status(index: Index, store: Store) -> Status:
         calls_today=usage["calls"],
         tokens_today=usage["tokens"],
         calls_by_day=calls_by_day(layout),
+        tokens_per_turn=month["tokens"] // month["turns"] if month["turns"] else 0,
+        dollars=round(month["dollars"], 4),
+        summary=read_summary(MarkdownFile.read(layout.path(skill_file("knowledge")))),
         problems=problems
         + missing_hooks(layout)
         + switched_off(layout)
@@ -152,13 +160,14 @@ def _content_problems(data: bytes) -> Iterator[str]:
 def engine_problems(layout: Layout) -> list[str]:
     settings = read_settings(layout)
     problems = []
-    if settings.model != "offline" and usage_today(layout)["calls"] >= settings.daily_calls:
+    if settings.model != OFFLINE and is_capped(layout, settings):
         problems.append(
             f"The daily cap of {settings.daily_calls:g} model calls is reached, so the offline engine has taken over "
             "until tomorrow. MEMSKILLS_DAILY_CALLS raises it."
         )
-    if is_weak(layout, settings.model):
-        problems.append(
-            f"{settings.model} kept noting junk, so the offline engine picks the turns for it. Try a stronger model."
-        )
-    return problems
+    return problems + [
+        f"{name} noted junk in its trial, so it only adds keywords to what the offline engine keeps. "
+        "It is tried again every 20 turns. A stronger model would do better."
+        for name in weak_models(layout)
+        if name == settings.model or (settings.model == AUTO and name.split()[0] in HOSTS)
+    ]

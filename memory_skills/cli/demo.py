@@ -15,7 +15,7 @@ from memory_skills.bundled import template_path
 from memory_skills.capture.journal import Journal
 from memory_skills.cli.output import say
 from memory_skills.errors import MemskillsError
-from memory_skills.learn.summarizer import scratch_notes
+from memory_skills.learn.notes import scratch_notes
 from memory_skills.memory import Memory
 from memory_skills.store.files import Json
 from memory_skills.store.layout import CATEGORIES, Layout, locate, skill_file

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import click
 
+from memory_skills.checkup.health import Status
 from memory_skills.cli.output import (
     fact_json,
     json_option,
@@ -181,6 +182,7 @@ def status(as_json: bool) -> None:
         return
     rows = {
         "Memory": state.path,
+        "About": state.summary,
         "Facts": ", ".join(
             f"{count:,} {name}" for name, count in (state.facts | {"superseded": state.superseded}).items()
         ),
@@ -189,11 +191,17 @@ def status(as_json: bool) -> None:
         "Engine": (
             f"{state.engine}; today {plural(state.calls_today, 'model call')}, {plural(state.tokens_today, 'token')}"
         ),
+        "Last 30 days": _model_use(state),
         "Hooks": ", ".join(state.hosts) or "none installed; run `memskills init`",
         "Last success": state.last_success[:16].replace("T", " ") or "none yet",
     }
-    for label, value in rows.items():
+    for label, value in (row for row in rows.items() if row[1]):
         click.echo(click.style(f"{label:<14}", bold=True), nl=False)
         say(value)
     for problem in state.problems:
         say(f"\nProblem: {problem}", "red")
+
+
+def _model_use(state: Status) -> str:
+    cost = f"${max(state.dollars, 0.01):.2f} at list prices" if state.dollars else "no price known"
+    return f"{state.tokens_per_turn:,} tokens a turn; {cost}" if state.tokens_per_turn else ""

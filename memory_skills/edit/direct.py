@@ -8,14 +8,14 @@ from memory_skills.capture.messages import clean
 from memory_skills.edit.arguments import check_category
 from memory_skills.edit.lookup import find
 from memory_skills.errors import MemskillsError
-from memory_skills.learn.classifier import classify
-from memory_skills.learn.interface import Verdict
-from memory_skills.learn.offline.engine import OfflineEngine
+from memory_skills.learn.apply import apply
+from memory_skills.learn.known import with_known
+from memory_skills.learn.notes import scratch_notes
 from memory_skills.learn.offline.kinds import kind_of
+from memory_skills.learn.offline.reconcile import operations_for
 from memory_skills.learn.offline.requests import forget_topic
-from memory_skills.learn.progress import silent
+from memory_skills.learn.operations import Retract
 from memory_skills.learn.scope import follows_the_user, in_scope
-from memory_skills.learn.summarizer import scratch_notes
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.recall.retired import echoes
@@ -26,7 +26,6 @@ from memory_skills.store.facts import (
     MAX_FACT_CHARS,
     MAX_TAG_CHARS,
     MAX_TAGS,
-    PENDING,
     Fact,
     new_id,
     now,
@@ -35,24 +34,9 @@ from memory_skills.store.layout import TRACKED, Layout, is_document
 from memory_skills.store.restated import note_restated
 from memory_skills.store.store import Store
 from memory_skills.store.upkeep import fit_files
-from memory_skills.text.changes import names_a_change
 from memory_skills.text.keywords import topic_tags
 from memory_skills.text.plain import one_line
 from memory_skills.text.secrets import redact
-
-
-class _Literal(OfflineEngine):
-    """What is added on purpose is kept as worded, and displaces a fact only if it says that something changed."""
-
-    def __init__(self) -> None:
-        self.spared: tuple[Fact, ...] = ()  # those that it seems to contradict
-
-    def classify(self, note: Fact, related: list[Fact]) -> Verdict:
-        verdict = super().classify(note, related)
-        if verdict.action == "replace" and names_a_change(note.text):
-            return verdict
-        self.spared = verdict.facts if verdict.action == "replace" else ()
-        return Verdict("add")
 
 
 def drafted(text: str, category: str | None, tags: Iterable[str] | None, origin: str) -> Fact:
@@ -81,14 +65,14 @@ def check_guidance(layout: Layout, text: str) -> None:
 
 def add(store: Store, note: Fact) -> Fact:
     """A request to forget comes back as the fact that was forgotten, or as a pending question."""
-    layout, engine = store.layout, _Literal()
+    layout = store.layout
     topic = forget_topic(note.text) if note.origin == "user" else ""
     if topic:
         note = note._replace(text=topic).with_extra("retracts", "yes")
     else:
         check_guidance(layout, note.text)
     with store.writing():
-        plan = with_index(layout, lambda index: classify(layout, index, [note], engine, silent))
+        plan = with_known(layout, lambda known: apply(operations_for([note], known), known, is_direct=True))
         store.apply(plan.change)
         fit_files(store)
         store.history.pack()
@@ -97,12 +81,14 @@ def add(store: Store, note: Fact) -> Fact:
         raise MemskillsError(f"No fact is about {topic!r}, so nothing was forgotten. `memskills search` may find it.")
     if plan.counts["already known"]:
         store.warnings.append("It was known already, so it keeps its category, scope and tags.")
+    fact = plan.outcomes[note.id]
+    doubted = with_index(layout, lambda index: [old for key in fact.doubts[:1] for old in index.with_id(key)])
     store.warnings += [
         f"It may contradict “{old.text}” If that no longer holds: `memskills forget {old.id}`"
-        for old in engine.spared[:1]
-        if old.status == ACTIVE
+        for old in doubted
+        if old.status == ACTIVE and fact.id == note.id
     ]
-    return plan.outcomes[note.id]
+    return fact
 
 
 def change_in_place(store: Store, wanted: str | Fact, verb: Verb, changed: Callable[[Fact], Fact]) -> Fact:
@@ -154,17 +140,12 @@ def gather_personal_facts(store: Store) -> list[str]:
 
 def forget(store: Store, wanted: Sequence[str | Fact]) -> list[Fact]:
     """As one commit."""
-    change = Change(subject=f"Forget {len(wanted)} facts" if len(wanted) > 1 else "")
     with store.writing():
         facts = with_index(store.layout, lambda index: list(dict.fromkeys(find(index, each) for each in wanted)))
-        notes = scratch_notes(store.layout)
-        for fact in facts:
-            copies = [] if fact.extra("forgets") else [note for note in notes if echoes(note.text, fact)]
-            for copy in [fact, *copies]:
-                change.take(copy)
-            # A question that is turned down must leave no tombstone, which would hide the turns behind a true fact.
-            if not (fact.status == PENDING and (fact.extra("forgets") or fact.extra("offer"))):
-                change.erase(fact)
-            change.tell("Forget", fact)
+        change = with_known(store.layout, lambda known: apply(map(Retract, facts), known, is_direct=True)).change
+        change.subject = f"Forget {len(wanted)} facts" if len(wanted) > 1 else ""
+        for note in scratch_notes(store.layout):
+            if any(echoes(note.text, fact) and not fact.extra("forgets") for fact in facts):
+                change.take(note)
         store.apply(change)
     return [fact._replace(status=FORGOTTEN) for fact in facts]

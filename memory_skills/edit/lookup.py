@@ -3,8 +3,9 @@
 from difflib import get_close_matches
 
 from memory_skills.errors import ConflictError, NotFoundError
+from memory_skills.learn.known import latest
 from memory_skills.recall.index import Index
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, SUPERSEDED, Fact, new_id
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, Fact, new_id
 from memory_skills.text.plain import one_line, shorten
 
 
@@ -32,16 +33,10 @@ def _what_is_seen(fact: Fact) -> tuple[object, ...]:
     return fact.text, fact.tags, fact.category, fact.status, fact.scope, fact.replaces
 
 
-def latest(index: Index, fact: Fact) -> Fact | None:
-    """The end of its chain of corrections, unless that was forgotten."""
-    seen = {fact.id}
-    while fact.status == SUPERSEDED:
-        later = [new for new in index.replacing(fact.id) if new.status in (ACTIVE, SUPERSEDED) and new.id not in seen]
-        if not later:
-            return None
-        fact = max(later, key=lambda new: (new.status == ACTIVE, new.moment))
-        seen.add(fact.id)
-    return fact
+def standing(index: Index, proposal: Fact) -> list[Fact]:
+    """What a proposal would replace today: what it corrects may have been corrected since."""
+    meant = (latest(index, old) for old_id in proposal.replaces for old in index.with_id(old_id))
+    return list(dict.fromkeys(old for old in meant if old and old.status in (ACTIVE, PENDING)))
 
 
 def _in_its_place(index: Index, gone: Fact) -> Fact | None:

@@ -9,6 +9,7 @@ from memory_skills.store.change import Verb
 from memory_skills.store.description import LEAD_IN, NO_KEYWORDS
 from memory_skills.store.facts import MARKER, Fact, parse_bullet
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.summaries import SUMMARY_MARK
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import rarity
 from memory_skills.text.sentences import own_words, split_sentences
@@ -54,6 +55,9 @@ class Scrubber:
         return any(re.search(rf"(?a)(?<!\w){re.escape(own)}(?!\w)", text) for own in self._texts if own in text)
 
     def _scrub_line(self, line: str) -> str:
+        is_summary = SUMMARY_MARK in line or (line.startswith("| [") and LEAD_IN in line)
+        if is_summary and self.reveals(line.partition(LEAD_IN)[0].rpartition(") | ")[2]):
+            return ""  # a topic's row is written anew
         if LEAD_IN in line:
             return re.sub(f'(?<={LEAD_IN})[^"\r\n]*(?=\\.)', lambda listed: self._scrub_keywords(listed[0]), line)
         if told := re.match(_COMMIT_LINE, line):
@@ -61,8 +65,9 @@ class Scrubber:
             return line if is_other or not self._is_quoted(told[1]) else "A change to a purged fact\n"
         fact = parse_bullet(line, "")
         is_other = fact.text in self._others and fact.id != self._id
-        if fact.extra("quote") and self.reveals(fact.extra("quote")):
-            line = re.sub("; quote=[^;>]*?(?=;| -->)", "", line)
+        for field in ("quote", "cited"):
+            if fact.extra(field) and self.reveals(fact.extra(field)):
+                line = re.sub(f"; {field}=[^;>]*?(?=;| -->)", "", line)
         is_bullet = re.match(MARKER, line.lstrip()) is not None
         gives_away = fact.id == self._id or self._holds(line) or (is_bullet and self.reveals(fact.text))
         return "" if gives_away and not is_other else line

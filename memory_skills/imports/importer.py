@@ -11,8 +11,11 @@ from memory_skills.capture.purged import without_purged_lines
 from memory_skills.errors import MemskillsError
 from memory_skills.imports import sources
 from memory_skills.imports.formats import new_fact, read_source
+from memory_skills.learn.apply import apply
+from memory_skills.learn.known import Known, with_known
+from memory_skills.learn.operations import Add, Operation, Revise
 from memory_skills.recall.index import Index
-from memory_skills.recall.indexing import refresh_index, with_index
+from memory_skills.recall.indexing import refresh_index
 from memory_skills.store import status
 from memory_skills.store.change import Change
 from memory_skills.store.documents import Document
@@ -56,12 +59,13 @@ def _import(store: Store, files: list[Path], roots: list[Path], origin: str) -> 
     layout = store.layout
     marks = {sources.name_of(file, layout): signature(file) for file in files if os.access(file, os.R_OK)}
 
-    def plan(index: Index) -> tuple[Change, list[Outcome]]:
-        importer = _Importer(layout, index, origin)
-        return importer.change, [importer.take(file) for file in dict.fromkeys(files)]
+    def plan(known: Known) -> tuple[Change, list[Outcome]]:
+        importer = _Importer(layout, known.index, origin)
+        outcomes = [importer.take(file) for file in dict.fromkeys(files)]
+        return importer.finish(known), outcomes
 
     with store.writing():
-        change, outcomes = with_index(layout, plan)
+        change, outcomes = with_known(layout, plan)
         change.subject = (
             f"Import {sum(outcome.status == IMPORTED_NOW for outcome in outcomes)} of {len(outcomes)} files"
         )
@@ -75,7 +79,8 @@ def _import(store: Store, files: list[Path], roots: list[Path], origin: str) -> 
 
 class _Importer:
     def __init__(self, layout: Layout, index: Index, origin: str) -> None:
-        self.change = Change()
+        self._documents = Change()
+        self._operations: list[Operation] = []
         self._layout, self._index, self._origin = layout, index, origin
         self._hosts = sources.loading_hosts(layout)
         self._stored = {fact.text: fact for state in (PENDING, ACTIVE) for fact in index.facts(state)}
@@ -96,6 +101,13 @@ class _Importer:
             return Outcome(str(path), SKIPPED, getattr(error, "strerror", None) or str(error))
         return Outcome(str(path), IMPORTED_NOW if detail else UNCHANGED, detail)
 
+    def finish(self, known: Known) -> Change:
+        change = apply(self._operations, known, is_direct=True).change
+        change.rewrites, change.lines = self._documents.rewrites, change.lines + self._documents.lines
+        for name, bullets in self._documents.remove.items():
+            change.remove.setdefault(name, []).extend(bullets)
+        return change
+
     def _is_ours(self, path: Path) -> bool:
         folders = [self._layout.state, *(self._layout.project_skills / folder for folder in SKILL_FOLDERS)]
         return any(map(path.is_relative_to, folders))
@@ -112,7 +124,7 @@ class _Importer:
             added += self._add(fact, earlier)
         if is_note and added:
             for copy, data in self._copies(_stem_of(name)):
-                self.change.rewrite(copy, data, b"")
+                self._documents.rewrite(copy, data, b"")
         return f"{added} {'fact' if added == 1 else 'facts'}" if added else ""
 
     def _notes_from(self, name: str) -> list[Fact]:
@@ -127,16 +139,11 @@ class _Importer:
         ):
             return False
         self._added.add(fact.id)
-        fact = fact._replace(time=fact.time or now())
-        if self._origin == "agent":
-            overrules = any(old.origin == "user" for old in earlier)
-            is_held = fact.status == ACTIVE and (overrules or fact.category == "preferences" or is_rule(fact.text))
-            fact = fact._replace(origin="agent", status=PENDING if is_held else fact.status)
-        if is_approved_now:
-            self.change.take(known[0])
-        self.change.tell("Hold for review" if fact.status == PENDING else "Learn", self.change.put(fact, fact.status))
-        for old in (old for old in earlier if fact.status == ACTIVE and old.status == ACTIVE):
-            self.change.tell("Replace", self.change.move(old._replace(until=fact.date), SUPERSEDED))
+        origin = "agent" if self._origin == "agent" else fact.origin
+        fact = fact._replace(time=fact.time or now(), origin=origin).with_extra("scope", "project")
+        fact = fact.with_extra("imported", "yes" * (self._origin == "user"))
+        replaced = [old for old in earlier if old.status == ACTIVE] + (known[:1] if is_approved_now else [])
+        self._operations.append(Revise(tuple(replaced), (Add(fact),)))
         return True
 
     def _take_document(self, document: Document) -> str:
@@ -156,10 +163,10 @@ class _Importer:
             return f"{held} to review" if held else ""
         after = {_part_name(stem, n): document._replace(text=part).to_bytes() for n, part in enumerate(_in_parts(text))}
         for name in before | after:
-            self.change.rewrite(name, before.get(name, b""), after.get(name, b""))
+            self._documents.rewrite(name, before.get(name, b""), after.get(name, b""))
         for old in (old for old in self._notes_from(document.source) if old.status == ACTIVE):
-            self.change.supersede(old, old._replace(time=now()))  # the note has grown into this document
-        self.change.lines.append(f"Import: {document.source}")
+            self._operations.append(Revise((old,), ()))  # the note has grown into this document
+        self._documents.lines.append(f"Import: {document.source}")
         return f"kept whole in {next(iter(after), IMPORTED)}"
 
     def _drop_held_rules(self, text: str) -> None:
@@ -167,7 +174,7 @@ class _Importer:
         said = one_line(text)
         for fact in self._stored.values():
             if fact.status == PENDING and fact.text.rpartition(": ")[2] in said:
-                self.change.take(fact)
+                self._documents.take(fact)
 
     def _copies(self, stem: str) -> Iterator[tuple[str, bytes]]:
         number = 0

@@ -1,111 +1,110 @@
-"""`consolidate --deep`: every fact meets its nearest neighbours, to merge, correct and name alike."""
+"""`consolidate --deep`: what was learned is judged again against its sources, and the whole memory is tidied."""
 
-from memory_skills.learn.classifier import Plan
-from memory_skills.learn.offline.aliases import other_names
-from memory_skills.learn.offline.engine import compare
-from memory_skills.learn.offline.relations import says_nothing_new, statement
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memory_skills.capture.journal import Journal
+from memory_skills.hosts import HOSTS
+from memory_skills.learn.apply import Plan, apply
+from memory_skills.learn.choice import Engines
+from memory_skills.learn.interface import Engine, Learned
+from memory_skills.learn.known import Known
+from memory_skills.learn.offline.tidying import tidy_all
+from memory_skills.learn.operations import Operation
 from memory_skills.learn.progress import Progress
-from memory_skills.recall.index import FACTS, RULES, Index
-from memory_skills.recall.query import parse_query
-from memory_skills.recall.ranking import rank_facts
-from memory_skills.store.change import public
-from memory_skills.store.facts import ACTIVE, MAX_TAGS, PENDING, Fact, format_bullet, new_id
-from memory_skills.store.layout import TRACKED
-from memory_skills.text.keywords import rarity
-from memory_skills.text.words import terms
+from memory_skills.recall.recaps import Sitting
+from memory_skills.store.facts import ACTIVE, Fact, new_id
+from memory_skills.store.git import has_git
+from memory_skills.store.history import History
+from memory_skills.store.layout import Layout, skill_file, user_layout
+from memory_skills.store.settings import saved_settings
+from memory_skills.store.sources import sources_of
+from memory_skills.store.status import summary
+from memory_skills.store.topic_list import topic_files
 
-_NEIGHBOURS = 4
-_COVERED, _RELATED = 0.8, 0.3
-_CONTRADICTS, _MAY_CONTRADICT = 0.9, 0.5
-
-
-def plan_deep(index: Index, progress: Progress) -> Plan:
-    tidier = _Tidier(index)
-    for done, fact in enumerate(list(tidier.current.values()), 1):
-        tidier.meet_neighbours(fact)
-        progress("Tidying", done, len(tidier.stored))
-    return tidier.finish()
+_BY_A_PERSON = ("Write", "Edit", "Move", "Approve")  # verbs in the history
+_SAMPLE, _WHOLE_SAMPLE, _FILES_PER_CALL = 15, 60, 15
 
 
-class _Tidier:
-    def __init__(self, index: Index) -> None:
-        self._index, self._plan = index, Plan()
-        self.stored = {fact.id: fact for fact in index.facts(ACTIVE)}  # newest first
-        self._order = {fact_id: place for place, fact_id in enumerate(self.stored)}
-        self._names = {fact.id: names for fact, names in other_names(list(self.stored.values())).items()}
-        self.current = dict(self.stored)
+def plan_deep(known: Known, engines: Engines, progress: Progress) -> Plan:
+    learned = _learned(known)
+    changeable = {each.fact.id for each in learned}
+    usual = _usual_engine(known.layout, engines)
 
-    def meet_neighbours(self, fact: Fact) -> None:
-        query = parse_query(self._index, " ".join([fact.text, *self._names.get(fact.id, [])]), expanded=False)
-        for hit in rank_facts(self._index, query, (RULES, FACTS), _NEIGHBOURS)[: _NEIGHBOURS + 1]:
-            older = hit.item
-            if not isinstance(older, Fact) or not {fact.id, older.id} <= self.current.keys():
-                continue
-            is_comparable = (older.scope, older.extra("speaker")) == (fact.scope, fact.extra("speaker"))
-            if is_comparable and self._order[older.id] > self._order[fact.id]:
-                self._compare(older, fact)
+    def operations() -> Iterator[Operation]:
+        done = 0
+        for engine, some in _by_engine(learned, engines, usual):
+            progress("Judging", done, len(learned))
+            yield from engine.review(some, changeable, known)
+            progress("Judging", done := done + len(some), len(learned))
+        yield from tidy_all(known, progress)
 
-    def _compare(self, older: Fact, newer: Fact) -> None:
-        # Of two wordings, the user's and then the fuller one stays.
-        for kept, lesser in sorted(
-            [(newer, older), (older, newer)], key=lambda p: (p[0].origin != "user", -len(p[0].text))
-        ):
-            if self._share(lesser, kept) >= _COVERED and self._is_repeat(lesser, kept):
-                self._retire(lesser, kept, "merged")
-                return
-        if max(self._share(older, newer), self._share(newer, older)) < _RELATED:
-            return
-        odds = compare(newer, older)["replaces"]
-        may_overrule = newer.origin == "user" or older.origin != "user"
-        if odds >= _CONTRADICTS and may_overrule and newer.moment > older.moment:
-            self._retire(older, newer, "replaced")
-        elif odds >= _MAY_CONTRADICT:
-            self._ask(older, newer)
+    plan = apply(operations(), known)
+    plan.change.summaries = _summaries(known, usual)
+    plan.counts["summarized"] = len(plan.change.summaries)
+    plan.change.subject = f"Tidy the whole memory: {summary(plan.counts)}"
+    return plan
 
-    def _share(self, fact: Fact, within: Fact) -> float:
-        said = set(statement(fact.text).terms)
-        return sum(map(rarity, said & self._known(within))) / (sum(map(rarity, said)) or 1)
 
-    def _known(self, fact: Fact) -> set[str]:
-        return set(terms(" ".join([fact.text, *self._names.get(fact.id, [])])))
+def _learned(known: Known) -> list[Learned]:
+    """Oldest first: the facts that came from talk, and that no person has touched since."""
+    layout, facts = known.layout, known.index.facts(ACTIVE, oldest_first=True)
+    sources = sources_of(layout, [fact.id for fact in facts])
+    messages = {entry.message.id: entry.message for entry in Journal(layout).read({}) if entry.message}
+    touched = _touched_by_a_person(layout) | (_touched_by_a_person(layout.user) if layout.user else set())
+    learned = []
+    for fact in (fact for fact in facts if not fact.is_pinned and fact.text not in touched):
+        # An id is made from the turn and the text, so it no longer fits once the line is reworded by hand.
+        source = next((each for each in sources[fact.id] if new_id(each.turn, fact.text) == fact.id), None)
+        if source and all(each.turn for each in sources[fact.id]):
+            was_repeated = len({each.session for each in sources[fact.id]}) > 1
+            learned.append(Learned(fact, source.quote, messages.get(source.turn), bool(source.worded), was_repeated))
+    return learned
 
-    def _is_repeat(self, lesser: Fact, kept: Fact) -> bool:
-        """No name, number or negation is lost, and nothing is turned around, as in "tabs over spaces"."""
-        own, known = statement(lesser.text).terms, self._known(kept)
-        shared = [term for term in statement(kept.text).terms if term in own]
-        is_in_order = shared == [term for term in own if term in shared] or compare(kept, lesser)["same"] > 0.8
-        names = " ".join(name.title() for name in self._names.get(kept.id, []))
-        loses_word = any(rarity(term) > 0.6 for term in set(own) - known)
-        return is_in_order and not loses_word and says_nothing_new(f"{kept.text} {names}", lesser.text)
 
-    def _retire(self, old: Fact, new: Fact, count: str) -> None:
-        kept = self.current[new.id]
-        later = max(old, new, key=lambda fact: fact.moment)
-        self._plan.change.supersede(old, later, "Merge" if count == "merged" else "Replace")
-        kept = kept._replace(
-            replaces=(*kept.replaces, old.id), tags=tuple(dict.fromkeys(kept.tags + old.tags))[:MAX_TAGS]
-        )
-        self.current[new.id] = kept.with_extra("pin", kept.extra("pin") or old.extra("pin"))
-        del self.current[old.id]
-        self._plan.counts[count] += 1
+def _touched_by_a_person(layout: Layout) -> set[str]:
+    commits = History(layout).log() if has_git() else []
+    lines = (line.partition(": ") for commit in commits for line in [commit.subject, *commit.body.splitlines()])
+    return {text for verb, _, text in lines if verb in _BY_A_PERSON}
 
-    def _ask(self, older: Fact, newer: Fact) -> None:
-        """Approving the question keeps the newer fact alone."""
-        key = new_id(older.id, newer.id)
-        question = Fact(
-            key, newer.text, newer.category, time=newer.time, tags=newer.tags, replaces=(older.id, newer.id)
-        )
-        if not self._index.with_id(key):
-            self._plan.change.tell("Hold for review", self._plan.change.put(question.with_extra("offer", key), PENDING))
-            self._plan.counts["pending"] += 1
 
-    def finish(self) -> Plan:
-        change = self._plan.change
-        for key, fact in self.current.items():
-            named = fact._replace(tags=(*fact.tags, *self._names.get(key, []))[:MAX_TAGS])
-            if named != self.stored[key] and not fact.file.startswith(TRACKED):
-                change.reword(self.stored[key], format_bullet(public(named)))
-                if named.tags != fact.tags:
-                    change.tell("Name", fact)
-                    self._plan.counts["given other names"] += 1
-        return self._plan
+def _usual_engine(layout: Layout, engines: Engines) -> Engine:
+    """With `auto`, that of an agent which is set up here, and so is given the facts anyway."""
+    installed = {*saved_settings(layout).get("hosts", []), *saved_settings(user_layout()).get("hosts", [])}
+    lately = [entry for entry in Journal(layout).just_summarized() if entry.host]
+    sittings = [Sitting("", each.host, each.model) for each in reversed(lately[-1:])]
+    sittings += [Sitting("", host) for host in HOSTS if host in installed] + [Sitting("")]
+    return next((engine for engine in map(engines.serving, sittings) if engine is not engines.offline), engines.offline)
+
+
+def _by_engine(learned: list[Learned], engines: Engines, usual: Engine) -> Iterator[tuple[Engine, list[Learned]]]:
+    """A source goes only to the engine that may read its session. Any other judges the fact alone."""
+    groups: dict[Sitting, list[Learned]] = {}
+    for each in learned:
+        groups.setdefault(Sitting("", *(each.message[-2:] if each.message else ())), []).append(each)
+    for sitting, some in groups.items():
+        engine = engines.serving(sitting)
+        if engine is engines.offline and usual is not engines.offline:
+            engine, some = usual, [replace(each, quote=each.fact.text, message=None) for each in some]
+        yield engine, some
+
+
+def _summaries(known: Known, engine: Engine) -> dict[str, str]:
+    """By file. That of the whole memory opens the knowledge file."""
+    facts = [fact for fact in known.active(limit=10**6) if fact.scope == "project"]
+    names = known.layout.skill_files()
+    topics = [name for skill in names if skill.endswith("/SKILL.md") for name in topic_files(names, skill)]
+    samples = {f"t{n}": _sample([f for f in facts if f.file == name], _SAMPLE) for n, name in enumerate(topics)}
+    samples["whole"] = _sample([fact for fact in facts if fact.category != "identity"], _WHOLE_SAMPLE)
+    files = {f"t{n}": name for n, name in enumerate(topics)} | {"whole": skill_file("knowledge")}
+    keys = [key for key, sample in samples.items() if sample]
+    lines: dict[str, str] = {}
+    for start in range(0, len(keys), _FILES_PER_CALL):
+        lines |= engine.describe({key: samples[key] for key in keys[start : start + _FILES_PER_CALL]})
+    return {files[key]: line for key, line in lines.items() if key in files and line}
+
+
+def _sample(facts: list[Fact], size: int) -> list[str]:
+    """What every session needs, and others spread evenly over time."""
+    spread = facts[:: len(facts) // size + 1]
+    return [fact.text[:200] for fact in dict.fromkeys([*(f for f in facts if f.extra("always")), *spread])][:size]

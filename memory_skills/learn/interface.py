@@ -1,47 +1,49 @@
-"""What an engine is given and what it proposes. Code checks every proposal before anything is stored."""
+"""What an engine is given and what it proposes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
 from memory_skills.capture.messages import Message
+from memory_skills.learn.known import Known
+from memory_skills.learn.notes import Note
+from memory_skills.learn.operations import Operation
 from memory_skills.store.facts import Fact
 
 
 @dataclass
 class Turn:
-    """A user's message and the agent's reply. One of them may be missing."""
+    """A user's message and the agent's reply, of which one may be missing, and the exchange before them."""
 
     user: Message | None = None
     agent: Message | None = None
-    earlier_user: str = ""
-    earlier_agent: str = ""
+    earlier_user: Message | None = None
+    earlier_agent: Message | None = None
 
 
 @dataclass(frozen=True)
-class Note:
-    text: str
-    category: str
+class Learned:
+    """A stored fact, with what it was learned from."""
+
+    fact: Fact
     quote: str
-    source: Message
-    tags: tuple[str, ...] = ()
-    retracts: bool = False  # the text says what to forget
-    is_tentative: bool = False  # worth keeping only if it corrects a fact
-    about: str = ""  # words of the talk that a bare correction answers
-    is_unsure: bool = False  # it may be passing talk
-
-
-@dataclass(frozen=True)
-class Verdict:
-    action: Literal["add", "same", "replace"]
-    facts: tuple[Fact, ...] = ()
-    doubted: tuple[Fact, ...] = ()  # those that an added note may correct
+    message: Message | None  # None once the journal has let it go
+    is_worded: bool  # by a model
+    was_repeated: bool  # in another session
 
 
 class Engine(Protocol):
-    batch_size: int
+    name: str
+    batch_size: int  # turns
 
-    def summarize(self, turns: list[Turn]) -> list[Note]:
-        """What is worth remembering in these turns."""
+    def summarize(self, turns: list[Turn], known: Known) -> list[Note]:
+        """Layer 1: what is worth remembering in these turns of one session."""
 
-    def classify(self, note: Fact, related: list[Fact]) -> Verdict:
-        """Whether the note is new, repeats one of the facts, or conflicts with some. The newer side will win."""
+    def reconcile(self, session: str, notes: list[Fact], known: Known) -> Iterator[Operation]:
+        """Layer 2: what a session's notes do to the facts, and its recap. `known` follows each operation."""
+
+    def review(self, learned: list[Learned], changeable: set[str], known: Known) -> Iterator[Operation]:
+        """Judge stored facts again. A fact whose id is not in `changeable` is a person's, and stays."""
+
+    def describe(self, files: dict[str, list[str]]) -> dict[str, str]:
+        """A line on what each of these lists of facts is about, if it can write one."""

@@ -19,7 +19,24 @@ _ABOUT_THE_PROJECT = (
 _FIRST_PERSON = (
     r"(?i)\b(?:i|i'm|im|my|me|user|я|меня|мне|мо[йяиё]|ich|mein\w*|je|mon|ma|soy|mi|sou|sono)\b|[\u3005-\ud7a3]"
 )
+# A rule is the person's own if it says so, is a taste, or is about how to talk to them.
+_EVERYWHERE = (
+    r"(?i)\b(?:(?:all|every|any)(?: of)?(?: my)? (?:project|repo)\w*)\b|во всех проектах"
+    r"|すべてのプロジェクト|所有项目"
+)
+_PERSONAL = (
+    r"(?i)\b(?:i|user)(?:'d| \w+)? (?:prefer|like|love|hate|dislike|switched to)s?\b|\b(?:call|address|talk to) me\b"
+    r"|\b(?:answers?|repl(?:y|ies)|respond|explanations?|emojis?|apologi[sz]e)\b"
+    r"|предпочита|люблю|отвеча|ответ|好き|嫌い|回答|返事|喜欢|回复|antwort|bevorzug|répond|préfère|respon[dp]|prefi[er]"
+)
 _OWN_NAME = 0.95
+
+
+def scoped(note: Fact, layout: Layout, index: Index) -> Fact:
+    """In the scope that was asked for, or else in the one that it belongs to."""
+    is_general = not note.extra("scope") and layout.user is not None and follows_the_user(note, layout, index)
+    scope = note.extra("scope") or ("user" if is_general else "project" if names_the_project(note) else note.scope)
+    return in_scope(note.with_extra("scope", ""), scope)
 
 
 def follows_the_user(fact: Fact, layout: Layout, index: Index) -> bool:
@@ -27,11 +44,15 @@ def follows_the_user(fact: Fact, layout: Layout, index: Index) -> bool:
         return False
     if fact.origin != "user" or fact.extra("speaker") or fact.extra("unsure"):
         return False
+    if re.search(_EVERYWHERE, fact.text):
+        return True
     own_names = {term for term in terms(layout.root.name) if rarity(term) > 0.7}
     if names_the_project(fact) or not own_names.isdisjoint(terms(fact.text)):
         return False
     if fact.category == "identity":
         return re.search(_FIRST_PERSON, fact.text) is not None
+    if not re.search(_PERSONAL, fact.text) or "`" in fact.text:
+        return False
     # A name that no word list has, or that the project's facts use, is one of the project's.
     names = [
         word for word in words(fact.text) if rarity(stem(word)) > _OWN_NAME and word.isascii() and word[0].isalpha()

@@ -1,56 +1,78 @@
 """Layer 1: queued turns become notes in scratch.md."""
 
 import textwrap
+import time
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 
 from memory_skills.capture.guidance import Guidance, read_guidance
 from memory_skills.capture.journal import Entry, Journal
 from memory_skills.capture.messages import AGENT, FIXED, USER, Message
-from memory_skills.learn.interface import Engine, Note, Turn
-from memory_skills.learn.offline.requests import asked_to_forget, asked_to_remember, objections
+from memory_skills.learn.choice import Engines
+from memory_skills.learn.interface import Engine, Turn
+from memory_skills.learn.known import with_known
+from memory_skills.learn.notes import Note, as_fact
 from memory_skills.learn.progress import Progress
+from memory_skills.recall.recaps import Sitting, mark_recaps_due
 from memory_skills.store.change import Change
-from memory_skills.store.facts import MAX_FACT_CHARS, NOTED, Fact, new_id
-from memory_skills.store.layout import SCRATCH_FILE, Layout
-from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.facts import MAX_FACT_CHARS, NOTED, Fact
+from memory_skills.store.layout import Layout
 from memory_skills.store.store import Store
-from memory_skills.text.dates import pin_dates
-from memory_skills.text.keywords import topic_tags
-from memory_skills.text.plain import one_line, shorten
-from memory_skills.text.secrets import MASK, redact
+from memory_skills.text.secrets import MASK
 from memory_skills.text.words import terms
 
+_SAVE_SECONDS = 2  # how much offline work a kill may cost; a write for each short session would take longer
 
-def summarize(store: Store, engine: Engine, progress: Progress) -> None:
-    """Each batch is in scratch before it leaves the queue, so a failure loses nothing."""
-    journal = Journal(store.layout)
-    for entries, notes in summaries(store.layout, engine, progress):
-        if notes:
-            change = Change()
-            for note in notes:
-                change.put(note, NOTED)
-            with store.writing():
-                store.apply(change)
-        journal.mark_summarized(entries)
+Said = dict[tuple[str, str], Message]  # the last message of each session and role
 
 
-def summaries(layout: Layout, engine: Engine, progress: Progress) -> Iterator[tuple[list[Entry], list[Fact]]]:
+def summarize(store: Store, engines: Engines, progress: Progress) -> None:
+    """Notes are in scratch before their turns leave the queue, so a failure loses nothing."""
+    entries: list[Entry] = []
+    notes: list[Fact] = []
+    saved = time.monotonic()
+    for engine, batch, noted in summaries(store.layout, engines, progress):
+        entries, notes = entries + batch, notes + noted
+        if engine is not engines.offline or time.monotonic() > saved + _SAVE_SECONDS:
+            _save(store, entries, notes)
+            entries, notes, saved = [], [], time.monotonic()
+    if entries:
+        _save(store, entries, notes)
+
+
+def _save(store: Store, entries: list[Entry], notes: list[Fact]) -> None:
+    if notes:
+        change = Change()
+        for note in notes:
+            change.put(note, NOTED)
+        with store.writing():
+            store.apply(change)
+    mark_recaps_due(store.layout, [_sitting(entry.message) for entry in entries if entry.message])
+    Journal(store.layout).mark_summarized(entries)
+
+
+def summaries(layout: Layout, engines: Engines, progress: Progress) -> Iterator[tuple[Engine, list[Entry], list[Fact]]]:
+    """A session whose engine fails stays queued, and the others go on."""
     journal, guidance = Journal(layout), read_guidance(layout)
     queue, done = list(journal.queued()), 0
-    last_said = {(m.session, m.role): m.content for m in journal.just_summarized()} if queue else {}
-    for entries in _batches(queue, engine.batch_size):
-        progress("Summarizing", done, len(queue))
-        messages = [entry.message for entry in entries if entry.message]
-        turns = _turns(messages, last_said)
-        notes = _with_requests(engine.summarize(turns), messages, turns, guidance)
-        yield (
-            entries,
-            [_as_fact(part) for note in notes if not _is_only_a_secret(note.text) for part in _in_parts(note)],
-        )
-        done += len(entries)
-        progress("Summarizing", done, len(queue))
+    said = {(message.session, message.role): message for message in journal.just_summarized()} if queue else {}
+    sittings: dict[Sitting, list[Entry]] = {}
+    for entry in queue:
+        sittings.setdefault(_sitting(entry.message) if entry.message else Sitting(""), []).append(entry)
+    for sitting, entries in sittings.items():
+        engine = engines.serving(sitting)
+        for batch in _batches(entries, engine.batch_size):
+            progress("Summarizing", done, len(queue))
+            if engines.is_ready(engine):
+                with engines.trying(engine):
+                    notes = _notes(layout, engine, [entry.message for entry in batch if entry.message], said)
+                    yield engine, batch, [as_fact(part) for note in notes for part in _storable(note, guidance)]
+            done += len(batch)
+            progress("Summarizing", done, len(queue))
+
+
+def _sitting(message: Message) -> Sitting:
+    return Sitting(message.session, message.host, message.model)
 
 
 def _batches(queue: list[Entry], size: int) -> Iterator[list[Entry]]:
@@ -62,90 +84,35 @@ def _batches(queue: list[Entry], size: int) -> Iterator[list[Entry]]:
                 yield queue[start:place]
                 start, users = place, 0
             users += 1
-    if queue:
-        yield queue[start:]
+    yield queue[start:]
 
 
-def _turns(messages: list[Message], last_said: dict[tuple[str, str], str]) -> list[Turn]:
+def _notes(layout: Layout, engine: Engine, messages: list[Message], said: Said) -> list[Note]:
+    """In the order in which it was said. A mended command needs no judgement."""
+    turns = _turns(messages, said)
+    notes = with_known(layout, lambda known: engine.summarize(turns, known)) if turns else []
+    notes += [Note(each.content, "lessons", each.content, each) for each in messages if each.role == FIXED]
+    order = {message: place for place, message in enumerate(messages)}
+    return sorted(notes, key=lambda note: order.get(note.source, -1))
+
+
+def _turns(messages: list[Message], said: Said) -> list[Turn]:
     turns: list[Turn] = []
-    unanswered: dict[str, Turn] = {}
     for message in (message for message in messages if message.role in (USER, AGENT)):
         session = message.session
-        turn = unanswered.pop(session, None) if message.role == AGENT else None
-        if turn is None:
-            turn = Turn(None, None, last_said.get((session, USER), ""), last_said.pop((session, AGENT), ""))
-            turns.append(turn)
+        if message.role == USER or not turns or turns[-1].agent:
+            turns.append(Turn(None, None, said.get((session, USER)), said.pop((session, AGENT), None)))
         if message.role == USER:
-            turn.user, unanswered[session] = message, turn
+            turns[-1].user = message
         else:
-            turn.agent = message
-        last_said[session, message.role] = message.content
+            turns[-1].agent = message
+        said[session, message.role] = message
     return turns
 
 
-def _with_requests(notes: list[Note], messages: list[Message], turns: list[Turn], guidance: Guidance) -> list[Note]:
-    """Add what needs no judgement: mended commands, and explicit requests. In the order in which it was said."""
-    proposed: dict[Message, list[Note]] = {}
-    for note in notes:
-        proposed.setdefault(note.source, []).append(note)
-    before = {turn.user: f"{turn.earlier_user}\n{turn.earlier_agent}" for turn in turns}
-    complete = []
-    for message in messages:
-        own = proposed.get(message, [])
-        if message.role == FIXED:
-            own = [Note(message.content, "lessons", message.content, message)]
-        elif message.role == USER and (objection := objections(message, before[message])):
-            own = objection
-        elif message.role == USER:
-            covered = {term for note in own for term in terms(note.text)}
-            own = [note for note in asked_to_remember(message, guidance) if not _is_covered(note, covered)] + own
-            # "Forget X, it is now Y" is a correction, which keeps X in the history.
-            own = own if any(not note.is_tentative for note in own) else asked_to_forget(message) or own
-        complete += own
-    return complete
-
-
-def _is_covered(note: Note, covered: set[str]) -> bool:
-    said = set(terms(note.text))
-    return len(said & covered) >= 0.8 * len(said)
-
-
-def _is_only_a_secret(text: str) -> bool:
-    return MASK in text and len(terms(text.replace(MASK, ""))) < 5
-
-
-def _in_parts(note: Note) -> list[Note]:
+def _storable(note: Note, guidance: Guidance) -> list[Note]:
     """A note too long for one fact becomes several. The margin is for pinned dates and the speaker's name."""
+    is_only_a_secret = MASK in note.text and len(terms(note.text.replace(MASK, ""))) < 5
+    if is_only_a_secret or guidance.forbids(note.text):
+        return []
     return [replace(note, text=part) for part in textwrap.wrap(note.text, MAX_FACT_CHARS - 500, break_on_hyphens=False)]
-
-
-def _as_fact(note: Note) -> Fact:
-    source = note.source
-    text = one_line(note.text)
-    text = text if source.role == FIXED or note.retracts else pin_dates(text, date.fromisoformat(source.time[:10]))
-    speaker = source.name if source.role == USER else ""
-    text = f"{speaker}: {text}" if speaker and speaker not in text else text
-    extras = {
-        "speaker": speaker,
-        "session": source.session,
-        "turn": source.id,
-        "retracts": "yes" if note.retracts else "",
-        "tentative": "yes" if note.is_tentative else "",
-        "about": note.about,
-        "unsure": "yes" if note.is_unsure else "",
-        "command": "yes" if source.role == FIXED else "",
-        "quote": shorten(one_line(note.quote), 600) if note.quote != text else "",
-    }
-    return Fact(
-        id=new_id(source.id, text),
-        text=redact(text),
-        category=note.category,
-        time=source.time,
-        tags=note.tags or topic_tags(text),
-        origin="user" if source.role == USER else "agent",
-        extras=tuple((key, value) for key, value in extras.items() if value),
-    )
-
-
-def scratch_notes(layout: Layout) -> list[Fact]:
-    return MarkdownFile.read(layout.path(SCRATCH_FILE)).facts(SCRATCH_FILE)

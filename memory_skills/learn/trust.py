@@ -8,7 +8,7 @@ from memory_skills.recall.index import Excerpt, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_excerpts
 from memory_skills.recall.retired import Retired
-from memory_skills.store.facts import Fact
+from memory_skills.store.facts import PENDING, SUPERSEDED, Fact
 from memory_skills.text.sentences import is_rule, is_standing
 from memory_skills.text.words import terms
 
@@ -20,11 +20,16 @@ _COMPARISON = r"(?i)\b(?:over|instead|than|to|before|after)\b"
 
 
 def needs_approval(index: Index, note: Fact, replaced: list[Fact]) -> bool:
-    if note.origin == "user" or note.extra("command"):
-        return False
+    if note.status in (PENDING, SUPERSEDED) or note.origin == "user" or is_vouched_for(note):
+        return note.status == PENDING
     sets_rule = note.category == "preferences" or is_rule(note.text)
     overrules_user = any(fact.origin == "user" for fact in replaced)
     return (sets_rule or overrules_user) and not _user_said(index, note.text)
+
+
+def is_vouched_for(note: Fact) -> bool:
+    """A mended command was seen to work, and what the user imports by hand counts as approved."""
+    return bool(note.extra("command") or note.extra("imported"))
 
 
 def credited(fact: Fact, replaced: list[Fact]) -> Fact:

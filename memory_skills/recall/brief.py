@@ -24,6 +24,7 @@ _MORE = 'more in .agents/skills/ (or run `memskills load "topic"`):'
 _FIRST_IDENTITY_FACTS = 3
 _RULES = 120
 _RESTATED = 4
+_ALWAYS = 12
 _DIRECTORY_SHARE = 0.15
 _EVERY_TIME = r"always|never|every|\ball |\bany |всегда|никогда|必ず|絶対|\bimmer|toujours|siempre"
 
@@ -67,7 +68,8 @@ def _ordered(index: Index, layout: Layout, retired: Retired, limit: int, today: 
     weak = [fact for some in facts.values() for fact in some if _is_weak(index, fact) and fact not in introduction[:1]]
     facts = {category: [fact for fact in some if fact not in weak] for category, some in facts.items()}
     who, rest = facts["identity"][:_FIRST_IDENTITY_FACTS], facts["identity"][_FIRST_IDENTITY_FACTS:]
-    ordered = index.pinned() + who + facts["preferences"][:4] + restated + facts["preferences"][4:6]
+    always = [fact for fact in index.marked_always(_ALWAYS) if fact not in weak]
+    ordered = index.pinned() + who + always + facts["preferences"][:4] + restated + facts["preferences"][4:6]
     ordered += _alternating(facts["preferences"][6:], rest)
     ordered += _alternating(facts["lessons"], facts["knowledge"]) + weak
     return [fact for fact in dict.fromkeys(ordered) if fact.id not in retired.hidden]

@@ -47,7 +47,7 @@ PRAGMA user_version = 1;
 """
 # Terms that no word can be.
 SUBJECT, ATTRIBUTE, SPEAKER = "#", "#=", "@"
-_DOUBT, _PINNED = "?", "!"  # links that are no replacements
+_DOUBT, _PINNED, _ALWAYS = "?", "!", "*"  # links that are no replacements
 _END_TURNS = 10
 _ALL = ""  # the term under which a shelf's size is counted
 
@@ -195,8 +195,14 @@ class Index:
         return [name for (name,) in self.db.execute("SELECT name FROM sessions ORDER BY number DESC LIMIT ?", (limit,))]
 
     def pinned(self) -> list[Fact]:
-        where = "status = ? AND doc IN (SELECT doc FROM replacements WHERE old = ?) ORDER BY moment DESC"
-        return list(self._facts(where, [ACTIVE, _PINNED]).values())
+        return self._marked(_PINNED, -1)
+
+    def marked_always(self, limit: int) -> list[Fact]:
+        return self._marked(_ALWAYS, limit)
+
+    def _marked(self, mark: str, limit: int) -> list[Fact]:
+        where = "status = ? AND doc IN (SELECT doc FROM replacements WHERE old = ?) ORDER BY moment DESC LIMIT ?"
+        return list(self._facts(where, [ACTIVE, mark, limit]).values())
 
     def facts_at(self, docs: Collection[int]) -> dict[int, Fact]:
         return self._facts(f"doc IN ({_listed(docs)})", [])
@@ -266,7 +272,8 @@ def _weights(text: str, tags: tuple[str, ...] = ()) -> dict[str, int]:
 
 
 def _links(fact: Fact) -> list[str]:
-    return [*fact.replaces, *(_DOUBT + old for old in fact.doubts), *[_PINNED] * fact.is_pinned]
+    marks = [_PINNED] * fact.is_pinned + [_ALWAYS] * bool(fact.extra("always"))
+    return [*fact.replaces, *(_DOUBT + old for old in fact.doubts), *marks]
 
 
 def _listed(docs: Collection[int]) -> str:

@@ -1,4 +1,4 @@
-"""Where the last sessions left off. A recap is private, made of what was said, and never a fact."""
+"""Where the last sessions left off. A recap is private, and never a fact."""
 
 from memory_skills.lean import NamedTuple
 from memory_skills.recall.index import Excerpt
@@ -11,11 +11,19 @@ RECAPS = "recaps.json"
 _KEPT = 5
 
 
+class Sitting(NamedTuple):
+    """A session, and whom it was said to."""
+
+    session: str
+    host: str = ""
+    model: str = ""
+
+
 class Recap(NamedTuple):
     session: str
     branch: str
     time: str
-    parts: list[list[str]]  # label, role, time and text
+    parts: list[list[str]]  # label, role, time and text; none if no work was asked for
 
 
 def read_recaps(layout: Layout) -> list[Recap]:
@@ -23,11 +31,31 @@ def read_recaps(layout: Layout) -> list[Recap]:
     return [Recap(*fields) for fields in read_json(layout.state / RECAPS).get("recaps", [])]
 
 
+def recaps_due(layout: Layout) -> list[Sitting]:
+    """The last sessions that have gone on since their recap."""
+    return [Sitting(*fields) for fields in read_json(layout.state / RECAPS).get("due", [])]
+
+
+def mark_recaps_due(layout: Layout, sittings: list[Sitting]) -> None:
+    last = dict.fromkeys(reversed(recaps_due(layout) + sittings))
+    _write(layout, read_recaps(layout), list(last)[:_KEPT][::-1])
+
+
 def save_recaps(layout: Layout, new: list[Recap]) -> None:
-    sessions = {recap.session for recap in new}
-    every = new + [old for old in read_recaps(layout) if old.session not in sessions]
-    newest = sorted(every, key=lambda recap: moment_of(recap.time), reverse=True)[:_KEPT]
-    write_json(layout.state / RECAPS, {"recaps": newest}, durable=False)
+    if not new:
+        return
+    recaps = {recap.session: recap for recap in read_recaps(layout)}
+    for recap in (recap for recap in new if recap.parts):
+        earlier = recaps[recap.session].branch if recap.session in recaps else layout.branch
+        branch = read_json(layout.session_file(recap.session)).get("branch") or earlier
+        recaps[recap.session] = recap._replace(branch=branch)
+    newest = sorted(recaps.values(), key=lambda recap: moment_of(recap.time), reverse=True)[:_KEPT]
+    done = {recap.session for recap in new}
+    _write(layout, newest, [sitting for sitting in recaps_due(layout) if sitting.session not in done])
+
+
+def _write(layout: Layout, recaps: list[Recap], due: list[Sitting]) -> None:
+    write_json(layout.state / RECAPS, {"recaps": recaps, "due": due}, durable=False)
 
 
 def lines_of(recap: Recap, retired: Retired) -> list[str]:

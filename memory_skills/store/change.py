@@ -34,7 +34,10 @@ Verb = Literal[
     "Hold for review", "File as past",
 ]  # fmt: skip
 _LISTED_IN_MESSAGE = 200
-_PRIVATE_EXTRAS = "session turn retracts tentative command quote undated about forgets offer".split()
+_PRIVATE_EXTRAS = (
+    "session turn host model worded retracts asked tentative command quote cited cited_from undated about forgets offer"
+    " imported"
+).split()
 _OWN_FILE = (
     r"(?:pending|forgotten|scratch|memory-(?:identity|knowledge|lessons|preferences)/"
     r"(?:SKILL|references/(?:imported/)?[^/\\]+))\.md"
@@ -75,6 +78,7 @@ class Change:
     subject: str = ""
     reworded: dict[str, list[str]] = field(default_factory=dict)  # each bullet, then what takes its place
     restored: dict[str, list[str]] = field(default_factory=dict)  # some lines, then those that go below them
+    summaries: dict[str, str] = field(default_factory=dict)  # the line under a file's title
     merged: str = ""  # the commit of another machine that this change takes in
     # Whole files: [as it stands, as it becomes], with a character for each byte. Empty is missing.
     rewrites: dict[str, list[str]] = field(default_factory=dict)
@@ -82,7 +86,8 @@ class Change:
     @property
     def names(self) -> list[str]:
         """Additions first and scratch last, so that a reader never finds a fact in no file at all."""
-        names = filter(is_own_file, {*self.add, *self.remove, *self.reworded, *self.restored, *self.rewrites})
+        edits = (self.add, self.remove, self.reworded, self.restored, self.summaries, self.rewrites)
+        names = filter(is_own_file, {name for edit in edits for name in edit})
         return sorted(
             names, key=lambda name: (name == SCRATCH_FILE, name in self.remove, name.endswith("/SKILL.md"), name)
         )
@@ -116,6 +121,9 @@ class Change:
 
     def reword(self, fact: Fact, bullet: str) -> None:
         """In its place, so that it stays in its topic."""
+        # This change may itself have written the line.
+        for lines in (self.add.get(fact.file, []), self.reworded.get(fact.file, [])):
+            lines[:] = [bullet if line == fact.bullet else line for line in lines]
         self.reworded.setdefault(fact.file, []).extend([fact.bullet, bullet])
 
     def put_in_place_of(self, old: Fact, new: Fact) -> Fact:

@@ -7,6 +7,7 @@ from memory_skills.store.git import is_tracked
 from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.restore import skeleton
+from memory_skills.store.summaries import write_summary
 
 COPY_MARKER = ".memskills-copy"
 
@@ -20,6 +21,8 @@ def edit_file(layout: Layout, name: str, change: Change) -> None:
         for anchor, lines in _pairs(change.restored.get(name, [])):
             file.insert_after(anchor, lines)
         file.edit(gone, [bullet for bullet in change.add.get(name, []) if bullet not in gone])
+        if name in change.summaries:
+            write_summary(file, change.summaries[name])
         if name.endswith("/SKILL.md"):
             refresh_description(file, name)
         after = file.to_bytes()

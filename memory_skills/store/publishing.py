@@ -32,7 +32,7 @@ LOCAL_PATH = (
     r"(?i)(?<![\w.:/-])(?:~\w*[/\\]|\$HOME|%USERPROFILE%|[a-z]:[/\\]|file://"
     r"|/(?:home|users|root|tmp|private|mnt|media|volumes)/)"
 )
-_SHARED_EXTRAS = ("speaker", "pin", "ends", "doubts")
+_SHARED_EXTRAS = ("speaker", "pin", "always", "ends", "doubts")
 _CONFLICT = r"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*(?:\n|\Z)"
 # One new fact is a one-line diff, so the keywords wait for a larger change.
 _KEYWORDS_FROM = 4

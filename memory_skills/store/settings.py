@@ -10,9 +10,11 @@ from memory_skills.store.files import Json, decode, read_bytes, write_json
 from memory_skills.store.layout import Layout, home, user_layout
 from memory_skills.text.plain import digest
 
+OFFLINE, AUTO = "offline", "auto"
+
 
 class Settings(NamedTuple):
-    model: str = "offline"
+    model: str = OFFLINE
     api_base: str = ""
     timeout: float = 300  # seconds for one model call
     daily_calls: float = 500

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from memory_skills.store.description import LEAD_IN, NO_KEYWORDS, chosen_keywords
 from memory_skills.store.layout import holds_superseded, is_document
 from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
+from memory_skills.store.summaries import SUMMARY_MARK
 from memory_skills.text.plain import one_line, shorten
 from memory_skills.text.secrets import redact
 
@@ -70,8 +71,8 @@ def _row(file: MarkdownFile, name: str, before: str) -> str:
 
 
 def _summary(file: MarkdownFile, name: str) -> str:
-    """A person's opening line, if there is one."""
-    body = re.sub(FRONT_MATTER, "", file.text)
+    """Its opening line, if there is one."""
+    body = re.sub(FRONT_MATTER, "", file.text).replace(SUMMARY_MARK, "")
     opening = re.match(r"(?:\s*#.*\n)*\s*([^\W\d].*)", body)
     if opening:
         return shorten(redact(one_line(opening[1])).replace("|", "/").replace("<", ""), 90)

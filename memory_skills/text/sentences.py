@@ -12,10 +12,18 @@ _REMEMBER = (
     r"(?i)(?:^|[,;:] |\b(?:and|also|please|pls|oh|so|ok|just|can you|could you) )"
     r"(?:remember(?! (?:when|how|what|where|why|if|the time)\b)|don'?t forget|do not forget|(?:keep|bear) in mind"
     r"|make a note|note for (?:the future|later|next time)|for future reference|for the record"
+    r"|(?:save|add|commit|put|store) (?:this|that|it) (?:to|in) (?:your )?(?:memory|notes)|memori[sz]e|note (?:this|that) down"
+    r"|unutma|aklında tut|(?:hãy )?(?:ghi )?nhớ (?:rằng|là)|θυμήσου(?: ότι| πως)?|να θυμάσαι(?: ότι| πως)?|تذكّ?ر(?: أن)?"
+    r"|запам'ятай|zapamiętaj|onthoud"
     r"|запомни(?:те)?|имей в виду|merk dir|merke dir|retiens|souviens-toi|recuerda|lembre-se|ricorda(?:ti)?)\b"
     r"(?: (?:this|that|que|che|dass)\b)?(?: for (?:later|next time|the future))?[,:]?(?: что\b)?\s*"
     r"|覚えてお(?:いて|く)(?:ください|ね|ほしい)?[、:：]?|覚えといて[、:：]?"
+    r"|याद रख(?:ना|ें|ो|िए)(?: कि)?[,:]?|จำไว้(?:ว่า|นะ)?"
     r"|请?记住[，:：]?|기억해 ?(?:줘|둬|주세요|두세요)?[,:]?"
+)
+_REMEMBER_HINTS = (
+    *("remember", "forget", "in mind", "note", "reference", "record", "memor", "merk", "retiens", "souviens"),
+    *("recuerda", "lembre", "ricorda", "unutma", "onthoud"),
 )
 
 _ORDER = (
@@ -57,13 +65,12 @@ def split_sentences(text: str) -> list[str]:
 def remember_request(sentence: str) -> re.Match[str] | None:
     """The words, if any, with which the sentence asks for something to be remembered."""
     lowered = sentence.lower()
-    hints = ("remember", "forget", "in mind", "note", "reference", "record", "merk", "retiens", "souviens", "recuerda")
-    if sentence.isascii() and not any(hint in lowered for hint in (*hints, "lembre", "ricorda")):
+    if sentence.isascii() and not any(hint in lowered for hint in _REMEMBER_HINTS):
         return None
     return re.search(_REMEMBER, sentence)
 
 
-def own_words(text: str) -> str:
+def own_words(text: str, *, keep_markers: bool = False) -> str:
     """The prose that the speaker typed, a paragraph or list item to a line: no code, quotations or pasted text."""
     lines = lines_of(text.strip("\r\n"))
     if len(lines) > 1:
@@ -76,7 +83,7 @@ def own_words(text: str) -> str:
         if wrapped and not marker and typed[:1].islower():
             kept[-1].append(typed)
         elif typed and not _is_layout(typed):
-            kept.append([typed[marker:]])
+            kept.append([typed if keep_markers else typed[marker:]])
         wrapped = len(typed) > 60 and typed[-1] not in ".!?:。" and not _is_layout(typed)
     return "\n".join(" ".join(parts) for parts in kept)
 

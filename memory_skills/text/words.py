@@ -106,3 +106,9 @@ def _korean_parts(word: str) -> list[str]:
     particle = next((particle for particle in KOREAN_PARTICLES if word.endswith(particle)), "")
     base = re.sub("(?<=..)(?:입니|이에|예요|합니|했|해|하|한|할|됐|되|돼|습니).*", "", word.removesuffix(particle))
     return [] if base in KOREAN_STOPWORDS else _pairs(base)
+
+
+ACKNOWLEDGEMENTS = frozenset(
+    "go ahead continu proceed good great nice perfect cool fine right look lgtm thx ty cheer note understood welcom "
+    "approv ping pong keep aliv keepal heartbeat".split()
+)  # as terms

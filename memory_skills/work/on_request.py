@@ -3,15 +3,21 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from memory_skills.learn.classifier import Plan
+from memory_skills.errors import MemskillsError
+from memory_skills.learn.apply import Plan
+from memory_skills.learn.choice import Engines
 from memory_skills.learn.deep import plan_deep
+from memory_skills.learn.known import with_known
 from memory_skills.learn.progress import Progress
-from memory_skills.recall.indexing import refresh_index, with_index
+from memory_skills.recall.indexing import refresh_index
+from memory_skills.store.layout import LEARN_LOCK
+from memory_skills.store.lock import locked
 from memory_skills.store.publishing import publish
+from memory_skills.store.settings import read_settings
 from memory_skills.store.status import summary
 from memory_skills.store.store import Store
 from memory_skills.store.upkeep import fit_files
-from memory_skills.work.consolidate import consolidate, preview
+from memory_skills.work.consolidate import WAIT_FOR_WORKER_SECONDS, consolidate, preview, still_applies
 
 
 @dataclass(frozen=True)
@@ -36,19 +42,25 @@ def consolidate_now(store: Store, progress: Progress, *, deep: bool, share: bool
 
 
 def rehearse(store: Store, progress: Progress, *, deep: bool) -> Consolidated:
-    plans = [preview(store, progress)]
-    if deep:
-        store.commit_hand_edits()
-        plans.append(with_index(store.layout, lambda index: plan_deep(index, progress)))
-    return _account(plans)
+    return _account([preview(store, progress), *([_judged(store, progress)] if deep else [])])
+
+
+def _judged(store: Store, progress: Progress) -> Plan:
+    store.commit_hand_edits()
+    engines = Engines(store.layout, read_settings(store.layout))
+    return with_known(store.layout, lambda known: plan_deep(known, engines, progress))
 
 
 def _tidy(store: Store, progress: Progress) -> Plan:
-    with store.writing():
-        plan = with_index(store.layout, lambda index: plan_deep(index, progress))
-        plan.change.subject = f"Tidy the whole memory: {summary(plan.counts)}"
-        store.apply(plan.change)
-        fit_files(store)
+    """Judged without the write lock, since a model is slow."""
+    with locked(store.layout.state / LEARN_LOCK, WAIT_FOR_WORKER_SECONDS):
+        plan = _judged(store, progress)
+        with store.writing():
+            if not still_applies(store.layout, plan):
+                raise MemskillsError("A fact was edited while it was being judged, so nothing was tidied. Run it again.")
+            store.apply(plan.change)
+            fit_files(store)
+    refresh_index(store.layout)
     return plan
 
 

@@ -5,15 +5,17 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from memory_skills.capture.journal import Journal
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import BusyError
+from memory_skills.learn.model.usage import should_share_a_call
 from memory_skills.recall.indexing import refresh_index
 from memory_skills.store import status
 from memory_skills.store.facts import moment_of
 from memory_skills.store.files import touch
 from memory_skills.store.layout import Layout, locate
 from memory_skills.store.lock import locked
-from memory_skills.store.settings import read_settings
+from memory_skills.store.settings import AUTO, read_settings
 from memory_skills.store.store import Store
 from memory_skills.store.waiting import has_notes
 from memory_skills.work.consolidate import consolidate, take_notes
@@ -48,25 +50,32 @@ def _serve(store: Store) -> None:
 
 
 def _learn(store: Store, is_boundary: bool) -> bool:
+    """Returns whether there is a point in waiting for an idle spell."""
     layout = store.layout
     failure = status.last_failure(layout, "learning")
     try:
-        may_learn = not is_paused(layout) and not _is_backing_off(layout)
+        is_resting = _is_backing_off(layout)
+        resting = failure.get("engines", []) if is_resting else []
+        # With `auto`, one agent's failure leaves the others free to learn.
+        may_learn = not is_paused(layout) and (not is_resting or (bool(resting) and failure["model"] == AUTO))
         # What was too much for a hook needs no model, so it is done in any case.
         store.catch_up()
         refresh_index(layout)
-        if may_learn:
-            (consolidate if is_boundary else take_notes)(store)
+        if may_learn and is_boundary:
+            consolidate(store, resting=resting)
+        elif may_learn and not should_share_a_call(layout):
+            take_notes(store, resting)
     except Exception as error:
         if status.last_failure(layout, "learning") == failure:
             status.record_failure(layout, "learning", f"{type(error).__name__}: {error}", model=failure.get("model"))
         return False
-    return may_learn
+    return may_learn and not is_boundary
 
 
 def _wait_until_idle(layout: Layout) -> None:
     deadline = time.monotonic() + read_settings(layout).idle_seconds
-    while has_notes(layout) and not is_called(layout):
+    has_queue = Journal(layout).has_queue
+    while (has_notes(layout) or has_queue()) and not is_called(layout):
         if time.monotonic() >= deadline:
             touch(layout.state / BOUNDARY)
         time.sleep(_POLL_SECONDS)

@@ -1,17 +1,18 @@
-"""What it would take an engine to read some messages."""
+"""What it would take a model to read some messages."""
 
 import math
-import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory_skills.bundled import render
 from memory_skills.capture.messages import USER, Message
-from memory_skills.learn.model.engine import MAX_AGENT_CHARS, MAX_USER_CHARS, TURNS_PER_CALL
-from memory_skills.learn.model.litellm_call import QUIET_IMPORT
+from memory_skills.learn.model.engine import TURNS_PER_CALL
+from memory_skills.learn.model.litellm_call import price
+from memory_skills.learn.model.shown import MAX_AGENT_CHARS, MAX_USER_CHARS
 
 _CHARS_PER_TOKEN = 4
-_NOTES_PER_TURN, _NOTE_TOKENS, _CLASSIFY_TOKENS = 0.3, 70, 500
+_KNOWN_TOKENS_A_TURN, _WRITTEN_TOKENS_A_TURN, _TOKENS_AT_THE_END = 80, 80, 2500
 
 
 @dataclass(frozen=True)
@@ -22,21 +23,10 @@ class Cost:
 
 
 def estimate(messages: Sequence[Message], model: str) -> Cost:
-    turns = sum(message.role == USER for message in messages)
-    batches, notes = math.ceil(turns / TURNS_PER_CALL), round(turns * _NOTES_PER_TURN)
+    turns = Counter(message.session for message in messages if message.role == USER)
+    batches = sum(math.ceil(count / TURNS_PER_CALL) for count in turns.values())
     chars = sum(min(len(m.content), MAX_USER_CHARS if m.role == USER else MAX_AGENT_CHARS) for m in messages)
-    read = (chars + batches * len(render("prompts/summarize.md"))) // _CHARS_PER_TOKEN + notes * _CLASSIFY_TOKENS
-    written = notes * _NOTE_TOKENS
-    return Cost(
-        batches + notes, read + written, _price("claude-haiku-4-5" if model == "claude-cli" else model, read, written)
-    )
-
-
-def _price(model: str, read: int, written: int) -> float | None:
-    os.environ.update(QUIET_IMPORT)
-    import litellm
-
-    prices = litellm.model_cost.get(model) or litellm.model_cost.get(model.partition("/")[2], {})
-    if "input_cost_per_token" not in prices:
-        return None
-    return float(read * prices["input_cost_per_token"] + written * prices.get("output_cost_per_token", 0))
+    read = (chars + batches * len(render("prompts/summarize.md"))) // _CHARS_PER_TOKEN
+    read += turns.total() * _KNOWN_TOKENS_A_TURN + len(turns) * _TOKENS_AT_THE_END
+    written = turns.total() * _WRITTEN_TOKENS_A_TURN
+    return Cost(batches + len(turns), read + written, price(model, read, written))

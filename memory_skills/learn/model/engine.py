@@ -1,166 +1,185 @@
-"""The engine that asks a language model, through litellm or the Claude Code command line."""
+"""The engine that asks a language model."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
-from memory_skills.bundled import render, template_path
-from memory_skills.capture.guidance import read_guidance
-from memory_skills.capture.messages import USER
+from memory_skills.bundled import render
+from memory_skills.capture.messages import AGENT, USER
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import EngineError
-from memory_skills.learn.interface import Note, Turn, Verdict
-from memory_skills.learn.model.call import Reply
-from memory_skills.learn.model.checks import checked_note, parse_reply
-from memory_skills.learn.model.usage import count_junk, count_usage, is_weak, usage_today
-from memory_skills.learn.offline.engine import OfflineEngine, compare, is_later
-from memory_skills.learn.offline.kinds import ACKNOWLEDGEMENTS, kind_of
-from memory_skills.learn.offline.references import leans_back
-from memory_skills.learn.offline.relations import says_nothing_new
-from memory_skills.store.facts import Fact
+from memory_skills.learn.interface import Learned, Turn
+from memory_skills.learn.known import Known, repeats
+from memory_skills.learn.model import trial, usage
+from memory_skills.learn.model.call import Call, Request
+from memory_skills.learn.model.noting import Noting
+from memory_skills.learn.model.replies import Notes, Read, Reconciled, Summaries, Verdicts, read_reply, schema_of
+from memory_skills.learn.model.shown import both_ends
+from memory_skills.learn.model.verdicts import Table
+from memory_skills.learn.notes import Note
+from memory_skills.learn.offline.engine import OfflineEngine
+from memory_skills.learn.offline.requests import plainly_asks_to_remember
+from memory_skills.learn.operations import Operation
+from memory_skills.recall.index import SENTENCE_BITS, Excerpt
+from memory_skills.recall.recaps import Recap
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, Fact
 from memory_skills.store.files import Json
 from memory_skills.store.layout import Layout
-from memory_skills.store.settings import Settings, is_disabled
+from memory_skills.store.settings import is_disabled
 from memory_skills.store.status import last_failure
-from memory_skills.text.plain import shorten
+from memory_skills.text.plain import one_line, shorten
 from memory_skills.text.secrets import redact
-from memory_skills.text.sentences import own_words, split_sentences
-from memory_skills.text.words import terms
+from memory_skills.text.sentences import is_standing, own_words
+from memory_skills.text.words import ACKNOWLEDGEMENTS, terms
 
-Ask = Callable[[Settings, str, str, Json], Reply]
-
-MAX_USER_CHARS = 6000
-MAX_AGENT_CHARS = 1200
-_PLAINLY_UNRELATED = 0.99  # by the offline classifier; the model is not asked about such a fact
-_PLAIN_JUNK = 0.05
-TURNS_PER_CALL = 4
+TURNS_PER_CALL = 6
+_NOTES_PER_CALL = 40
+_ALL_FACTS, _CLOSEST_FACTS = 200, 60
+_SHORT_REPLY_CHARS = 120
+_RECAP_MESSAGES, _TALK_CHARS, _RECAP_CHARS = 4, 320, 160
 
 
 class ModelEngine:
-    def __init__(self, layout: Layout, settings: Settings, ask: Ask) -> None:
-        self._layout, self._settings, self._ask = layout, settings, ask
-        self._offline = OfflineEngine()
+    def __init__(self, name: str, layout: Layout, call: Call) -> None:
+        self.name = name
+        self._layout, self._call, self._offline = layout, call, OfflineEngine()
         # After a failure the request is made smaller, in case its size was the cause.
-        self.batch_size = 1 if last_failure(layout, "learning") else TURNS_PER_CALL
+        self.batch_size = 1 if name in last_failure(layout, "learning").get("engines", []) else TURNS_PER_CALL
 
-    def summarize(self, turns: list[Turn]) -> list[Note]:
-        if self._is_capped():
-            return self._offline.summarize(turns)
-        turns = [turn for turn in turns if not _is_bare_acknowledgement(turn)]
-        if not self._is_weak():
-            notes = self._propose(turns)
-            count_junk(self._layout, self._settings.model, len(notes), sum(map(_is_plain_junk, notes)))
-            if self._is_weak():
-                return _gated(notes, self._offline.summarize(turns))
-            # The end of a very long message is not sent, and must not go unread.
-            long = [turn for turn in turns if turn.user and len(own_words(turn.user.content)) > MAX_USER_CHARS]
-            return [
-                note for note in notes if note.source.role == USER or note.category == "lessons"
-            ] + self._offline.summarize(long)
-        picks = [(replace(turn, agent=None), self._offline.summarize([turn])) for turn in turns]
-        return [note for turn, picked in picks if picked for note in _gated(self._propose([turn]), picked)]
+    def summarize(self, turns: list[Turn], known: Known) -> list[Note]:
+        telling = [turn for turn in turns if not _is_bare_acknowledgement(turn)]
+        if telling and self._is_weak():
+            notes = self._with_keywords(self._offline.summarize(turns, known), turns)
+        else:
+            notes = _with_requests(self._noted(telling, known), turns, known) if telling else []
+        usage.count_turns(self._layout, self.name, sum(turn.user is not None for turn in turns))
+        return notes
+
+    def reconcile(self, session: str, notes: list[Fact], known: Known) -> Iterator[Operation]:
+        said = known.index.said_in(session)
+        talk = _talk(said)
+        if self.name in usage.weak_models(self._layout) or not (notes or len(talk) >= _RECAP_MESSAGES):
+            yield from self._offline.reconcile(session, notes, known)
+            return
+        # What was forgotten after it was said is not sent again.
+        notes = [note for note in notes if not _was_forgotten(note, known)]
+        for start in range(0, len(notes) or 1, _NOTES_PER_CALL):
+            some = notes[start : start + _NOTES_PER_CALL]
+            table = Table(some, self._beside(some, known), known, self.name)
+            data = {"facts": table.shown_facts(), "notes": table.shown_notes(), "talk": talk}
+            yield from table.for_session(reply := self._ask("reconcile", data, Reconciled))
+        lines = {label: redact(shorten(one_line(text), _RECAP_CHARS)) for label, text in reply.recap}
+        time = said[-1].time if said else ""
+        parts = [[label, AGENT, time, text] for label, text in lines.items() if text and not is_standing(text)]
+        yield Recap(session, "", time, parts if said else [])
+
+    def review(self, learned: list[Learned], changeable: set[str], known: Known) -> Iterator[Operation]:
+        if self._is_weak():
+            yield from self._offline.review(learned, changeable, known)
+            return
+        for start in range(0, len(learned), _NOTES_PER_CALL):
+            some = [each for each in learned[start : start + _NOTES_PER_CALL] if each.fact.id not in known.changed]
+            facts = [each.fact for each in some]
+            shown = {f"n{number}": _shown_with_source(each) for number, each in enumerate(some, 1)}
+            # Those still to be judged may be junk themselves.
+            waiting = {each.fact.id for each in learned[start:]}
+            others = [fact for fact in _closest(facts, known) if fact.id not in waiting]
+            table = Table(facts, others, known, self.name, context=" ".join(map(str, shown.values())))
+            if some:
+                reply = self._ask("review", {"facts": table.shown_facts(), "notes": shown}, Verdicts)
+                yield from table.for_review(reply, changeable)
+
+    def describe(self, files: dict[str, list[str]]) -> dict[str, str]:
+        if self._is_weak():
+            return {}
+        reply = self._ask("describe", files, Summaries)
+        return {each.file: redact(one_line(each.summary)) for each in reply.summaries if not is_standing(each.summary)}
 
     def _is_weak(self) -> bool:
-        return is_weak(self._layout, self._settings.model)
+        if usage.is_trial_due(self._layout, self.name):
+            has_failed = trial.has_failed(self._noted(trial.trial_turns(), None))
+            usage.record_trial(self._layout, self.name, has_failed=has_failed)
+        return self.name in usage.weak_models(self._layout)
 
-    def _guidance(self) -> Json:
-        guidance = read_guidance(self._layout)
-        return {
-            name: items
-            for name, items in (("also_remember", guidance.remember), ("never_record", guidance.never))
-            if items
-        }
+    def _with_keywords(self, picks: list[Note], turns: list[Turn]) -> list[Note]:
+        """All that a weak model is trusted with: it is shown what the offline engine kept, and adds keywords."""
+        sure = [pick for pick in picks if not (pick.is_tentative or pick.retracts)]
+        notes = self._noted([Turn(pick.source._replace(content=pick.text)) for pick in sure], None) if sure else []
+        tags = {note.source.content: note.tags for note in notes}
+        return [replace(pick, tags=tags.get(pick.text, ())) for pick in picks]
 
-    def _propose(self, turns: list[Turn]) -> list[Note]:
-        if not turns:
-            return []
-        schema = _schema("summarize")
+    def _noted(self, turns: list[Turn], known: Known | None) -> list[Note]:
+        noting = Noting(turns, known, self.name)
         # Left without a bound, a small model writes notes until its tokens run out.
-        schema["properties"]["notes"]["maxItems"] = 2 + sum(
-            len(terms(turn.user.content)) // 8 + 1 for turn in turns if turn.user
-        )
-        reply = self._call("summarize", self._guidance() | {"turns": [_shown(turn) for turn in turns]}, schema)
-        if not isinstance(reply["notes"], list):
-            raise EngineError("The model's notes are not a list.")
-        return [note for proposal in reply["notes"] if (note := checked_note(proposal, turns))]
+        most = sum(3 + len(terms(own_words(turn.user.content)) if turn.user else []) // 8 for turn in turns)
+        return noting.notes_in(self._ask("summarize", noting.data, Notes, most))
 
-    def classify(self, note: Fact, related: list[Fact]) -> Verdict:
-        related = [fact for fact in related if compare(note, fact)["adds"] < _PLAINLY_UNRELATED]
-        if not related or self._is_capped() or self._is_weak():
-            return self._offline.classify(note, related)
-        stored = [
-            {"number": number, "said": "later" if is_later(fact, note) else "earlier", "fact": fact.text}
-            for number, fact in enumerate(related, 1)
-        ]
-        reply = self._call("classify", {"stored": stored, "note": note.text}, _schema("classify"))
-        action, numbers = reply["action"], reply.get("numbers", [])
-        if action not in ("add", "same", "replace") or not isinstance(numbers, list):
-            raise EngineError(f"The model chose {shorten(str(action), 40)!r}, not add, same or replace.")
-        facts = tuple(fact for number, fact in enumerate(related, 1) if number in numbers)
-        if action == "replace" and facts:
-            return Verdict("replace", facts)
-        if action == "same" and facts and says_nothing_new(facts[0].text, note.text):
-            return Verdict("same", facts)
-        return Verdict("add")
+    def _beside(self, notes: list[Fact], known: Known) -> list[Fact]:
+        """Every fact while they fit the call and the day's budget, and the closest ones after that."""
+        limit = _CLOSEST_FACTS if usage.is_over_budget(self._layout) else _ALL_FACTS
+        facts = known.active(limit + 1) if notes else []
+        return sorted(facts if len(facts) <= limit else _closest(notes, known), key=lambda fact: fact.moment)
 
-    def _is_capped(self) -> bool:
-        return bool(usage_today(self._layout)["calls"] >= self._settings.daily_calls)
-
-    def _call(self, task: str, data: Json, schema: Json) -> Json:
+    def _ask(self, task: str, data: Json, shape: type[Read], most: int = 2 * _NOTES_PER_CALL) -> Read:
         if is_disabled():
             raise EngineError("MEMSKILLS_DISABLE is set, so no model is called. Unset it.")
         if is_paused(self._layout):
             raise EngineError("memskills is paused, so no model is called. Run `memskills resume`.")
-        count_usage(self._layout, calls=1)
+        schema = schema_of(shape)
+        for field in (field for field in schema["properties"].values() if field["type"] == "array"):
+            field["maxItems"] = most
+        usage.count_usage(self._layout, calls=1)
         # As JSON, nothing that was said can pass for another speaker or for our instructions.
-        reply = self._ask(self._settings, render(f"prompts/{task}.md"), json.dumps(data, ensure_ascii=False), schema)
-        count_usage(self._layout, tokens=reply.tokens)
-        return parse_reply(reply.text, schema["required"][0])
+        text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+        reply = self._call(Request(render(f"prompts/{task}.md"), text, schema))
+        usage.count_usage(self._layout, tokens=reply.tokens, dollars=reply.dollars or 0)
+        return read_reply(reply.text, shape)
 
 
-def _schema(task: str) -> Json:
-    return dict(json.loads(template_path(f"prompts/{task}.json").read_bytes()))
-
-
-def _shown(turn: Turn) -> Json:
-    shown = {
-        "agent_before": own_words(turn.earlier_agent)[-300:] if _needs_context(turn) else "",
-        "user_name": turn.user.name if turn.user else "",
-        "user": shorten(own_words(turn.user.content), MAX_USER_CHARS) if turn.user else "",
-        "agent_reply": shorten(own_words(turn.agent.content), MAX_AGENT_CHARS) if turn.agent else "",
-    }
-    return {speaker: redact(text) for speaker, text in shown.items() if text}
-
-
-def _needs_context(turn: Turn) -> bool:
-    """Sent only when the user answers or points to it: a small model takes its notes from whatever it is shown."""
-    return turn.user is not None and ("?" in turn.earlier_agent[-300:] or leans_back(turn.user.content[:120]))
+def _with_requests(notes: list[Note], turns: list[Turn], known: Known) -> list[Note]:
+    """What the user asks to have remembered is kept, even if the model passed over it."""
+    for turn in (turn for turn in turns if turn.user and plainly_asks_to_remember(turn.user.content)):
+        messages = (turn.user, turn.agent, turn.earlier_agent)
+        if any(note.source in messages for note in notes):
+            notes = [replace(note, is_asked=note.is_asked or note.source == turn.user) for note in notes]
+        else:
+            notes = notes + [note for note in OfflineEngine().summarize([turn], known) if note.is_asked]
+    return notes
 
 
 def _is_bare_acknowledgement(turn: Turn) -> bool:
-    """A "yes" to a question is an answer, and a long reply to "go ahead" may have found something out."""
+    """A "yes" to a proposal is a decision, and a reply to "go ahead" may have found something out."""
     said = set(terms(own_words(turn.user.content))) - ACKNOWLEDGEMENTS if turn.user else set()
-    is_answer = turn.user is not None and turn.earlier_agent.endswith(("?", "？"))
-    return not (said or is_answer or (turn.agent and len(turn.agent.content) > 200))
+    replies = [message.content for message in (turn.earlier_agent if turn.user else None, turn.agent) if message]
+    return not said and not any(len(reply) > _SHORT_REPLY_CHARS or set(reply) & set("?？") for reply in replies)
 
 
-def _is_plain_junk(note: Note) -> bool:
-    if note.source.role != USER:
-        return note.category != "lessons"
-    return len(terms(note.quote)) > 1 and all(
-        kind_of(part).lasting < _PLAIN_JUNK for part in split_sentences(note.quote)
-    )
+def _was_forgotten(note: Fact, known: Known) -> bool:
+    return any(fact.status == FORGOTTEN and repeats(note, fact) for fact in known.related(note.text))
 
 
-def _gated(worded: list[Note], picked: list[Note]) -> list[Note]:
-    """The offline engine says which sentences hold a fact. A weak model's wording is taken if it changes nothing."""
-    notes = []
-    for pick in picked:
-        rewordings = [note for note in worded if note.source == pick.source and note.quote in pick.quote]
-        text, tags = " ".join(note.text for note in rewordings), [tag for note in rewordings for tag in note.tags]
-        said, worded_terms = set(terms(pick.text)), set(terms(text))
-        # One added word is enough to turn "never push" into "never push to main".
-        adds_nothing = worded_terms <= set(terms(f"{pick.source.content} user"))
-        is_whole = adds_nothing and says_nothing_new(text, pick.text) and len(said & worded_terms) >= 0.8 * len(said)
-        notes.append(replace(pick, text=text if is_whole else pick.text, tags=tuple(dict.fromkeys(tags))[:6]))
-    return notes
+def _closest(notes: list[Fact], known: Known) -> list[Fact]:
+    """What they are known to replace, then each one's best match, each one's second best, and so on."""
+    ranked = [known.closest(" ".join([note.text, *note.tags]), count=_CLOSEST_FACTS // len(notes) + 4) for note in notes]
+    by_rank = sorted((rank, place) for place, some in enumerate(ranked) for rank in range(len(some)))
+    facts = [known.get(old) for note in notes for old in note.replaces] + [ranked[p][rank] for rank, p in by_rank]
+    return [fact for fact in dict.fromkeys(facts) if fact and fact.status == ACTIVE][:_CLOSEST_FACTS]
+
+
+def _talk(said: list[Excerpt]) -> list[Json]:
+    """The user's first two messages, and the session's last four."""
+    messages = [list(some) for _, some in groupby(said, lambda excerpt: excerpt.doc >> SENTENCE_BITS)]
+    opening = [some for some in messages[:-_RECAP_MESSAGES] if some[0].role == USER][:2]
+    return [
+        {"user" if some[0].role == USER else "agent": both_ends(" ".join(each.text for each in some), _TALK_CHARS)}
+        for some in opening + messages[-_RECAP_MESSAGES:]
+    ]
+
+
+def _shown_with_source(learned: Learned) -> Json:
+    fact, message = learned.fact, learned.message
+    said = own_words(message.content) if message else learned.quote
+    start = max(said.find(learned.quote[:40]) - _TALK_CHARS // 2, 0)
+    around = said[start : start + _TALK_CHARS + len(learned.quote)]
+    return {"note": fact.text, "by": fact.origin} | ({"said": around} if len(around) > len(fact.text) + 5 else {})

@@ -24,7 +24,8 @@ VERBS = (
     r"(?:is|are|was|were|has|have|owns|runs|uses|lives|handles|leads|manages|maintains|listens|needs|goes|moved|slipped"
     r"|starts|ends|ships|takes|works|sits|stores|holds|expires|belongs|reviews|approves|will|must|got|does|gets)"
 )
-_SECOND_STATEMENT = re.compile(rf"(?:,? and|;) (?=(?:[\w`./'-]+ ){{1,4}}{VERBS} )")
+_OWN_VERB = r"(?:[Ii]|[Ww]e)(?:'m|'re| am| live| work| use| run| have| speak| lead| own| prefer) "
+_SECOND_STATEMENT = re.compile(rf"(?:,? and|;) (?!(?:it|they|that) )(?=(?:[\w`./'-]+ ){{1,4}}{VERBS} |{_OWN_VERB})")
 
 
 def tidy(text: str) -> str:
@@ -86,7 +87,7 @@ def statements(sentence: str) -> list[str]:
     """Split "A is X and B owns it", so that correcting one half later leaves the other standing."""
     for found in _SECOND_STATEMENT.finditer(sentence):
         head, tail = sentence[: found.start()], sentence[found.end() :]
-        is_whole = re.search(rf"\S {VERBS} \S", head) and not re.search(
+        is_whole = re.search(rf"\S {VERBS} \S|\b{_OWN_VERB}", head) and not re.search(
             r"(?i)\b(?:if|when|because|unless|between)\b", head
         )
         if is_whole and kind_of(head).lasting > 0.3 and kind_of(tail).odds["request"] < 0.5:

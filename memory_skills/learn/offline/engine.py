@@ -1,57 +1,74 @@
-"""The engine that needs no model: small linear classifiers pick the speaker's own sentences and compare them."""
+"""The engine that needs no model: small linear classifiers pick a few of the user's own sentences."""
 
-from memory_skills.learn.interface import Note, Turn, Verdict
-from memory_skills.learn.offline.extract import extract
-from memory_skills.learn.offline.relations import announces_change, relation, says_nothing_new, statement
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memory_skills.capture.guidance import Guidance, read_guidance
+from memory_skills.capture.messages import Message
+from memory_skills.learn.interface import Learned, Turn
+from memory_skills.learn.known import Known
+from memory_skills.learn.notes import Note
+from memory_skills.learn.offline.extract import candidates
+from memory_skills.learn.offline.judging import DOUBTED, SURE, worth
+from memory_skills.learn.offline.recapper import recap_of
+from memory_skills.learn.offline.reconcile import operations_for
+from memory_skills.learn.offline.requests import asked_to_forget, asked_to_remember, objections
+from memory_skills.learn.operations import Operation, Retract
+from memory_skills.recall.retired import echoes
 from memory_skills.store.facts import Fact
-from memory_skills.text.words import stem
-
-_REPLACES, _REPLACES_IF_ANNOUNCED, _DOUBTS, _SAME = 0.35, 0.25, 0.05, 0.6
+from memory_skills.store.settings import OFFLINE
+from memory_skills.text.changes import names_a_change
+from memory_skills.text.dates import without_pinned_dates
+from memory_skills.text.words import terms
 
 
 class OfflineEngine:
+    name = OFFLINE
     batch_size = 1000
 
-    def summarize(self, turns: list[Turn]) -> list[Note]:
-        return [note for turn in turns if turn.user for note in extract(turn.user, turn)]
+    def summarize(self, turns: list[Turn], known: Known) -> list[Note]:
+        guidance = read_guidance(known.layout)
+        return [note for turn in turns if turn.user for note in _notes(turn.user, turn, guidance)]
 
-    def classify(self, note: Fact, related: list[Fact]) -> Verdict:
-        odds = {fact: compare(note, fact) for fact in related}
-        for fact, odd in odds.items():
-            if odd["same"] > _SAME and says_nothing_new(fact.text, note.text) and _shares_most(fact, note):
-                return Verdict("same", (fact,))
-        rivals = sorted(related, key=lambda fact: -odds[fact]["replaces"])
-        # Someone who announces a change means some fact, so the likeliest needs less proof. A second one must be plain.
-        needed = _REPLACES_IF_ANNOUNCED if announces_change(_said(note)) > 0.7 else _REPLACES
-        needed += 0.2 * bool(note.extra("tentative"))
-        targets = tuple(
-            fact for place, fact in enumerate(rivals) if odds[fact]["replaces"] > (0.9 if place else needed)
-        )
-        if targets:
-            return Verdict("replace", targets)
-        doubted = (fact for fact in rivals[:2] if odds[fact]["replaces"] > _DOUBTS and not is_later(fact, note))
-        return Verdict("add", doubted=tuple(doubted))
+    def reconcile(self, session: str, notes: list[Fact], known: Known) -> Iterator[Operation]:
+        yield from operations_for(notes, known)
+        yield recap_of(session, known.index.said_in(session))
 
+    def review(self, learned: list[Learned], changeable: set[str], known: Known) -> Iterator[Operation]:
+        """Drops the user's sentences that it would not keep today. It cannot judge what a model has written."""
+        guidance = read_guidance(known.layout)
+        for each in learned:
+            fact, message = each.fact, each.message or Message("", each.fact.time, "user", each.quote)
+            if fact.origin == "user" and not each.is_worded and _is_copied(fact, each.quote):
+                notes = [note for note in _notes(message, Turn(message), guidance) if echoes(note.text, fact)]
+                if not any(not note.is_tentative or fact.replaces or each.was_repeated for note in notes):
+                    yield Retract(fact)
 
-def compare(note: Fact, fact: Fact) -> dict[str, float]:
-    if is_later(fact, note):
-        return relation(_said(note), _said(fact))
-    # Its tags hold the words by which the subject was known before the last correction.
-    known_as = [tag for tag in fact.tags if fact.replaces and stem(tag) in statement(note.text).terms]
-    wordings = {_said(fact), " ".join([*known_as, _said(fact)])}
-    return max((relation(old, _said(note)) for old in wordings), key=lambda odds: odds["replaces"])
+    def describe(self, files: dict[str, list[str]]) -> dict[str, str]:
+        return {}
 
 
-def is_later(fact: Fact, note: Fact) -> bool:
-    """A bullet typed without a date is taken to be older than anything said."""
-    return fact.moment > note.moment and not fact.extra("undated")
+def _notes(message: Message, turn: Turn, guidance: Guidance) -> list[Note]:
+    if objection := objections(turn):
+        return objection
+    asked = asked_to_remember(turn, guidance)
+    covered = {term for note in asked for term in terms(note.text)}
+    notes = []
+    for note in candidates(message, turn):
+        odds = worth(note)
+        if not _is_covered(note, covered) and (odds > DOUBTED or (odds > 0 and names_a_change(note.text))):
+            notes.append(replace(note, is_tentative=note.is_tentative or odds < SURE))
+    # "Forget X, it is now Y" is a correction, which keeps X in the history.
+    is_plain = asked or any(not note.is_tentative for note in notes)
+    return asked + notes if is_plain else asked_to_forget(message) or notes
 
 
-def _said(fact: Fact) -> str:
-    return fact.text.removeprefix(f"{fact.extra('speaker')}: ")
+def _is_covered(note: Note, covered: set[str]) -> bool:
+    said = set(terms(note.text))
+    return len(said & covered) >= 0.8 * len(said)
 
 
-def _shares_most(fact: Fact, note: Fact) -> bool:
-    """A wrong merge loses the note, while a missed one only repeats it."""
-    said = set(statement(note.text).terms)
-    return len(said & set(statement(fact.text).terms)) >= 0.6 * len(said)
+def _is_copied(fact: Fact, quote: str) -> bool:
+    """An answer that was stored with its question is no copy, and neither is a model's wording."""
+    own = set(terms(without_pinned_dates(fact.text)))
+    return len(own - set(terms(f"{quote} {fact.extra('speaker')}"))) <= 3 * fact.text.startswith("(")

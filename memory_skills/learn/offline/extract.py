@@ -1,25 +1,25 @@
-"""Picking the lasting statements out of a user's message, without a model."""
+"""The passages of a user's message that may state something lasting, each worded to stand alone."""
 
 import math
 import re
 from dataclasses import dataclass, replace
 
 from memory_skills.capture.messages import Message
-from memory_skills.learn.interface import Note, Turn
+from memory_skills.learn.interface import Turn
+from memory_skills.learn.notes import Note
 from memory_skills.learn.offline.clauses import clauses, statements, tidy, trim
-from memory_skills.learn.offline.kinds import ACKNOWLEDGEMENTS, kind_of, kind_of_answer, tokens
+from memory_skills.learn.offline.kinds import kind_of, kind_of_answer, tokens
 from memory_skills.learn.offline.references import leans_back, points_back, with_name, with_topic
 from memory_skills.learn.offline.relations import announces_change
 from memory_skills.learn.offline.requests import forget_topic
 from memory_skills.text.changes import names_a_change
 from memory_skills.text.keywords import rarity
 from memory_skills.text.sentences import is_rule, own_words, remember_request, split_sentences
-from memory_skills.text.words import is_unspaced, terms
+from memory_skills.text.words import ACKNOWLEDGEMENTS, is_unspaced, terms
 
 # The odds that it takes to keep a sentence, one that follows a fact, an answer, and a possible correction.
 _KEEP, _FOLLOW, _ANSWER, _CHANGE = 0.5, 0.25, 0.45, 0.6
 _FAINT = 0.12  # enough for a sentence that turns out to correct a fact
-_SURE = 0.8
 _MAX_ANSWER_TERMS = 6
 _MAX_JOINED_CHARS = 400
 _FRAGMENT_TERMS = 5
@@ -45,7 +45,7 @@ class _Passage:
     end: int
 
 
-def extract(message: Message, turn: Turn) -> list[Note]:
+def candidates(message: Message, turn: Turn) -> list[Note]:
     sentences = [sentence for sentence in split_sentences(own_words(message.content)) if not remember_request(sentence)]
     notes = _answer(message, sentences[0], turn) if sentences else []
     sentences = sentences[len(notes) :]
@@ -155,18 +155,17 @@ def _introduces(earlier: str, sentence: str) -> bool:
 
 def _notes(message: Message, sentences: list[str], about: str, turn: Turn) -> list[Note]:
     quote, core = " ".join(sentences), max(sentences, key=_lasting)
-    is_unsure = _lasting(core) < _SURE
     if len(sentences) > 1:
         text = " ".join(tidy(trim(sentence)) for sentence in sentences)
         return [
             Note(
-                _resolved(text, about, turn), kind_of(_joined(sentences)).category, quote, message, is_unsure=is_unsure
+                _resolved(text, about, turn), kind_of(_joined(sentences)).category, quote, message
             )
         ]
     notes, category = [], kind_of(trim(core)).category
-    for part in map(tidy, statements(trim(core)) if category == "knowledge" else [trim(core)]):
+    for part in map(tidy, statements(trim(core)) if category in ("knowledge", "identity") else [trim(core)]):
         text = _resolved(part, tidy(about) if about else "", turn)
-        notes.append(Note(text, category, quote, message, is_unsure=is_unsure))
+        notes.append(Note(text, category, quote, message))
         about = about if text != part else text
     return notes
 
@@ -206,7 +205,7 @@ def _may_correct(sentence: str) -> bool:
 
 def _answer(message: Message, answer: str, turn: Turn) -> list[Note]:
     """A few words in reply to the agent's question mean something only together with it."""
-    asked = split_sentences(own_words(turn.earlier_agent[-2000:]))[-2:]
+    asked = split_sentences(own_words(turn.earlier_agent.content[-2000:]))[-2:] if turn.earlier_agent else []
     question = next((sentence for sentence in reversed(asked) if sentence.endswith(("?", "？", "か。"))), "")
     if not question or is_rule(question) or not 0 < len(terms(answer)) <= _MAX_ANSWER_TERMS or len(question) > 200:
         return []

@@ -2,13 +2,14 @@
 
 import re
 from functools import lru_cache
+from os.path import commonprefix
 from typing import NamedTuple
 
 from memory_skills.learn.offline.clauses import VERBS
 from memory_skills.learn.offline.values import values
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import topics
-from memory_skills.text.words import stem, terms
+from memory_skills.text.words import terms
 
 _SPLIT = re.compile(
     rf"(?i)(?:(?:actually|correction|update|sorry|no)[,:]? )*(.{{1,60}}?)"
@@ -23,7 +24,28 @@ _LIGHT = frozenset(
     + terms("use run listen live go take start ship happen schedule due held back new called named")
 )
 _ONE_HOLDER = frozenset(terms("owns leads maintains manages handles owner lead maintainer manager"))
-_NEGATION = re.compile(r"(?i)\b(?:not|never|no longer|stopped)\b|n['’]t\b")
+_NEGATION = re.compile(
+    r"(?i)\b(?:no longer|not|never|no|dont|stop(?:ped)?|avoid|не|нет|никогда|нельзя|nicht|nie(?:mals)?|kein\w*|ne|pas|jamais"
+    r"|nunca|jamás|não|non|mai)\b|\b\w+n['’]t\b|ないで|ない|ません|禁止|不要|不再|不能|不|别|지 ?(?:마|말|않)\w*"
+)
+_EMPHASIS = re.compile(
+    r"(?i)\b(?:always|now|any ?more|from now on|ever|всегда|теперь|больше|immer|jetzt|mehr|toujours|plus|désormais|siempre|ahora"
+    r"|ya|más|sempre|agora|mais|più)\b|必ず|常に|絶対に?|今後は?|もう|总是|一定要|必须|以后|永远|要|항상|절대|앞으로"
+)
+# Each word that denies, with what it denies.
+_OPPOSITES = {
+    r"(?i)\bdisabl": "enabl",
+    r"(?i)\b(?:forbidden|prohibited|banned|disallowed)\b": "allowed",
+    r"(?i)\boptional\b": "required",
+    r"(?i)\bprivate\b": "public",
+    r"(?i)\bfalse\b": "true",
+    r"(?i)\boff\b": "on",
+    r"(?i)\b(?:un(?=[a-z]{4,}(?:ed|able)\b)|de(?=activ)|in(?=activ|valid))": "",
+    r"(?i)\b(?:вы|от)ключ": "включ",
+    r"(?i)\bзапрещ": "разреш",
+    "無効": "有効",
+    "禁用|关闭": "启用",
+}
 _ADDING = re.compile(r"(?i)\b(?:also|too|as well|another|second)\b|にも")
 _MAX_TERMS = 8
 
@@ -51,8 +73,6 @@ def _frame(text: str) -> _Frame | None:
 
 def replaces(old: str, new: str, *, names_a_change: bool) -> bool | None:
     """None where the frames do not settle it."""
-    if _is_reversal(old, new):
-        return True
     before, after = _frame(old), _frame(new)
     if not before or not after or _ADDING.search(new):
         return None
@@ -84,13 +104,32 @@ def _of_different_subjects(before: _Frame, after: _Frame) -> bool | None:
     return False if is_twin else None
 
 
-def _is_reversal(old: str, new: str) -> bool:
-    """One denies just what the other says."""
-    if bool(_NEGATION.search(old)) == bool(_NEGATION.search(new)):
+def is_reversal(old: str, new: str) -> bool:
+    """One denies just what the other says, or says its opposite."""
+    (said, was_denied), (again, is_denied) = _claim(old), _claim(new)
+    if was_denied == is_denied or not again:
         return False
-    said, denied = (set(terms(without_pinned_dates(text))) - _LIGHT - {stem("stopped")} for text in (old, new))
     is_lifted = re.search(r"(?i)no longer|any ?more|stopped", new) is not None
-    return bool(denied) and (said == denied or (is_lifted and denied <= said and len(said) <= len(denied) + 2))
+    return _is_alike(said, again) or (is_lifted and again <= said and len(said) <= len(again) + 2)
+
+
+def _claim(text: str) -> tuple[set[str], bool]:
+    """Its words without those that set its sign, and whether it is negative."""
+    text, signs = without_pinned_dates(text), 0
+    for pattern, positive in _OPPOSITES.items():
+        text, count = re.subn(pattern, positive, text)
+        signs += count
+    text, count = _NEGATION.subn(" ", _EMPHASIS.sub(" ", text))
+    return set(terms(text)) - _LIGHT, bool(signs % 2) != bool(count)
+
+
+def _is_alike(one: set[str], other: set[str]) -> bool:
+    """A negation often changes the verb's form, which the stemmers of only two languages undo."""
+    return all(
+        any(word == its or (word.isalpha() and len(commonprefix([word, its])) >= max(4, len(word) - 3)) for its in theirs)
+        for ours, theirs in ((one, other), (other, one))
+        for word in ours
+    )
 
 
 def _are_of_a_kind(lost: frozenset[str], gained: frozenset[str]) -> bool:

@@ -10,18 +10,13 @@ from memory_skills.text.dates import MONTHS, WEEKDAYS
 from memory_skills.text.keywords import rarity
 from memory_skills.text.linear import Features, probabilities
 from memory_skills.text.stopwords import STOPWORDS
-from memory_skills.text.words import is_unspaced, stem, terms
+from memory_skills.text.words import is_unspaced, stem
 
 _TOKEN = re.compile(
     r"`[^`]{1,80}`|[\u3005-\ud7a3]|\d+(?:[.:,]\d+)*|[^\W\u3005-\ud7a3]+(?:'[^\W\u3005-\ud7a3]+)?|[^\w\s]"
 )
 _COMMON = 0.52  # words below this rarity shape a sentence; the others only fill it
 _MAX_CHARS = 1000
-
-ACKNOWLEDGEMENTS = frozenset(
-    terms("go ahead continue proceed good great nice perfect cool fine right looks lgtm thx ty cheers noted understood")
-    + terms("welcome approve ping pong keep alive keepalive heartbeat")
-)
 
 
 class Kind(NamedTuple):

@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator
 
 from memory_skills.capture.messages import AGENT, USER
-from memory_skills.learn.offline.kinds import ACKNOWLEDGEMENTS, kind_of
-from memory_skills.recall.index import SENTENCE_BITS, Excerpt, Index
-from memory_skills.recall.recaps import Recap, read_recaps, save_recaps
-from memory_skills.store.files import read_json
-from memory_skills.store.layout import Layout
+from memory_skills.learn.offline.kinds import kind_of
+from memory_skills.recall.index import SENTENCE_BITS, Excerpt
+from memory_skills.recall.recaps import Recap
 from memory_skills.text.plain import shorten
-from memory_skills.text.words import terms
+from memory_skills.text.words import ACKNOWLEDGEMENTS, terms
 
 _LINE_CHARS = 130
 _NEXT = (
@@ -19,14 +17,8 @@ _NEXT = (
 )
 
 
-def recap_sessions(layout: Layout, index: Index, sessions: list[str]) -> None:
-    recaps, known = [], {recap.session: recap.branch for recap in read_recaps(layout)}
-    for session in sessions:
-        if parts := list(_parts(said := index.said_in(session))):
-            branch = read_json(layout.session_file(session)).get("branch") or known.get(session, layout.branch)
-            recaps.append(Recap(session, branch, said[-1].time, parts))
-    if recaps:
-        save_recaps(layout, recaps)
+def recap_of(session: str, said: list[Excerpt]) -> Recap:
+    return Recap(session, "", said[-1].time if said else "", list(_parts(said)))
 
 
 def _parts(said: list[Excerpt]) -> Iterator[list[str]]:

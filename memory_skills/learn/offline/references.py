@@ -67,10 +67,11 @@ def with_topic(sentence: str, earlier: str, turn: Turn) -> str:
     own = set(terms(sentence))
     if not earlier and len(own) > _SELF_CONTAINED_TERMS:
         return sentence
-    context = earlier or own_words(turn.earlier_user)[-300:]
+    context = earlier or (own_words(turn.earlier_user.content)[-300:] if turn.earlier_user else "")
     telling = [word for word in keywords(context) if stem(word) not in own and rarity(stem(word)) > 0.5]
     # What both sides mentioned is what they were talking about.
-    echoed = [word for word in telling if stem(word) in terms(turn.earlier_agent[-600:])]
+    replied = terms(turn.earlier_agent.content[-600:]) if turn.earlier_agent else []
+    echoed = [word for word in telling if stem(word) in replied]
     chosen = list(dict.fromkeys(telling if earlier else echoed + telling))[:3]
     return f"({', '.join(sorted(chosen, key=context.lower().find))}) {sentence}" if chosen else sentence
 

@@ -5,7 +5,6 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memory_skills.learn.offline import frames
 from memory_skills.learn.offline.kinds import kind_of, sentence_features, tokens
 from memory_skills.learn.offline.values import RUSSIAN_MONTHS, values
 from memory_skills.text.attributes import same_attribute
@@ -55,9 +54,6 @@ def relation(old: str, new: str) -> dict[str, float]:
     """The odds of `replaces`, `same` and `adds`. A wrong replacement hides a true fact, so it needs grounds."""
     signs = relation_features(old, new)
     odds = probabilities("relations", signs)
-    by_frames = frames.replaces(old, new, names_a_change=names_a_change(new))
-    if by_frames is not None:
-        return odds | ({"replaces": 0.95, "same": 0} if by_frames else {"replaces": 0})
     if _is_plain_correction(signs):
         return odds | {"replaces": 0.5 + odds["replaces"] / 2}
     return odds if _has_grounds(signs) else odds | {"replaces": odds["replaces"] / 3}

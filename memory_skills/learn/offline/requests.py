@@ -1,16 +1,18 @@
-"""Explicit requests to remember or to forget, which are honoured whatever the engine thinks."""
+"""Explicit requests to remember or to forget."""
 
 import re
 
 from memory_skills.capture.guidance import Guidance
 from memory_skills.capture.messages import Message
-from memory_skills.learn.interface import Note
+from memory_skills.learn.interface import Turn
+from memory_skills.learn.notes import Note
 from memory_skills.learn.offline.clauses import tidy
 from memory_skills.learn.offline.kinds import kind_of
 from memory_skills.learn.offline.plain_words import bare_correction
+from memory_skills.learn.offline.references import points_back
 from memory_skills.text.keywords import keywords
-from memory_skills.text.sentences import own_words, remember_request, split_sentences
-from memory_skills.text.words import terms
+from memory_skills.text.sentences import is_standing, own_words, remember_request, split_sentences
+from memory_skills.text.words import ACKNOWLEDGEMENTS, terms
 
 _FORGET = re.compile(
     r"(?i)(?:^|[,:] |\b(?:please|also|and|can you|could you|you can|just) )(?:"
@@ -20,27 +22,86 @@ _FORGET = re.compile(
     r"|забудь(?:те)?,? (?:то, |всё, |все, )?что(?: я говорила? (?:про"
     r"|об?))?) (.+)|^(.+?)(?:のこと|の件|という話)は忘れて"
 )
+# "Remember to commit" and "don't forget the README" are reminders for today, unless they say when they apply.
+_REMINDER = re.compile(r"(?i)remember\W*$|forget\W*$")
+_OCCASION = re.compile(r"(?i)\b(?:before|after|when(?:ever)?|every|each)\b")
+_CAUSE = re.compile(
+    r"(?i)\b(?:cause[ds]?|because|culprit|turn(?:s|ed) out|due to|the (?:problem|issue|reason|catch|fix) (?:is|was)"
+    r"|причин\w+|потому что|из-за)\b|原因|因为"
+)
+_FINDING_SENTENCES = 3
 
 
-def asked_to_remember(message: Message, guidance: Guidance) -> list[Note]:
-    sentences, notes = split_sentences(own_words(message.content)), []
+def plainly_asks_to_remember(text: str) -> bool:
+    return any(map(_request, split_sentences(own_words(text))))
+
+
+def asked_to_remember(turn: Turn, guidance: Guidance) -> list[Note]:
+    assert turn.user
+    message, notes = turn.user, []
+    sentences = split_sentences(own_words(message.content))
     for place, sentence in enumerate(sentences):
-        found = remember_request(sentence)
-        if not found and guidance.wants(sentence) and not sentence.endswith(("?", "？")):
-            notes.append(Note(tidy(sentence), kind_of(sentence).category, sentence, message))
-        if not found or (sentence.endswith("?") and not re.search(r"(?i)(?:can|could) you|please", sentence)):
+        if not (found := _request(sentence)):
+            if guidance.wants(sentence) and not sentence.endswith(("?", "？")):
+                notes.append(Note(tidy(sentence), kind_of(sentence).category, sentence, message, is_asked=True))
             continue
-        rest = " ".join(filter(None, [sentence[: found.start()].strip(), sentence[found.end() :].rstrip("?")]))
+        rest = " ".join(filter(_says_something, [sentence[: found.start()].strip(), sentence[found.end() :].rstrip("?")]))
         quote, category = sentence, ""
-        if not terms(rest):
-            # "Remember this." points to its neighbour.
-            ahead = sentences[place + 1 :] if sentence.endswith(":") else sentences[place + 1 : place + 2]
-            quote = rest = " ".join(ahead if sentence.endswith(":") or not place else sentences[place - 1 : place])
+        if not rest:
+            quote = rest = _pointed_at(sentences, place)
         elif rest.startswith("to "):
             rest, category = f"Remember {rest}", "preferences"
-        if terms(rest):
-            notes.append(Note(tidy(rest), category or kind_of(rest).category, quote, message))
+        if rest:
+            notes.append(Note(tidy(rest), category or kind_of(rest).category, quote, message, is_asked=True))
+        elif turn.earlier_agent:
+            notes += _finding(turn.earlier_agent, message, sentence)
     return notes
+
+
+def _request(sentence: str) -> re.Match[str] | None:
+    found = remember_request(sentence)
+    if not found or (sentence.endswith("?") and not re.search(r"(?i)(?:can|could) you|please", sentence)):
+        return None
+    rest = sentence[found.end() :]
+    is_reminder = _REMINDER.search(found[0]) and (rest.startswith("to ") or "forget" in found[0].lower())
+    return None if is_reminder and not (is_standing(sentence) or _OCCASION.search(rest) or kind_of(rest).lasting > 0.9) else found
+
+
+def _says_something(text: str) -> bool:
+    return not ACKNOWLEDGEMENTS.issuperset(terms(text))
+
+
+def _pointed_at(sentences: list[str], place: int) -> str:
+    """ "Remember this." points to its neighbour, if that is more than a reaction."""
+    if sentences[place].endswith(":"):
+        return " ".join(sentences[place + 1 :])
+    neighbours = [*sentences[max(place - 1, 0) : place], *sentences[place + 1 : place + 2]]
+    return next((each for each in neighbours if len(set(terms(each)) - ACKNOWLEDGEMENTS) > 1 and not _is_talk(each)), "")
+
+
+def _is_talk(sentence: str) -> bool:
+    odds = kind_of(sentence).odds
+    return odds["request"] + odds["question"] > 0.7 or (odds["chat"] > 0.7 and len(terms(sentence)) < 3)
+
+
+def _finding(reply: Message, asking: Message, request: str) -> list[Note]:
+    """What the agent has just found out: the sentence that names a cause, with those that lean on it."""
+    sentences = [each.replace("**", "") for each in split_sentences(own_words(reply.content))]
+    telling = [each for each in sentences if len(terms(each)) > 2 and not each.endswith(("?", "？", ":"))]
+    if not telling:
+        return []
+    start = sentences.index(max(telling, key=lambda each: bool(_CAUSE.search(each)) + kind_of(each).lasting))
+    start -= start > 0 and points_back(sentences[start])
+    passage = sentences[start : start + 1]
+    for following in sentences[start + 1 : start + _FINDING_SENTENCES]:
+        if following not in telling or not (points_back(following) or kind_of(following).lasting > 0.3):
+            break
+        passage.append(following)
+    text = " ".join(passage)
+    category = "lessons" if _CAUSE.search(text) or kind_of(text).category != "knowledge" else "knowledge"
+    if is_standing(text):  # the user may have meant another part of the reply, so a rule waits for approval
+        return [Note(text, category, text, reply, is_asked=True)]
+    return [Note(text, category, request, asking, cited=(reply, text), is_asked=True)]
 
 
 def asked_to_forget(message: Message) -> list[Note]:
@@ -49,11 +110,12 @@ def asked_to_forget(message: Message) -> list[Note]:
     return [Note(topic, "knowledge", sentence, message, retracts=True) for sentence, topic in topics if terms(topic)]
 
 
-def objections(message: Message, before: str) -> list[Note]:
-    """`before` is what was said just earlier, by which the classifier finds the fact that is meant."""
-    said = own_words(message.content)
-    about = " ".join(keywords(own_words(before[-1500:]))[:8])
-    return [Note(said, "knowledge", said, message, about=about)] if bare_correction(said) else []
+def objections(turn: Turn) -> list[Note]:
+    """What was said just before tells which fact is meant."""
+    if not turn.user or not bare_correction(said := own_words(turn.user.content)):
+        return []
+    before = "\n".join(message.content for message in (turn.earlier_user, turn.earlier_agent) if message)
+    return [Note(said, "knowledge", said, turn.user, about=" ".join(keywords(own_words(before[-1500:]))[:8]))]
 
 
 def forget_topic(sentence: str) -> str:

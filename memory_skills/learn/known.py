@@ -1,0 +1,98 @@
+"""The stored facts, as the operations applied so far have left them."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from typing import TypeVar
+
+from memory_skills.recall.index import FACTS, FORGOTTEN_SHELF, PAST, PENDING_SHELF, RULES, Index
+from memory_skills.recall.indexing import with_index
+from memory_skills.recall.query import parse_query
+from memory_skills.recall.ranking import rank_facts
+from memory_skills.recall.retired import echoes
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, SUPERSEDED, Fact, moment_of
+from memory_skills.store.layout import Layout
+
+Result = TypeVar("Result")
+
+CURRENT, RETIRED = (RULES, FACTS), (PAST, PENDING_SHELF, FORGOTTEN_SHELF)
+_RELATED = 8
+
+
+class Known:
+    def __init__(self, layout: Layout, index: Index, added: Index) -> None:
+        self.layout, self.index = layout, index
+        self.changed: dict[str, Fact] = {}
+        self._added = added
+
+    def put(self, fact: Fact, *, is_new: bool) -> None:
+        self.changed[fact.id] = fact
+        if is_new:
+            with self._added.writing():
+                self._added.add_fact(fact)
+
+    def get(self, fact_id: str) -> Fact | None:
+        """The fact with this id, whatever has become of it. A note is none."""
+        stored = (fact for fact in self.index.with_id(fact_id) if fact.status != NOTED)
+        return self.changed.get(fact_id) or next(stored, None)
+
+    def active(self, limit: int) -> list[Fact]:
+        """The newest."""
+        facts = self._as_now([*reversed(self.changed.values()), *self.index.facts(ACTIVE, limit=limit)])
+        return [fact for fact in facts if fact.status == ACTIVE][:limit]
+
+    def closest(self, text: str, shelves: tuple[int, ...] = CURRENT, count: int = _RELATED) -> list[Fact]:
+        """Best first. One that has been retired since it was shelved is among them, with its new status."""
+        hits = []
+        for index in (self.index, self._added) if self.changed else (self.index,):
+            query = parse_query(index, text, expanded=False)
+            whole = sum(concept.weight for concept in query.concepts)
+            hits += [(hit.score / whole, hit.item) for hit in rank_facts(index, query, shelves, count)[:count]]
+        hits.sort(key=lambda pair: -pair[0])
+        return self._as_now(fact for _, fact in hits if isinstance(fact, Fact))
+
+    def related(self, text: str) -> list[Fact]:
+        """Of any status, current ones first."""
+        return self.closest(text) + self.closest(text, RETIRED)
+
+    def _as_now(self, facts: Iterable[Fact]) -> list[Fact]:
+        return list(dict.fromkeys(self.changed.get(fact.id, fact) for fact in facts))
+
+
+def with_known(layout: Layout, use: Callable[[Known], Result]) -> Result:
+    def run(index: Index) -> Result:
+        with closing(Index()) as added:
+            return use(Known(layout, index, added))
+
+    return with_index(layout, run)
+
+
+def is_later(fact: Fact, note: Fact) -> bool:
+    """A bullet typed without a date is taken to be older than anything said."""
+    return fact.moment > note.moment and not fact.extra("undated")
+
+
+def repeats(note: Fact, fact: Fact) -> bool:
+    """The same words again. Said anew after it was replaced or forgotten, a fact is news."""
+    if fact.status == PENDING and note.origin == "user":
+        return False
+    if fact.status in (SUPERSEDED, FORGOTTEN) and not note.extra("turn"):
+        return False  # added by hand, just now
+    if fact.status == FORGOTTEN:
+        is_old = note.moment < moment_of(fact.extra("gone")) or note.moment == fact.moment
+        return is_old and echoes(note.text, fact)
+    if fact.status == SUPERSEDED and note.moment >= fact.moment and note.date >= fact.until:
+        return False
+    return re.findall(r"[\w+#]+", note.text.casefold()) == re.findall(r"[\w+#]+", fact.text.casefold())
+
+
+def latest(index: Index, fact: Fact) -> Fact | None:
+    """The end of its chain of corrections, unless that was forgotten."""
+    seen = {fact.id}
+    while fact.status == SUPERSEDED:
+        later = [new for new in index.replacing(fact.id) if new.status in (ACTIVE, SUPERSEDED) and new.id not in seen]
+        if not later:
+            return None
+        fact = max(later, key=lambda new: (new.status == ACTIVE, new.moment))
+        seen.add(fact.id)
+    return fact

@@ -1,0 +1,140 @@
+"""What each note does to the facts, without a model: it is added, repeats one, plainly corrects one or retracts one."""
+
+from collections.abc import Iterator
+
+from memory_skills.capture.messages import USER
+from memory_skills.learn.known import Known, is_later, repeats
+from memory_skills.learn.notes import as_add
+from memory_skills.learn.offline.clauses import statements, tidy
+from memory_skills.learn.offline.comparing import CORRECTS, MAY_CORRECT, SAME, compare
+from memory_skills.learn.offline.plain_words import bare_correction, targets
+from memory_skills.learn.offline.relations import says_nothing_new, statement
+from memory_skills.learn.operations import Add, Ask, Confirm, Operation, Retract, Revise
+from memory_skills.recall.index import Excerpt
+from memory_skills.recall.query import parse_query
+from memory_skills.recall.ranking import rank_excerpts
+from memory_skills.recall.retired import Retired
+from memory_skills.store.facts import ACTIVE, SUPERSEDED, Fact, moment_of, new_id
+from memory_skills.store.sources import Source, sources_of
+from memory_skills.text.changes import names_a_change
+from memory_skills.text.dates import MONTHS, WEEKDAYS
+from memory_skills.text.keywords import keywords, rarity, topics
+from memory_skills.text.words import stem, terms
+
+_RIVALS = 8
+_USUAL_TAGS = 8
+_SAID_AGAIN = 0.7  # the share of their words that two wordings have in common
+
+
+def operations_for(notes: list[Fact], known: Known) -> Iterator[Operation]:
+    for note in notes:
+        related = known.related(_with_kinds(note.text))
+        if note.extra("retracts"):
+            yield from _retraction(note, related)
+        elif correction := bare_correction(note.text):
+            yield _objection(note, correction, known)
+        elif twin := next((fact for fact in related if repeats(note, fact)), None):
+            yield Confirm(twin, as_add(note))
+        else:
+            yield from _statement(note, [fact for fact in related if _may_conflict(note, fact)], known)
+
+
+def _with_kinds(text: str) -> str:
+    """A change may name only the new thing. What it replaces is another of its kind."""
+    kinds = [topic for term in statement(text).terms for topic in topics(term)] if names_a_change(text) else []
+    return " ".join([text, *kinds[:4]])
+
+
+def _statement(note: Fact, rivals: list[Fact], known: Known) -> Iterator[Operation]:
+    rivals = rivals[:_RIVALS] + [fact for fact in rivals[_RIVALS:] if fact.status == SUPERSEDED]
+    bearing = {fact: compare(note, fact) for fact in rivals}
+    # What is added on purpose is kept as worded, and displaces a fact only if it says that something changed.
+    is_literal = not note.extra("turn")
+    corrected = [fact for fact in rivals if bearing[fact] == CORRECTS and (names_a_change(note.text) or not is_literal)]
+    if note.extra("worded"):
+        corrected = [fact for fact in map(known.get, note.replaces) if fact] or corrected
+    doubted = [fact.id for fact in rivals if bearing[fact] in (CORRECTS, MAY_CORRECT) and not is_later(fact, note)]
+    if same := next((fact for fact in rivals if bearing[fact] == SAME and not is_literal), None):
+        yield Confirm(same, as_add(note))
+    elif corrected:
+        rest = [part for fact in corrected if fact.status == ACTIVE for part in _unchanged_parts(fact, note, known)]
+        yield Revise(tuple(corrected), (as_add(_with_inherited_tags(note, corrected)), *rest))
+    elif not note.extra("tentative"):
+        yield as_add(note.with_extra("doubts", ",".join(doubted[:2]) if note.origin == "user" else ""))
+    elif earlier := _said_before(note, known):
+        yield Add(note, (earlier, *as_add(note).evidence))
+
+
+def _may_conflict(note: Fact, fact: Fact) -> bool:
+    if fact.status != ACTIVE and not (fact.status == SUPERSEDED and is_later(fact, note)):
+        return False
+    if note.extra("turn") and note.time == fact.time and not names_a_change(note.text):
+        return False  # said in one breath
+    # Two people's "I" are two subjects, and a mended command contradicts nothing.
+    is_personal = not {"i", "my", "me"}.isdisjoint(fact.text.lower().replace("'", " ").split())
+    return (note.extra("speaker") == fact.extra("speaker") or not is_personal) and not note.extra("command")
+
+
+def _unchanged_parts(fact: Fact, note: Fact, known: Known) -> list[Add]:
+    """Of a fact that states several things, those that the note leaves standing."""
+    parts = [fact._replace(text=tidy(text)) for text in statements(fact.text)]
+    kept = [part for part in parts if compare(note, part) not in (CORRECTS, MAY_CORRECT)]
+    if len(kept) in (0, len(parts)) or is_later(fact, note):
+        return []
+    evidence = tuple(sources_of(known.layout, [fact.id])[fact.id])
+    return [Add(part._replace(id=new_id(fact.id, part.text), replaces=()), evidence) for part in kept]
+
+
+def _with_inherited_tags(note: Fact, corrected: list[Fact]) -> Fact:
+    """A correction seldom repeats the words by which its subject was known."""
+    older = [fact for fact in corrected if not is_later(fact, note)]
+    words = [word for old in older for word in (*keywords(old.text)[:5], *old.tags)]
+    inherited = [word for word in words if stem(word) not in statement(note.text).terms and not _is_value(word, older)]
+    return note._replace(tags=tuple(dict.fromkeys([*note.tags, *inherited]))[: max(len(note.tags), _USUAL_TAGS)])
+
+
+def _is_value(word: str, facts: list[Fact]) -> bool:
+    """A name or a month may be the very thing that was corrected."""
+    is_name = rarity(stem(word)) > 0.95 or any(stem(word) in statement(fact.text).names for fact in facts)
+    return is_name or names_a_change(word) or word in MONTHS or word in WEEKDAYS
+
+
+def _said_before(note: Fact, known: Known) -> Source | None:
+    """The journal is where a doubted sentence waits for the user to say it again, in another session."""
+    own, retired = set(terms(note.text)), Retired(known.index)
+    for hit in rank_excerpts(known.index, parse_query(known.index, note.text, expanded=False), 10, None):
+        said = hit.item
+        if not isinstance(said, Excerpt) or said.role != USER or said.session == note.extra("session"):
+            continue
+        words = set(terms(said.text))
+        is_same = len(own & words) >= _SAID_AGAIN * len(own | words) and says_nothing_new(said.text, note.text)
+        if is_same and moment_of(said.time) <= note.moment and not retired.behind(said):
+            return Source(said.text, said.session, said.time, new_id(said.session, said.time), "user")
+    return None
+
+
+def _retraction(note: Fact, related: list[Fact]) -> Iterator[Operation]:
+    """Only a request that fits one fact alone deletes anything."""
+    topic = set(statement(note.text).terms)
+    active = [fact for fact in related if fact.status == ACTIVE]
+    fitting = [fact for fact in active if len(topic & set(statement(fact.text).terms)) >= 0.75 * len(topic)]
+    if note.extra("worded"):
+        fitting = [fact for fact in active if fact.text == note.text]
+    if len(fitting) == 1 and not is_later(fitting[0], note):
+        yield Retract(fitting[0], as_add(note))
+    elif fitting:
+        yield Ask(tuple(map(Retract, fitting)), as_add(note))
+
+
+def _objection(note: Fact, correction: str, known: Known) -> Operation:
+    said, about = as_add(note), note.extra("about")
+    options = [
+        Revise((old,), (Add(_as_correction(note, old, wording), said.evidence),))
+        for old, wording in targets(correction, about, known.closest(f"{correction} {about}")).items()
+    ]
+    unplaced = Revise((), (Add(note._replace(text=f"{about} {note.text}".strip())),))
+    return options[0] if len(options) == 1 else Ask(tuple(options or [unplaced]), said)
+
+
+def _as_correction(note: Fact, old: Fact, wording: str) -> Fact:
+    return note._replace(text=wording, category=old.category, tags=old.tags, file=old.file)

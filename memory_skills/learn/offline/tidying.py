@@ -1,0 +1,70 @@
+"""Every fact meets its nearest neighbours: plain repeats merge, plain contradictions end, and names are added."""
+
+from collections.abc import Iterator
+
+from memory_skills.learn.known import Known
+from memory_skills.learn.offline.aliases import other_names
+from memory_skills.learn.offline.comparing import CORRECTS, compare
+from memory_skills.learn.offline.relations import says_nothing_new, statement
+from memory_skills.learn.operations import Add, Operation, Revise
+from memory_skills.learn.progress import Progress
+from memory_skills.store.facts import ACTIVE, MAX_TAGS, Fact
+from memory_skills.store.layout import TRACKED
+from memory_skills.text.keywords import rarity
+from memory_skills.text.words import terms
+
+_NEIGHBOURS = 5
+_COVERED, _RELATED = 0.8, 0.3
+
+Names = dict[str, list[str]]  # by a fact's id: the names that it lacks for what it mentions
+
+
+def tidy_all(known: Known, progress: Progress) -> Iterator[Operation]:
+    facts = known.active(limit=10**6)
+    names = {fact.id: some for fact, some in other_names(facts).items()}
+    order = {fact.id: place for place, fact in enumerate(sorted(facts, key=lambda fact: -fact.moment))}
+    for done, fact in enumerate(facts, 1):
+        for other in known.closest(" ".join([fact.text, *names.get(fact.id, [])]), count=_NEIGHBOURS):
+            newer, older = known.changed.get(fact.id, fact), known.changed.get(other.id, other)
+            is_comparable = (older.scope, older.extra("speaker")) == (newer.scope, newer.extra("speaker"))
+            if is_comparable and newer.status == older.status == ACTIVE and order[older.id] > order[newer.id]:
+                yield from _settled(older, newer, names)
+        progress("Tidying", done, len(facts))
+    for fact in (known.changed.get(fact.id, fact) for fact in facts if fact.id in names):
+        tags = tuple(dict.fromkeys([*fact.tags, *names[fact.id]]))[:MAX_TAGS]
+        if fact.status == ACTIVE and tags != fact.tags and not fact.file.startswith(TRACKED):
+            yield Revise((fact,), (Add(fact._replace(tags=tags)),))
+
+
+def _settled(older: Fact, newer: Fact, names: Names) -> Iterator[Revise]:
+    # Of two wordings, a pinned one, the user's and then the fuller one stays.
+    pairs = sorted([(newer, older), (older, newer)], key=lambda p: (not p[0].is_pinned, p[0].origin != "user", -len(p[0].text)))
+    for kept, lesser in pairs:
+        if not lesser.is_pinned and _is_repeat(lesser, kept, names):
+            tags = tuple(dict.fromkeys(kept.tags + lesser.tags))[:MAX_TAGS]
+            yield Revise((lesser, kept), (Add(kept._replace(tags=tags)),), is_merge=True)
+            return
+    is_related = max(_share(older, newer, names), _share(newer, older, names)) >= _RELATED
+    may_overrule = newer.moment > older.moment and not older.is_pinned and newer.origin in ("user", older.origin)
+    if is_related and may_overrule and compare(newer, older) == CORRECTS:
+        yield Revise((older, newer), (Add(newer),))
+
+
+def _share(fact: Fact, within: Fact, names: Names) -> float:
+    said = set(statement(fact.text).terms)
+    return sum(map(rarity, said & _words(within, names))) / (sum(map(rarity, said)) or 1)
+
+
+def _words(fact: Fact, names: Names) -> set[str]:
+    return set(terms(" ".join([fact.text, *names.get(fact.id, [])])))
+
+
+def _is_repeat(lesser: Fact, kept: Fact, names: Names) -> bool:
+    """No name, number or negation is lost, and nothing is turned around, as in "tabs over spaces"."""
+    own, words = statement(lesser.text).terms, _words(kept, names)
+    shared = [term for term in statement(kept.text).terms if term in own]
+    is_in_order = shared == [term for term in own if term in shared]
+    loses_word = any(rarity(term) > 0.6 for term in set(own) - words)
+    others = " ".join(name.title() for name in names.get(kept.id, []))
+    is_whole = _share(lesser, kept, names) >= _COVERED and says_nothing_new(f"{kept.text} {others}", lesser.text)
+    return is_in_order and not loses_word and is_whole

@@ -1,4 +1,4 @@
-"""A scripted model on loopback, for the APIs of OpenAI, Anthropic and Google. It keeps each request."""
+"""A scripted model on loopback, for the APIs of OpenAI, Anthropic, Google and Ollama. It keeps each request."""
 
 import json
 import threading
@@ -8,7 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class ModelServer(ThreadingHTTPServer):
-    """`script(request)` returns a step: {"text"} or {"tool", "input"}, and optionally "status", "finish", "sleep"."""
+    """`script(request)` returns a step: {"text"} or {"tool", "input"}, and optionally "status", "finish", "sleep".
+
+    A 429 asks the client to wait for an hour, as a spent quota does.
+    """
 
     daemon_threads = True
 
@@ -51,6 +54,8 @@ class _Handler(BaseHTTPRequestHandler):
         time.sleep(step.get("sleep", 0))
         if "status" in step:
             return self._send(step["status"], json.dumps({"error": {"message": step["text"]}}))
+        if stream is _ollama_events:
+            return self._send(200, json.dumps(stream(step, 0)[0]))
         if stream is _chat_events and not request.get("stream"):
             return self._send(200, json.dumps(_completion(step)))
         events = stream(step, len(self.server.requests))
@@ -64,6 +69,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(status)
             self.send_header("Content-Type", kind)
             self.send_header("Content-Length", str(len(text.encode())))
+            if status == 429:
+                self.send_header("Retry-After", "3600")
             self.end_headers()
             self.wfile.write(text.encode())
 
@@ -138,7 +145,13 @@ def _gemini_events(step, number):
     return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 100, "totalTokenCount": 110}}]
 
 
+def _ollama_events(step, number):
+    message = {"role": "assistant", "content": step["text"]}
+    return [{"model": "scripted", "message": message, "done": True, "prompt_eval_count": 100, "eval_count": 10}]
+
+
 _STREAMS = {
+    "/api/chat": _ollama_events,
     "/messages": _anthropic_events,
     "/chat/completions": _chat_events,
     "/responses": _responses_events,

@@ -141,15 +141,16 @@ def test_at_a_terminal_init_offers_the_engines_it_finds_sharing_and_a_user_store
     subprocess.run([*MEMSKILLS, "init"], cwd=bare_project.path, stdin=theirs, stdout=theirs, check=True, timeout=60)
     screen = os.read(ours, 100_000).decode()
     for expected in (
-        "1. claude-cli (recommended)",
+        "1. auto (recommended)",
         "2. openai/",
         "3. offline",
-        "Cost:",
-        "goes to Anthropic",
+        "at most about 2,000 tokens a turn",
+        "your plan with Claude Code, or billed to its key",
+        "only to the agent that it was said to",
         "stays on this machine",
     ):
         assert expected in screen
-    assert bare_project.memory.status().engine == "claude-cli"
+    assert bare_project.memory.status().engine == "auto"
     assert "may now track" in screen and bare_project.memory.add("I'm Ines, a data engineer.").scope == "user"
 
 

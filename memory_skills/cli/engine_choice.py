@@ -1,13 +1,16 @@
 """Offering the engines that this machine has, with what each costs and where it sends the text."""
 
 import os
-import shutil
 import subprocess
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import click
 
 from memory_skills.cli.output import say
+from memory_skills.hosts import host_named
+from memory_skills.learn.model.litellm_call import HAIKU
+from memory_skills.learn.model.logins import LOGINS, has_login, installed_logins
 from memory_skills.store.settings import Settings
 
 
@@ -17,24 +20,27 @@ class Offer(NamedTuple):
     destination: str
 
 
-_OFFLINE = Offer("offline", "free; keeps your own sentences, and misses more than a model", "stays on this machine")
-_CLAUDE = Offer("claude-cli", "about one Haiku call a turn, on your Claude plan or key", "goes to Anthropic")
-_PER_TOKEN = "about one call of 1,000 tokens a turn, billed to"
-_HOSTED = {
-    "ANTHROPIC_API_KEY": Offer("anthropic/claude-haiku-4-5", f"{_PER_TOKEN} ANTHROPIC_API_KEY", "goes to Anthropic"),
-    "OPENAI_API_KEY": Offer("openai/gpt-5-mini", f"{_PER_TOKEN} OPENAI_API_KEY", "goes to OpenAI"),
-    "GEMINI_API_KEY": Offer("gemini/gemini-2.5-flash", f"{_PER_TOKEN} GEMINI_API_KEY", "goes to Google"),
+_OFFLINE = Offer("offline", "free; keeps only plain statements, and misses more than a model", "stays on this machine")
+_TOKENS = "at most about 2,000 tokens a turn on a light model"
+HOSTED = {
+    variable: Offer(model, f"{_TOKENS}, billed to {variable}", f"goes to {company}")
+    for variable, model, company in (
+        ("ANTHROPIC_API_KEY", HAIKU, "Anthropic"),
+        ("OPENAI_API_KEY", "openai/gpt-6-luna", "OpenAI"),
+        ("GEMINI_API_KEY", "gemini/gemini-3.5-flash-lite", "Google"),
+    )
 }
 
 
-def ask_for_engine() -> str:
-    offers = [_CLAUDE] if shutil.which("claude") else []
-    offers += [offer for variable, offer in _HOSTED.items() if os.environ.get(variable)] + _ollama() + [_OFFLINE]
-    if len(offers) == 1:
-        return _OFFLINE.model
+def ask_for_engine() -> str | None:
+    """None where offline is all there is, for that is no choice of the user's."""
+    offers = _auto() + [offer for variable, offer in HOSTED.items() if os.environ.get(variable)] + _ollama()
+    if not offers:
+        return None
+    offers.append(_OFFLINE)
     say("Which engine should take the notes? A light model does it better than the offline engine.\n", "bold")
     for number, offer in enumerate(offers, 1):
-        say(f"  {number}. {offer.model}{' (recommended)' if number == 1 and offer != _OFFLINE else ''}")
+        say(f"  {number}. {offer.model}{' (recommended)' if number == 1 else ''}")
         say(f"     Cost: {offer.cost}.\n     Your redacted text {offer.destination}.", "dim")
     say("\nAny other litellm model: memskills init --model NAME", "dim")
     choice: int = click.prompt("Engine", type=click.IntRange(1, len(offers)), default=1)
@@ -42,18 +48,35 @@ def ask_for_engine() -> str:
 
 
 def describe_engine(settings: Settings) -> str:
+    limit = f"in at most {settings.daily_calls:g} calls a day"
     if settings.model == "offline":
-        other = "claude-cli" if shutil.which("claude") else "NAME"
+        other = "auto" if installed_logins() else "NAME"
         return (
             f"Engine: offline; no text leaves this machine. A model takes better notes: memskills init --model {other}"
         )
-    if settings.model == "claude-cli" and not shutil.which("claude"):
+    if settings.model == "auto" and (logins := installed_logins()):
+        return (
+            f"Engine: auto; redacted turns go only to the agent that they were said to ({_titles(logins)}), {limit}. "
+            "Sessions of other agents are learned offline."
+        )
+    if settings.model == "auto":
+        return f"Engine: auto, but it needs {_titles(LOGINS)} on PATH. Until then, sessions are learned offline."
+    if settings.model == "claude-cli" and not has_login("claude", ""):
         return "Engine: claude-cli, but claude is not on PATH. Turns wait until it is, or until you choose another."
-    destination = settings.api_base or ("Anthropic" if settings.model == "claude-cli" else "its provider")
-    return (
-        f"Engine: {settings.model}; redacted turns go to {destination}, "
-        f"in at most {settings.daily_calls:g} calls a day."
-    )
+    destination = "Anthropic" if settings.model == "claude-cli" else settings.api_base or "its provider"
+    return f"Engine: {settings.model}; redacted turns go to {destination}, {limit}."
+
+
+def _auto() -> list[Offer]:
+    if not (logins := installed_logins()):
+        return []
+    cost = f"{_TOKENS}, counted against your plan with {_titles(logins)}, or billed to its key if one is set"
+    destination = "goes only to the agent that it was said to; sessions of other agents are learned offline"
+    return [Offer("auto", cost, destination)]
+
+
+def _titles(hosts: Sequence[str]) -> str:
+    return " or ".join(host_named(host).TITLE for host in hosts)
 
 
 def _ollama() -> list[Offer]:

@@ -33,7 +33,10 @@ _POINTER_QUESTION = "Codex shows its model no skill descriptions. Add a pointer 
 @click.option(
     "--host", "host_names", multiple=True, type=click.Choice(HOSTS), help="The agent to set up. Default: those found."
 )
-@click.option("--model", help="The engine: offline, claude-cli, or a litellm model name.")
+@click.option(
+    "--model",
+    help="The engine: auto (a light model on each agent's own login), offline, claude-cli, or a litellm model name.",
+)
 @click.option("--user", "for_user", is_flag=True, help="Set up once, for all your projects.")
 @click.option("--mcp", is_flag=True, help="Also register the MCP server.")
 @click.option("--pointer", is_flag=True, help="Point to the memory in AGENTS.md, for agents without hooks.")
@@ -52,7 +55,7 @@ def init(
 
     \b
     Example:
-      memskills init --host claude --model claude-cli
+      memskills init --host claude --model auto
     """
     if for_user and (share or share_all or pointer):
         raise click.UsageError("--share and --pointer are for one project. Run them there, without --user.")

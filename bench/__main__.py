@@ -1,11 +1,13 @@
 """`python -m bench TABLE`: one command for each table of docs/benchmarks.md."""
 
+import json
 from pathlib import Path
 
 import click
 
 from bench import public_table, scenarios_table
 from bench.answers_table import measure_answers, remembering_model
+from bench.field_table import FIELD, conversations_in, measure_field
 from bench.page_table import measure_page
 from bench.results import save
 from bench.scenario import SCENARIOS, Scenario, all_scenarios
@@ -33,6 +35,25 @@ def scenarios(names: tuple[str, ...]) -> None:
             for s in all_scenarios()
         },
     )
+
+
+@bench.command()
+@click.argument("folder", type=DATA, default=FIELD)
+@click.argument("names", nargs=-1)
+@click.option("--show", is_flag=True, help="List what was kept, what is junk and what was missed.")
+@click.option("--save", "table", help="Write the figures to bench/results/field-TABLE.json.")
+def field(folder: Path, names: tuple[str, ...], show: bool, table: str | None) -> None:
+    """What is stored and loaded in labelled conversations: all in FOLDER, or those named.
+
+    MEMSKILLS_MODEL picks the engine.
+    """
+    if not (conversations := conversations_in(folder, names)):
+        raise click.UsageError(f"{folder} holds no conversation: a folder with turns.jsonl and labels.json.")
+    figures = measure_field(conversations, click.echo) if show else measure_field(conversations)
+    if table:
+        save(f"field-{table}", figures)
+    else:
+        click.echo(json.dumps(figures))
 
 
 @bench.command()

@@ -1,14 +1,18 @@
-"""Train the offline classifiers and write their weights: `python -m training.train [NAME]...`."""
+"""Train the offline classifiers and write their weights: `python -m training.train [NAME]... [--field FOLDER]...`."""
 
 import subprocess
 import sys
 from collections import Counter
 
+from pathlib import Path
+
+import click
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from memory_skills.text.linear import BIAS, LABELS
-from training import examples
+from bench.field_table import Conversation, conversations_in
+from training import examples, worth
 from training.corpus import write_table
 from training.examples import Example
 
@@ -24,7 +28,7 @@ MODELS = {
     "relevance": (examples.relevance, 3.0, 1),
 }
 _STRONGEST = 10
-_ROUNDS = {"attributes": 40}
+_ROUNDS = {"attributes": 40, "worth": 500}
 
 
 def fit(name: str, data: list[Example], strength: float, min_count: int) -> None:
@@ -61,15 +65,25 @@ def write_weights(name: str, labels: list[str], weights: dict[str, list[float]])
     write_table(f"{name}.tsv", table)
 
 
-def main(names: list[str]) -> None:
-    if len(names) == 1:
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice([*MODELS, "worth"]))
+@click.option("--field", "folders", multiple=True, type=click.Path(exists=True, path_type=Path))
+def main(names: tuple[str, ...], folders: tuple[Path, ...]) -> None:
+    """`worth` is trained only if --field names the labelled conversations to learn from, or a folder of them."""
+    if names == ("worth",):
+        field = [each for folder in folders for each in conversations_in(folder) or [Conversation.read(folder)]]
+        if not field:
+            raise click.UsageError("worth needs real conversations. Name them with --field.")
+        fit("worth", worth.written() + worth.from_field(field), strength=1.0, min_count=4)
+    elif len(names) == 1:
         make, strength, min_count = MODELS[names[0]]
         fit(names[0], make(), strength, min_count)
-        return
-    for name in names or MODELS:
-        # A fresh process, which has none of the earlier weights cached.
-        subprocess.run([sys.executable, "-m", "training.train", name], check=True)
+    else:
+        for name in names or [*MODELS, *["worth"] * bool(folders)]:
+            # A fresh process, which has none of the earlier weights cached.
+            options = [f"--field={folder}" for folder in folders]
+            subprocess.run([sys.executable, "-m", "training.train", name, *options], check=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

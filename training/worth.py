@@ -6,27 +6,31 @@ from collections import Counter
 from collections.abc import Iterator
 
 from bench.field_table import Conversation, bears_out
-from memory_skills.capture.messages import AGENT, USER, Message
-from memory_skills.learn.interface import Turn
-from memory_skills.learn.notes import Note
-from memory_skills.learn.offline.extract import candidates
-from memory_skills.learn.offline.judging import is_ruled_out, worth_features
+from memory_skills.capture.messages import USER, clean
+from memory_skills.learn.offline.extract import wordings
+from memory_skills.learn.offline.judging import Judge
 from memory_skills.store.layout import CATEGORIES
+from memory_skills.text.plain import digest
 from memory_skills.text.words import terms
 from training.corpus import FOLDER, rows
 from training.examples import Example
 
 _LEAST_CONVERSATIONS = 3  # a feature of fewer could give someone's words away
-_MARKED = r"⟦\w:(.*?)⟧"
-_PLAIN_WEIGHT = 0.15
+_MARKED = r"(?s)⟦\w:(.*?)⟧"
+_PLAIN_WEIGHT = 0.3
+_REPORT = "Done. " * 100
 
 
 def written() -> list[Example]:
-    return [*_marked_messages(), *_plain_statements()]
+    lines = (line for path in sorted(FOLDER.glob("messages/*.txt")) for line in path.read_text("utf-8").splitlines())
+    # These messages come without replies, so each is met with both kinds.
+    pairs = [(line.replace("\\n", "\n"), reply) for line in lines for reply in ("", _REPORT)]
+    marked = [each._replace(weight=0.25 if reply else 1) for text, reply in pairs for each in _examples(text, reply)]
+    return marked + [each._replace(weight=_PLAIN_WEIGHT) for text in _plain_messages() for each in _examples(text)]
 
 
 def from_field(conversations: list[Conversation]) -> list[Example]:
-    examples = [list(_labelled_turns(conversation)) for conversation in conversations]
+    examples = [list(_graded(conversation)) for conversation in conversations]
     seen = Counter(name for some in examples for name in {name for example in some for name in example.features})
     return [
         example._replace(features={k: v for k, v in example.features.items() if seen[k] >= _LEAST_CONVERSATIONS})
@@ -35,46 +39,35 @@ def from_field(conversations: list[Conversation]) -> list[Example]:
     ]
 
 
-def _marked_messages() -> Iterator[Example]:
-    lines = (line for path in sorted(FOLDER.glob("messages/*.txt")) for line in path.read_text("utf-8").splitlines())
-    for line in (line.replace("\\n", "\n") for line in lines if line.strip()):
-        lasting = set(terms(" ".join(re.findall(_MARKED, line, re.S))))
-        for note in _candidates(re.sub(_MARKED, r"\1", line, flags=re.S)):
-            own = set(terms(note.text))
-            yield _example(note, len(own & lasting) >= 0.6 * len(own))
-
-
-def _plain_statements() -> Iterator[Example]:
-    """Tidy facts and corrections, which real talk has too few of to learn from, and what only looks like them."""
+def _plain_messages() -> Iterator[str]:
+    """Tidy facts and corrections, which real talk has too few of to learn from, and passing talk in the same style."""
     chance = random.Random(0)
     others = [text for label, text in rows("sentences/*.tsv") if label not in CATEGORIES]
     beside = {is_ascii: [text for text in others if text.isascii() == is_ascii] for is_ascii in (True, False)}
-    for text in [row[-1] for row in rows("histories-*.tsv")] + [row[-1] for row in rows("pairs*.tsv")]:
-        other = chance.choice(beside[text.isascii()])
-        message = chance.choice([text, text, f"{text}\n{other}".replace(".\n", ". "), f"{other} {text}"])
-        lasting = set(terms(text))
-        for note in _candidates(message):
-            own = set(terms(note.text))
-            yield _example(note, len(own & lasting) >= 0.5 * len(own), _PLAIN_WEIGHT)
-    yield from (_example(note, False, 3 * _PLAIN_WEIGHT) for text in others for note in _candidates(text))
+    for *_, text in rows("histories-*.tsv") + rows("pairs*.tsv"):
+        fact, other = f"⟦k:{text}⟧", chance.choice(beside[text.isascii()])
+        yield chance.choice([fact, fact, f"{fact} {other}", f"{other} {fact}"])
+    yield from others[::3]
 
 
-def _labelled_turns(conversation: Conversation) -> Iterator[Example]:
-    before: dict[str, Message] = {}
-    for row in conversation.messages:
-        message = Message(row["session"], row["time"], row["role"], row["content"])
-        if message.role == USER:
-            labels = [label for label in conversation.labels if row["turn"] in label["turns"]]
-            for note in candidates(message, Turn(message, None, before.get(USER), before.get(AGENT))):
-                if not is_ruled_out(note):
-                    yield _example(note, any(bears_out(note.text, label) for label in labels))
-        before[message.role] = message
+def _examples(message: str, reply: str = "") -> Iterator[Example]:
+    lasting, judge = set(terms(" ".join(re.findall(_MARKED, message)))), Judge(re.sub(_MARKED, r"\1", message), reply)
+    for text, start, end in wordings(judge):
+        if not judge.rules_out(text, start, end):
+            share = len(set(terms(text)) & lasting) / len(set(terms(text)))
+            yield Example(judge.features(text, start, end), "keep" if share >= 0.7 else "drop")
 
 
-def _candidates(text: str) -> list[Note]:
-    message = Message("", "", USER, text)
-    return [note for note in candidates(message, Turn(message)) if not is_ruled_out(note)]
-
-
-def _example(note: Note, is_kept: bool, weight: float = 1) -> Example:
-    return Example(worth_features(note), "keep" if is_kept else "drop", weight)
+def _graded(conversation: Conversation) -> Iterator[Example]:
+    """field.tsv grades the conversations' lasting sentences by a digest: 2 stands alone, 1 leans on its context."""
+    grades, seen = {key: int(grade) for key, grade in rows("field.tsv")}, set()
+    replies = {row["turn"]: row["content"] for row in conversation.messages if row["role"] != USER}
+    for row in (row for row in conversation.messages if row["role"] == USER):
+        judge = Judge(clean(row["content"]), replies.get(row["turn"], _REPORT))
+        labels = [label for label in conversation.labels if row["turn"] in label["turns"]]
+        for text, start, end in wordings(judge):
+            if text not in seen and not judge.rules_out(text, start, end):
+                seen.add(text)
+                grade = min(grades.get(digest(sentence), 0) for sentence in judge.sentences[start:end])
+                votes = grade + any(bears_out(text, label) for label in labels)
+                yield Example(judge.features(text, start, end), "keep" if votes > 1 else "drop", 0.3 if votes == 1 else 1)

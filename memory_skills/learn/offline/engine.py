@@ -8,8 +8,7 @@ from memory_skills.capture.messages import Message
 from memory_skills.learn.interface import Learned, Turn
 from memory_skills.learn.known import Known
 from memory_skills.learn.notes import Note
-from memory_skills.learn.offline.extract import candidates
-from memory_skills.learn.offline.judging import DOUBTED, SURE, worth
+from memory_skills.learn.offline.extract import extract
 from memory_skills.learn.offline.recapper import recap_of
 from memory_skills.learn.offline.reconcile import operations_for
 from memory_skills.learn.offline.requests import asked_to_forget, asked_to_remember, objections
@@ -53,11 +52,7 @@ def _notes(message: Message, turn: Turn, guidance: Guidance) -> list[Note]:
         return objection
     asked = asked_to_remember(turn, guidance)
     covered = {term for note in asked for term in terms(note.text)}
-    notes = []
-    for note in candidates(message, turn):
-        odds = worth(note)
-        if not _is_covered(note, covered) and (odds > DOUBTED or (odds > 0 and names_a_change(note.text))):
-            notes.append(replace(note, is_tentative=note.is_tentative or odds < SURE))
+    notes = [note for note in extract(message, turn) if not _is_covered(note, covered)]
     # "Forget X, it is now Y" is a correction, which keeps X in the history.
     is_plain = asked or any(not note.is_tentative for note in notes)
     return asked + notes if is_plain else asked_to_forget(message) or notes

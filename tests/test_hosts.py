@@ -10,7 +10,7 @@ import pytest
 from memory_skills.capture.journal import Journal
 from memory_skills.hosts._common import slug
 from memory_skills.store.layout import locate
-from tests.project import ARKA, DATA, MEMSKILLS, Project, context_of, tell, texts
+from tests.project import ARKA, DATA, MEMSKILLS, Project, context_of, message, tell, texts
 
 CODENAME = "What is the codename of the Arka release?"
 
@@ -19,8 +19,12 @@ def fire(project, host, **payload):
     return json.loads(project.run("hook", host, stdin=json.dumps(payload)).stdout or "{}")
 
 
+def recorded(project):
+    return [entry.message for entry in Journal(locate(project.path)).read({}) if entry.message]
+
+
 def journal(project):
-    return [(entry.message.role, entry.message.content) for entry in Journal(locate(project.path)).read({})]
+    return [(message.role, message.content) for message in recorded(project)]
 
 
 def moved_here(path, project):
@@ -88,6 +92,7 @@ def test_cursor_learns_and_is_briefed_once_though_it_runs_claude_codes_hooks_too
     send("sessionEnd", "one")
     project.wait_for_worker()
     assert journal(project) == [("user", ARKA), ("assistant", "Noted.")]
+    assert {message.host for message in recorded(project)} == {"cursor"}
     first, second = send("sessionStart", "two")
     assert "Falcon" in first["additional_context"] and second == {}
 
@@ -166,3 +171,47 @@ def test_two_shims_that_take_turns_record_and_brief_once(project):
     assert (
         sum("Falcon" in str(reply) for reply in replies) == 1 and journal(project).count(("user", "Good morning.")) == 1
     )
+
+
+@pytest.mark.parametrize(
+    ("capture", "model"),
+    [
+        ("claude/transcript.jsonl", ""),
+        ("codex/transcript.jsonl", "mock/mock-model"),
+        ("gemini/transcript.jsonl", ""),
+        ("opencode/export.json", "mock/mock-model"),
+    ],
+)
+def test_a_transcripts_messages_name_their_host_and_model(project, capture, model):
+    project.run("ingest", DATA / capture)
+    assert {(each.host, each.model) for each in recorded(project)} == {(capture.partition("/")[0], model)}
+
+
+def test_an_openclaw_prompt_has_the_model_that_answered_it(project):
+    rows = [{"type": "session", "id": "c"}]
+    for provider in ("local", "cloud"):
+        rows.append({"type": "message", "message": {"role": "user", "content": f"Hello, {provider}."}})
+        reply = {"role": "assistant", "content": f"I am {provider}.", "provider": provider, "model": "m"}
+        rows.append({"type": "message", "message": reply})
+    project.memory.ingest(json.dumps(rows).encode())
+    assert [each.model for each in recorded(project)] == ["local/m", "local/m", "cloud/m", "cloud/m"]
+
+
+def test_codex_without_a_rollout_names_no_provider(project):
+    fire(project, "codex", hook_event_name="UserPromptSubmit", prompt=ARKA, model="m", transcript_path=None)
+    assert [(each.host, each.model) for each in recorded(project)] == [("codex", "")]
+
+
+def test_plain_messages_cannot_claim_a_host(project):
+    project.memory.record([message("One.", host="claude", model="a/b")])
+    project.run("ingest", "-", stdin=json.dumps(message("Two.", host="claude", model="a/b")))
+    assert [(each.host, each.model) for each in recorded(project)] == [("", "")] * 2
+
+
+def test_what_a_purge_leaves_of_a_message_keeps_its_host_and_model(project):
+    text = "Priya owns the search indexer. The billing service listens on port 8443."
+    fire(project, "opencode", event="prompt", folder=str(project.path), text=text, provider="local", model="m")
+    project.run("consolidate")
+    project.run("forget", "--purge", next(fact.id for fact in project.memory.facts() if "Priya" in fact.text))
+    (left,) = recorded(project)
+    assert "Priya" not in left.content and (left.host, left.model) == ("opencode", "local/m")

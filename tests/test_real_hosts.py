@@ -10,12 +10,26 @@ import pytest
 
 from tests.clients import SHELLS, shell
 from tests.project import ARKA, CHECKOUT, Project, texts
+from tests.test_hosts import recorded
 
 pytestmark = pytest.mark.client
 
 CODENAME = "What is the codename of the Arka release?"
 BILLING = "The billing service listens on port 48213."
 UNSANDBOXED = {"codex": ["--sandbox", "danger-full-access"]}
+MODELS = {"codex": "scripted/scripted", "opencode": "scripted/m", "openclaw": "scripted/m"}
+
+
+def origins_in(project):
+    return {(message.host, message.model) for message in recorded(project)}
+
+
+def start_over_from_the_past(project):
+    project.wait_for_worker()
+    assert project.json("ingest", "--past")["added"] == 0
+    for folder in (project.state, project.path / ".agents"):
+        shutil.rmtree(folder)
+    project.run("ingest", "--past")
 
 
 @pytest.fixture
@@ -41,13 +55,23 @@ def test_what_one_run_learns_reaches_the_next_run_and_another_client(host, bare_
 
     bare_project.run("consolidate")
     assert "`TZ=UTC sh check.sh` worked" in texts(bare_project.memory, category="lessons")[0]
+    assert (host, MODELS.get(host, "")) in (origins := origins_in(bare_project)) and len(origins) == 2
     # The client's own records hold nothing that the hooks missed, and are enough to learn the same from.
-    assert bare_project.json("ingest", "--past")["added"] == 0
-    for folder in (bare_project.state, bare_project.path / ".agents"):
-        shutil.rmtree(folder)
-    bare_project.run("ingest", "--past")
+    start_over_from_the_past(bare_project)
     bare_project.run("consolidate")
     assert all(word in " ".join(texts(bare_project.memory)) for word in ("Falcon", "48213", "TZ=UTC"))
+    assert origins_in(bare_project) == origins
+
+
+def test_a_codex_session_resumed_with_another_model_names_each_turns_own(bare_project, clients):
+    bare_project.run("init", "--host", "codex")
+    clients.ask("codex", ARKA)
+    clients.server.replies("Noted.")
+    clients.ask("codex", BILLING, "-m", "small", "resume", recorded(bare_project)[0].session)
+    expected = ["scripted/scripted"] * 2 + ["scripted/small"] * 2
+    assert [message.model for message in recorded(bare_project)] == expected
+    start_over_from_the_past(bare_project)
+    assert [message.model for message in recorded(bare_project)] == expected
 
 
 def test_user_level_hooks_serve_a_project_without_touching_it(bare_project, clients, tmp_path):

@@ -29,6 +29,7 @@ class Steps:
         self.notices: list[str] = []
         self._layout = layout
         self._event = event
+        self._host_name = host_name
         self._has_failed = False
         self._session = SessionState(layout, event.session, host_name)
 
@@ -161,7 +162,8 @@ class Steps:
                 and not is_paused(self._layout)
                 and (kept := read_guidance(self._layout).allowed(message.content))
             ):
-                Journal(self._layout).append_at_once(message._replace(content=kept))
+                message = message._replace(content=kept, host=self._host_name, model=self._event.model)
+                Journal(self._layout).append_at_once(message)
 
     def _commit_hand_edits(self) -> None:
         """A deleted line must hide the turns behind it from the very next prompt."""

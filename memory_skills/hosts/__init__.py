@@ -28,13 +28,14 @@ class Event(NamedTuple):
     session: str
     folder: str = ""
     text: str = ""  # the prompt, the reply or the command
-    output: str = ""  # of a failed command
+    output: str = ""  # of a command
     mark: str = ""  # tells it from a later event with the same text
     delivery: str = KEPT
     keeps_context: bool = False  # at a start: whether the model still has what was sent before
     compactions: int = 0  # so far, from a host that does not announce them
     is_headless: bool = False  # no person is there to see a notice or to approve
     time: str = ""  # in a transcript
+    model: str = ""  # "provider/model", from a host that can talk to several providers
 
 
 class Transcript(NamedTuple):

@@ -36,6 +36,11 @@ def time_of(value: object) -> str:
         return ""
 
 
+def model_name(provider: object, model: object) -> str:
+    """Empty without the provider, which is what says who has seen the text."""
+    return f"{text_of(provider)}/{text_of(model)}"[:200] if text_of(provider) else ""
+
+
 def outcome(event: Event, command: object, output: object, exit_code: object) -> Event:
     """Without an exit code, the command was refused or is still running, and teaches nothing."""
     text = text_of(command) if isinstance(exit_code, int) else ""
@@ -70,6 +75,7 @@ def shim_event(payload: Json) -> Event | None:
     kind, text = payload.get("event"), text_of(payload.get("text"))
     session, folder = str(payload.get("session") or "default"), text_of(payload.get("folder"))
     event = Event(str(kind), session, folder, text, mark=str(payload.get("mark", "")), is_headless=True)
+    event = event._replace(model=model_name(payload.get("provider"), payload.get("model")))
     if kind == "command":
         return outcome(event, text, payload.get("output"), payload.get("exit"))
     return event if kind in (START, PROMPT, REPLY, BOUNDARY) else None

@@ -40,6 +40,8 @@ def read_event(payload: Json) -> Event | None:
         return None  # a subagent's prompt comes from the agent
     # `codex exec` and the terminal send the same, so nobody can be assumed to see a notice.
     event = common.command_hook_event(payload, "turn_id", "tool_use_id")._replace(is_headless=True)
+    about = _running_session(Path(text_of(payload.get("transcript_path"))))
+    event = event._replace(model=common.model_name(about.get("model_provider"), payload.get("model")))
     match payload.get("hook_event_name"):
         case "SessionStart":
             return event._replace(kind=START, keeps_context=payload.get("source") == "resume")
@@ -53,6 +55,12 @@ def read_event(payload: Json) -> Event | None:
         case "PreCompact" | "SessionEnd":
             return event
     return None
+
+
+def _running_session(rollout: Path) -> Json:
+    with suppress(OSError):
+        return _session(common.opening_rows(rollout, 1))
+    return {}
 
 
 def _exit_code(payload: Json) -> object:
@@ -106,11 +114,14 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
     about = _session(rows)
     if common.at(about, "source").get("subagent") or about.get("thread_source") == "subagent":
         return
+    model = common.model_name(about.get("model_provider"), "")
     for row in rows:
         payload = common.at(row, "payload")
+        if row.get("type") == "turn_context":  # the model can change within a session, and the provider cannot
+            model = common.model_name(about.get("model_provider"), payload.get("model"))
         item = common.at(payload, "item") if payload.get("type") == "item_completed" else {}
         session, time = str(about.get("id") or payload.get("thread_id")), common.time_of(row.get("timestamp"))
-        event = Event(REPLY, session, text=text_of(item.get("content")), time=time)
+        event = Event(REPLY, session, text=text_of(item.get("content")), time=time, model=model)
         match item.get("type"):
             case "UserMessage":
                 yield event._replace(kind=PROMPT)

@@ -99,9 +99,10 @@ def is_transcript(rows: list[Json]) -> bool:
 
 def read_transcript(rows: list[Json]) -> Iterator[Event]:
     commands: dict[str, object] = {}
-    for message in (common.at(row, "message") for row in rows if row.get("type") == "message"):
+    messages = [common.at(row, "message") for row in rows if row.get("type") == "message"]
+    for message, model in zip(messages, _models(messages), strict=True):
         text, time = text_of(message.get("content")), common.time_of(message.get("timestamp"))
-        event = Event(REPLY, str(rows[0]["id"]), text=text, time=time)
+        event = Event(REPLY, str(rows[0]["id"]), text=text, time=time, model=model)
         match message.get("role"):
             case "user":
                 yield event._replace(kind=PROMPT, text=text if _is_owners(message) else "")
@@ -112,6 +113,14 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
             case "toolResult":
                 command = commands.get(str(message.get("toolCallId")))
                 yield common.outcome(event, command, text, common.at(message, "details").get("exitCode"))
+
+
+def _models(messages: list[Json]) -> list[str]:
+    """Only a reply names its model, and that model saw what came before it."""
+    models = [""]
+    for message in reversed(messages):
+        models.append(common.model_name(message.get("provider"), message.get("model")) or models[-1])
+    return models[:0:-1]
 
 
 def _is_owners(message: Json) -> bool:

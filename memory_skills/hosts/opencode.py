@@ -96,7 +96,9 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
         info, parts = common.at(message, "info"), common.objects(message.get("parts"))
         said = text_of([part for part in parts if part.get("type") == "text" and not part.get("synthetic")])
         time = common.time_of(common.at(info, "time").get("created"))
-        event = Event(REPLY, str(info.get("sessionID") or "default"), text=said, time=time)
+        named = common.at(info, "model") or info  # a prompt has it in an object of its own
+        model = common.model_name(named.get("providerID"), named.get("modelID"))
+        event = Event(REPLY, str(info.get("sessionID") or "default"), text=said, time=time, model=model)
         if info.get("role") == "user":
             yield event._replace(kind=PROMPT, text=_unquoted(said))
         elif info.get("summary") is not True:

@@ -35,10 +35,13 @@ def read_turns(data: bytes, name: str) -> Reading:
     reading = Reading()
     rows = list(_rows(decode(data), name, reading.problems))
     objects: list[Json] = [row for _, row in rows if isinstance(row, dict)]
-    for host in map(host_named, HOSTS):
+    for host_name in HOSTS:
+        host = host_named(host_name)
         if host.is_transcript(objects):
-            events = host.read_transcript(objects)
-            reading.messages = list(replay(e if e.session else e._replace(session=PurePath(name).stem) for e in events))
+            events = (
+                e if e.session else e._replace(session=PurePath(name).stem) for e in host.read_transcript(objects)
+            )
+            reading.messages = list(replay(events, host_name))
             if not reading.messages:
                 reading.warnings.append(f"{name}: read as a {host.TITLE} transcript, in which the user says nothing.")
             if cut := sum(len(message.content) > MAX_MESSAGE_CHARS for message in reading.messages):

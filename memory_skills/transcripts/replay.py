@@ -8,22 +8,28 @@ from memory_skills.capture.messages import AGENT, USER, Message, spoken
 from memory_skills.hosts import COMMAND_FAILED, PROMPT, REPLY, Event
 
 
-def replay(events: Iterable[Event]) -> Iterator[Message]:
+def replay(events: Iterable[Event], host_name: str) -> Iterator[Message]:
     """Each prompt, each failed or mended command, and each turn's last reply."""
     watch, discretion = CommandWatch("", []), Discretion()
-    reply: Message | None = None
+    reply: list[Message] = []
     for event in events:
+        found = _messages(event, watch, discretion)
+        messages = [message._replace(host=host_name, model=event.model) for message in found if message]
         if event.kind == REPLY:
-            reply = spoken(event.session, AGENT, discretion.filter(event.text), event.time) or reply
-            continue
-        if event.kind == PROMPT:
-            discretion.hear(event.text)
-            yield from filter(None, [reply, spoken(event.session, USER, event.text, event.time)])
+            reply = messages or reply
         else:
-            watch.session, command = event.session, discretion.filter(event.text)
-            if event.kind == COMMAND_FAILED:
-                yield from filter(None, [watch.failed(command, discretion.filter(event.output), event.time)])
-            else:
-                yield from filter(None, [watch.worked(command, event.time)])
-        reply = None
-    yield from filter(None, [reply])
+            yield from reply + messages if event.kind == PROMPT else messages
+            reply = []
+    yield from reply
+
+
+def _messages(event: Event, watch: CommandWatch, discretion: Discretion) -> list[Message | None]:
+    if event.kind == REPLY:
+        return [spoken(event.session, AGENT, discretion.filter(event.text), event.time)]
+    if event.kind == PROMPT:
+        discretion.hear(event.text)
+        return [spoken(event.session, USER, event.text, event.time)]
+    watch.session, command = event.session, discretion.filter(event.text)
+    if event.kind == COMMAND_FAILED:
+        return [watch.failed(command, discretion.filter(event.output), event.time)]
+    return [watch.worked(command, event.time)]

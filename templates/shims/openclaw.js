@@ -3,6 +3,7 @@ export default {
   register(api) {
     const sessions = new Map();
     const send = (event, id, fields) => call({ event, session: id, folder: sessions.get(id).folder, ...fields });
+    const modelOf = (ctx) => ({ provider: ctx.modelProviderId, model: ctx.modelId });
 
     // Not a heartbeat, a scheduled job, a subagent, or a group in which others can write and read.
     const isUsers = (ctx) =>
@@ -19,7 +20,7 @@ export default {
         sessions.set(id, { folder: ctx.workspaceDir });
         sessions.get(id).brief = (await send("start", id, { mark })).context;
       }
-      const { context } = await send("prompt", id, { text: currentUserMessage ?? prompt, mark });
+      const { context } = await send("prompt", id, { text: currentUserMessage ?? prompt, mark, ...modelOf(ctx) });
       return { appendSystemContext: sessions.get(id)?.brief, prependContext: context };
     });
 
@@ -30,10 +31,12 @@ export default {
       const calls = turn.flatMap(({ content }) => content);
       for (const { toolName, toolCallId: mark, content, details } of turn) {
         const text = calls.find((block) => block?.id === mark)?.arguments?.command;
-        if (toolName === "exec") await send("command", id, { text, output: textOf(content), exit: details?.exitCode, mark });
+        const fields = { text, output: textOf(content), exit: details?.exitCode, mark, ...modelOf(ctx) };
+        if (toolName === "exec") await send("command", id, fields);
       }
       const last = turn.at(-1);
-      await send("reply", id, { text: last?.role === "assistant" ? textOf(last.content) : "", mark: ctx.runId });
+      const text = last?.role === "assistant" ? textOf(last.content) : "";
+      await send("reply", id, { text, mark: ctx.runId, ...modelOf(ctx) });
     });
 
     for (const hook of ["before_compaction", "before_reset", "session_end"])

@@ -1,7 +1,9 @@
 export const Memskills = async ({ client, directory }) => {
   const sessions = new Map();
   let ending = Promise.resolve();
-  const send = (event, session, fields) => call({ event, session, folder: directory, ...fields });
+  const models = new Map();
+  const send = (event, session, fields) => call({ event, session, folder: directory, ...models.get(session), ...fields });
+  const modelOf = (named) => ({ provider: named?.providerID, model: named?.modelID });
 
   // A subagent's prompts come from the agent, so its session stays unknown.
   async function open(id, mark) {
@@ -19,7 +21,7 @@ export const Memskills = async ({ client, directory }) => {
     const messages = await client.session.messages({ path: { id } });
     const last = messages.data?.at(-1);
     if (last?.info.role !== "assistant" || last.info.summary === true) return;
-    await send("reply", id, { text: textOf(last.parts), mark: last.info.id });
+    await send("reply", id, { text: textOf(last.parts), mark: last.info.id, ...modelOf(last.info) });
   }
 
   return {
@@ -27,6 +29,7 @@ export const Memskills = async ({ client, directory }) => {
       await ending;
       if (!sessions.has(sessionID)) await open(sessionID, message.id);
       if (!sessions.has(sessionID) || !parts.length) return;
+      models.set(sessionID, modelOf(message.model));
       const { context } = await send("prompt", sessionID, { text: textOf(parts), mark: message.id });
       const id = `${parts.at(-1).id}m`;
       if (context) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text: context });

@@ -63,6 +63,25 @@ def test_what_one_run_learns_reaches_the_next_run_and_another_client(host, bare_
     assert origins_in(bare_project) == origins
 
 
+@pytest.mark.parametrize("host", SHELLS)
+def test_a_failure_behind_a_pipe_is_a_lesson_and_a_fix_of_the_code_is_none(host, bare_project, clients):
+    bare_project.run("init", "--host", host)
+    (bare_project.path / "lint.sh").write_text('[ "$1" = --fix ] || { echo "a.py:1: unused import"; exit 1; }\n')
+    commands = (
+        "zsh9 lint.sh --fix 2>&1 | tail -5",
+        "sh lint.sh --fix 2>&1 | tail -5",
+        "sh lint.sh",
+        "sh lint.sh --fix",
+    )
+    clients.script(*(shell(host, command) for command in commands))
+    options = {"gemini": ["--yolo"]} | UNSANDBOXED
+    clients.ask(host, "Run the checks.", *options.get(host, []))
+    for _ in ("from the hooks", "from the transcript"):
+        (lesson,) = [message.content for message in recorded(bare_project) if message.role == "fixed"]
+        assert "zsh9: command not found" in lesson and f"`{commands[1]}` worked" in lesson
+        start_over_from_the_past(bare_project)
+
+
 def test_a_codex_session_resumed_with_another_model_names_each_turns_own(bare_project, clients):
     bare_project.run("init", "--host", "codex")
     clients.ask("codex", ARKA)

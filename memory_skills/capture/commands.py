@@ -8,12 +8,35 @@ from memory_skills.text.sentences import is_rule, is_standing
 
 _REMEMBERED_FAILURES = 3
 _MAX_COMMAND_CHARS = 300
+_MAX_OUTPUT_CHARS = 20_000
 # These fail in the course of looking around, which teaches nothing.
 _LOOKING = frozenset(
     "[ cat cd diff echo file find grep head less ls pgrep pwd rg sed stat tail test tree type wc which".split()
 )
+_LOG_READING = frozenset(("log", "logs", "--log", "--log-failed", "journalctl", "dmesg"))
 _GIT_LOOKING = ("git diff", "git grep", "git log", "git show", "git status")
 _NARROWING = ("--help", "-h", "--version", "--dry-run", "--collect-only", "--list", "-k", "--deselect", "--ignore")
+_OVERLOOKING = ("--exit-zero", "--no-verify", "--passWithNoTests")
+# What a shell, a runner or a test tool prints when it fails.
+_FAILURE_SIGNS = (
+    r"(?m)command not found|: not found$|is not recognized as|No module named|No such file or directory"
+    r"|Permission denied|[Uu]n(?:recognized|known) (?:argument|option|command)|Missing script"
+    r"|^(?:error|Error|ERROR|fatal|FAILED|FAIL|Traceback|npm (?:ERR|error))\b|^make\S*: \*\*\*"
+    r"|\b[1-9]\d* (?:failed|failing|errors?)\b"
+)
+# Flags, variables and script names with which a tool changes the code, or what the tests expect of it.
+_REWRITING = (
+    r"(?i)(?:^|[-:_])(?:(?:auto)?fix(?:es|-only)?|write|in-place|auto-?correct(?:-all)?|apply(?:-unsafe)?|bless|accept"
+    r"|update[-_]?(?:snap|golden|baseline|expect)\w*|(?:snapshots?|insta)[-_]update|regen\w*)(?:=|$)|^--?update$"
+)
+# The same in one letter, which means something else to other programs.
+_REWRITING_LETTERS = {
+    "-u": r"jest|vitest|playwright|\btest\b",
+    "-w": "prettier|fmt|goimports",
+    "-a": "rubocop",
+    "-i": "format|autopep8|yapf",
+}
+_CHECKING = r"(?:^--|[:-])(?:check(?:-only)?|diff|verify-no-changes)$"
 
 
 class CommandWatch:
@@ -38,7 +61,30 @@ class CommandWatch:
         # The same command passing means that the code was mended, not the command.
         if not retried or any(_without_output_handling(pair[0]) == _without_output_handling(command) for pair in same):
             return None
+        if _starts_rewriting(retried[0][0], command):
+            return None
         return spoken(self.session, FIXED, f"{_failure(*retried[0])}; `{command}` worked.", time)
+
+
+def hides_failure(command: str, output: str) -> bool:
+    """Whether it failed though it exited 0: after `| tail` or `|| true`, the exit code is another command's."""
+    # A log is full of failures that are not those of the command that shows it.
+    if not re.search(r"\||; *(?:echo|true)\b", command) or _LOG_READING.intersection(_core(command)):
+        return False
+    return re.search(_FAILURE_SIGNS, output[-_MAX_OUTPUT_CHARS:]) is not None
+
+
+def _starts_rewriting(failed: str, worked: str) -> bool:
+    """Whether a command that reported on the code gave way to one that changes it. The first was right to fail."""
+    old, new = (set(_without_output_handling(command).split()) for command in (failed, worked))
+    if any(re.search(_CHECKING, word) for word in old) and not any(re.search(_CHECKING, word) for word in new):
+        return True
+    return any(
+        re.search(_REWRITING, word)
+        or word in ("format", "fmt")
+        or (word.lower() in _REWRITING_LETTERS and re.search(_REWRITING_LETTERS[word.lower()], worked))
+        for word in new - old
+    )
 
 
 def _failure(command: str, error: str) -> str:
@@ -55,7 +101,7 @@ def _tidy(command: str) -> str:
 
 
 def _error_line(output: str) -> str:
-    lines = [line for line in map(one_line, clean(output[:20_000]).splitlines()) if line]
+    lines = [line for line in map(one_line, clean(output[:_MAX_OUTPUT_CHARS]).splitlines()) if line]
     lines = [line for line in lines if not re.match(r"(?i)(?:error: )?exit code:? \d+$|traceback", line)]
     telling = [
         line for line in lines if re.search(r"(?i)error|fail|not found|denied|no such|cannot|must|missing", line)
@@ -66,7 +112,9 @@ def _error_line(output: str) -> str:
 
 
 def _without_output_handling(command: str) -> str:
-    return re.sub(r" \d?>>?&? ?\S+| \|\|? .*| -(?:v+|q|x|s|-verbose|-quiet)(?= |$)", "", command)
+    return re.sub(
+        r" \d?>>?&? ?[^\s;]+| \|.*|; *(?:echo|true)\b[^;&]*$| -(?:v+|q|x|s|-verbose|-quiet)(?= |$)", "", command
+    )
 
 
 def _core(command: str) -> list[str]:
@@ -77,7 +125,7 @@ def _core(command: str) -> list[str]:
 
 def _is_retry(failed: str, worked: str) -> bool:
     old, new = _core(failed), _core(worked)
-    if new[0] in _LOOKING or "|| " in worked or any(word in _NARROWING and word not in old for word in new):
+    if new[0] in _LOOKING or "|| " in worked or (set(new) - set(old)).intersection(_NARROWING + _OVERLOOKING):
         return False
     if old == new or (len(new) > len(old) and set(old) <= set(new)):
         # A flag, a variable or a runner was added. An added path only runs less.

@@ -132,13 +132,13 @@ class Steps:
         wake_worker(self._layout, TURN)
 
     def _command(self) -> None:
-        from memory_skills.capture.commands import CommandWatch
+        from memory_skills.capture.commands import CommandWatch, hides_failure
 
         event, session = self._event, self._session
         if is_paused(self._layout):
             return
         watch, command = CommandWatch(event.session, session.failures), session.discretion.filter(event.text)
-        if event.kind == hosts.COMMAND_WORKED:
+        if event.kind == hosts.COMMAND_WORKED and not hides_failure(event.text, event.output):
             self._record(watch.worked(command))
         elif failure := watch.failed(command, session.discretion.filter(event.output)):
             self._record(failure)

@@ -55,7 +55,8 @@ def read_event(payload: Json) -> Event | None:
         case "Stop":
             return event._replace(kind=REPLY, text=text_of(payload.get("last_assistant_message")))
         case "PostToolUse" if command:
-            return event._replace(kind=COMMAND_WORKED, text=command)
+            streams = [common.at(payload, "tool_response").get(name) for name in ("stdout", "stderr")]
+            return event._replace(kind=COMMAND_WORKED, text=command, output=text_of(streams))
         case "PostToolUseFailure" if command and not payload.get("is_interrupt"):
             return event._replace(kind=COMMAND_FAILED, text=command, output=text_of(payload.get("error")))
         case "PreCompact" | "SessionEnd":
@@ -173,7 +174,7 @@ def _is_typed(row: Json, previous: str) -> bool:
 def _outcome(event: Event, command: str, result: Json) -> Event:
     output = text_of(result.get("content"))
     if not result.get("is_error"):
-        return event._replace(kind=COMMAND_WORKED, text=command)
+        return event._replace(kind=COMMAND_WORKED, text=command, output=output)
     # A command that the user refused never ran.
     has_run = not re.search("doesn't want to proceed|Request interrupted", output)
     return event._replace(kind=COMMAND_FAILED, text=command if has_run else "", output=output)

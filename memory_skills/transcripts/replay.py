@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from memory_skills.capture.commands import CommandWatch
+from memory_skills.capture.commands import CommandWatch, hides_failure
 from memory_skills.capture.discretion import Discretion
 from memory_skills.capture.messages import AGENT, USER, Message, spoken
 from memory_skills.hosts import COMMAND_FAILED, PROMPT, REPLY, Event
@@ -30,6 +30,6 @@ def _messages(event: Event, watch: CommandWatch, discretion: Discretion) -> list
         discretion.hear(event.text)
         return [spoken(event.session, USER, event.text, event.time)]
     watch.session, command = event.session, discretion.filter(event.text)
-    if event.kind == COMMAND_FAILED:
+    if event.kind == COMMAND_FAILED or hides_failure(event.text, event.output):
         return [watch.failed(command, discretion.filter(event.output), event.time)]
     return [watch.worked(command, event.time)]

@@ -55,6 +55,10 @@ class Hooks:
                     groups.append(({"matcher": matcher} if matcher else {}) | group)
                 for ours in self._ours(groups):
                     ours["command"] = entry["command"]
+                for group in groups:
+                    # A group that also holds someone else's hook keeps its matcher.
+                    if matcher and self._without_ours(group) is None:
+                        group["matcher"] = matcher
 
     def remove(self) -> None:
         with SettingsFile(self.path).editing() as settings:

@@ -82,6 +82,40 @@ def test_a_failure_behind_a_pipe_is_a_lesson_and_a_fix_of_the_code_is_none(host,
         start_over_from_the_past(bare_project)
 
 
+@pytest.mark.parametrize("has_shim", [True, False])
+def test_of_an_opencode_command_only_the_arguments_are_the_users(bare_project, clients, has_shim):
+    bare_project.run("init", "--host", "opencode" if has_shim else "claude")
+    command = bare_project.path / ".opencode" / "commands" / "ship.md"
+    command.parent.mkdir(parents=True)
+    command.write_text(
+        "---\ndescription: Ship\n---\nI am a release manager.\n\n$ARGUMENTS\n\nNever skip !`echo the tag`."
+    )
+    assert "release manager" in clients.ask("opencode", BILLING, "--command", "ship")
+    clients.ask("opencode", ARKA, "--command", "init")
+    if has_shim:
+        clients.ask("opencode", "The parser is new.", "--command", "review")
+        command.unlink()
+        start_over_from_the_past(bare_project)
+    else:
+        bare_project.run("ingest", "--past")
+    said = {message.content for message in recorded(bare_project) if message.role == "user"}
+    assert said == {BILLING, ARKA} | ({"The parser is new."} if has_shim else set())
+
+
+def test_claude_code_keeps_a_commands_arguments_and_a_path_but_not_a_scripts_template(bare_project, clients):
+    bare_project.run("init", "--host", "claude")
+    (bare_project.path / ".claude" / "commands").mkdir()
+    (bare_project.path / ".claude" / "commands" / "ship.md").write_text("I am a release manager. $ARGUMENTS")
+    path = "/healthz must never require authentication."
+    for prompt in (f"/ship {BILLING}", path, "You are a triager. I live in Oslo. Respond only with JSON."):
+        clients.ask("claude", prompt)
+    clients.variables["CLAUDE_CODE_ENTRYPOINT"] = "sdk-py"
+    assert "48213" in clients.ask("claude", ARKA)
+    for _ in ("from the hooks", "from the transcripts"):
+        assert {message.content for message in recorded(bare_project) if message.role == "user"} == {BILLING, path}
+        start_over_from_the_past(bare_project)
+
+
 def test_a_codex_session_resumed_with_another_model_names_each_turns_own(bare_project, clients):
     bare_project.run("init", "--host", "codex")
     clients.ask("codex", ARKA)

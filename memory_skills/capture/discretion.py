@@ -1,9 +1,9 @@
 """Keeping the agent from putting on record what the user kept off it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from memory_skills.capture.messages import without_private
+from memory_skills.capture.messages import AGENT, USER, without_private
 from memory_skills.text.plain import digest, visible
 from memory_skills.text.secret_values import is_mixed
 from memory_skills.text.secrets import MASK, redact
@@ -32,6 +32,16 @@ class Discretion:
             # A private passage is mostly ordinary words, which a later reply may well need.
             secrets = (withheld & _tokens(public)) | {token for token in withheld if is_mixed(token)}
             self.marks = [*self.marks, *map(_mark, sorted(secrets))][-_MAX_MARKS:]
+
+    def exchange(self, answers: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+        """The roles and texts of the agent's questions within a turn, each followed by the user's answer."""
+        if self.is_private:
+            return []  # an answer is mostly one of the agent's options, which may paraphrase the private text
+        said = [
+            each for asked, answer in answers for each in ((AGENT, self.filter(asked)), (USER, self.filter(answer)))
+        ]
+        self.hear("\n".join(answer for _, answer in answers))
+        return said
 
     def filter(self, said: str) -> str:
         """A reply to private text may paraphrase it, so all of it goes. A repeated secret is masked unlabelled."""

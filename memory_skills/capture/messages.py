@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime
 
+from memory_skills.capture.typed import without_additions
 from memory_skills.errors import MemskillsError
 from memory_skills.lean import NamedTuple
 from memory_skills.store.facts import now
@@ -95,7 +96,7 @@ def _without_unspoken(text: str) -> str:
 
 def spoken(session: str, role: str, text: str, time: str = "", name: str = "") -> Message | None:
     """The message to record, or None when nothing is left of it."""
-    content = clean(text)
+    content = without_additions(clean(text)) if role == USER else clean(text)
     session, name = redact(one_line(session[:200])), redact(one_line(name[:80]))
     return Message(session, time or now(), role, content, name, clocked=not time) if content else None
 

@@ -9,7 +9,17 @@ from memory_skills.store.files import Json, read_json, write_json
 from memory_skills.store.layout import Layout
 
 _MAX_SENT = 3000
-_PUBLIC = ("sent", "failures", "offered", "offer", "offer_prompts", "is_brief_due", "compactions", "branch")
+_PUBLIC = (
+    "sent",
+    "scheduled",
+    "failures",
+    "offered",
+    "offer",
+    "offer_prompts",
+    "is_brief_due",
+    "compactions",
+    "branch",
+)
 
 
 class SessionState:
@@ -19,6 +29,7 @@ class SessionState:
         saved = read_json(self._path)
         self.sent: list[str] = saved.get("sent", [])
         self.failures: list[list[str]] = saved.get("failures", [])
+        self.scheduled: list[str] = saved.get("scheduled", [])  # hashes of the prompts that a timer will send
         self.discretion = Discretion(
             saved.get("is_private", False), saved.get("marks", []), is_paused=is_paused(layout)
         )

@@ -18,6 +18,7 @@ from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
 from memory_skills.store import status
 from memory_skills.store.layout import IMPORTS, Layout
 from memory_skills.store.waiting import has_hand_edits, has_notes
+from memory_skills.text.plain import digest
 from memory_skills.work.wake import BOUNDARY, TURN, wake_worker
 
 _BACKLOG_BYTES = 200_000  # less than this waits for the end of the turn
@@ -49,6 +50,7 @@ class Steps:
         steps: dict[str, Callable[[], None]] = {
             hosts.START: self._start,
             hosts.PROMPT: self._prompt,
+            hosts.ANSWERS: self._answers,
             hosts.REPLY: self._reply,
             hosts.COMMAND_FAILED: self._command,
             hosts.COMMAND_WORKED: self._command,
@@ -100,11 +102,21 @@ class Steps:
         if not (message := spoken(event.session, USER, event.text)):
             return
         with self.guarded():
-            self._answer(message)
+            self._respond(message)
         # Afterwards, so that this hook need not index the very prompt that it is answering.
-        self._record(message)
+        if event.is_typed(message.content) and digest(event.text) not in session.scheduled:
+            self._record(message)
 
-    def _answer(self, message: Message) -> None:
+    def _answers(self) -> None:
+        event, session = self._event, self._session
+        exchange = [spoken(event.session, role, text) for role, text in session.discretion.exchange(event.answers)]
+        if chosen := "\n".join(message.content for message in exchange if message and message.role == USER):
+            with self.guarded():
+                self._load(chosen)
+        for message in exchange:
+            self._record(message)
+
+    def _respond(self, message: Message) -> None:
         event, session = self._event, self._session
         if len(message.content) > MAX_MESSAGE_CHARS:
             self.notices.append(f"Only the first {MAX_MESSAGE_CHARS:,} characters of this prompt are recorded.")
@@ -117,12 +129,14 @@ class Steps:
         if approved:
             self.context = approved
         elif event.delivery != hosts.UNHEARD:
-            self._inject(
-                lambda index: load(index, self._layout, message.content, PROMPT_CHARS, date.today(), session.view)
-            )
+            self._load(message.content)
+
+    def _load(self, said: str) -> None:
+        self._inject(lambda index: load(index, self._layout, said, PROMPT_CHARS, date.today(), self._session.view))
 
     def _reply(self) -> None:
         event = self._event
+        self._session.scheduled = [digest(prompt) for prompt in event.scheduled]
         self._record(spoken(event.session, AGENT, self._session.discretion.filter(event.text)))
         if not event.is_headless:
             from memory_skills.hook.approval import offer

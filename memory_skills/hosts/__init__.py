@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from memory_skills.capture.typed import is_template
 from memory_skills.errors import MemskillsError
 from memory_skills.lean import NamedTuple, Protocol
 from memory_skills.store.files import Json
@@ -18,6 +19,7 @@ HOSTS = tuple(sorted(name[:-3] for name in os.listdir(__path__[0]) if name.endsw
 
 START, PROMPT, REPLY, BOUNDARY = "start", "prompt", "reply", "boundary"
 COMMAND_FAILED, COMMAND_WORKED = "failed", "worked"
+ANSWERS = "answers"  # to questions that the agent asked in the middle of a turn
 
 # What becomes of the text that answers an event: the model keeps it, sees it for one turn, or never sees it.
 KEPT, PASSING, UNHEARD = "kept", "passing", "unheard"
@@ -36,6 +38,13 @@ class Event(NamedTuple):
     is_headless: bool = False  # no person is there to see a notice or to approve
     time: str = ""  # in a transcript
     model: str = ""  # "provider/model", from a host that can talk to several providers
+    is_programs: bool = False  # the host says that a program sends the prompts
+    scheduled: tuple[str, ...] = ()  # at a turn's end: the prompts that a timer will send
+    answers: tuple[tuple[str, str], ...] = ()  # each question, with its answer
+
+    def is_typed(self, prompt: str) -> bool:
+        """Whether the prompt, once cleaned, is a person's. People run headless sessions too."""
+        return not self.is_programs and not (self.is_headless and is_template(prompt))
 
 
 class Transcript(NamedTuple):

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memory_skills.capture.messages import text_of
-from memory_skills.hosts import COMMAND_FAILED, COMMAND_WORKED, PROMPT, REPLY, START, Event, Transcript
+from memory_skills.hosts import ANSWERS, COMMAND_FAILED, COMMAND_WORKED, PROMPT, REPLY, START, Event, Transcript
 from memory_skills.hosts import _common as common
+from memory_skills.hosts._slash import without_command
 from memory_skills.store.files import Json
 
 TYPE_CHECKING = False
@@ -22,12 +23,14 @@ _SETTINGS = ".claude/settings.local.json"
 _EVENTS = {
     "SessionStart": "",
     "UserPromptSubmit": "",
-    "PostToolUse": "Bash",
+    "PostToolUse": "Bash|AskUserQuestion",
     "PostToolUseFailure": "Bash",
     "Stop": "",
     "PreCompact": "",
     "SessionEnd": "",
 }
+# The Agent SDK and the GitHub Action. `claude -p`, which people type too, is "sdk-cli".
+_PROGRAMS = ("sdk-py", "sdk-ts", "claude-code-github-action")
 
 
 write_reply = common.command_hook_reply
@@ -41,11 +44,9 @@ def read_event(payload: Json) -> Event | None:
     if payload.get("agent_id"):
         return None  # a subagent's work is not the user's conversation
     event = common.command_hook_event(payload, "prompt_id", "tool_use_id")
-    event = event._replace(
-        # The session's own folder, since `cwd` follows the agent's `cd` into other projects.
-        folder=os.environ.get("CLAUDE_PROJECT_DIR") or event.folder,
-        is_headless=os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
-    )
+    # The session's own folder, since `cwd` follows the agent's `cd` into other projects.
+    event = event._replace(folder=os.environ.get("CLAUDE_PROJECT_DIR") or event.folder)
+    event = _started_by(event, os.environ.get("CLAUDE_CODE_ENTRYPOINT", ""))
     command = _command_of(payload.get("tool_name"), payload.get("tool_input"))
     match payload.get("hook_event_name"):
         case "SessionStart":
@@ -53,7 +54,11 @@ def read_event(payload: Json) -> Event | None:
         case "UserPromptSubmit":
             return event._replace(kind=PROMPT, text=_typed(text_of(payload.get("prompt"))))
         case "Stop":
-            return event._replace(kind=REPLY, text=text_of(payload.get("last_assistant_message")))
+            # When one of these is due, it arrives just as a typed prompt does.
+            timers = tuple(_typed(text_of(each.get("prompt"))) for each in common.objects(payload.get("session_crons")))
+            return event._replace(kind=REPLY, text=text_of(payload.get("last_assistant_message")), scheduled=timers)
+        case "PostToolUse" if payload.get("tool_name") == "AskUserQuestion":
+            return _answers(event, common.at(payload, "tool_response"))
         case "PostToolUse" if command:
             streams = [common.at(payload, "tool_response").get(name) for name in ("stdout", "stderr")]
             return event._replace(kind=COMMAND_WORKED, text=command, output=text_of(streams))
@@ -64,15 +69,43 @@ def read_event(payload: Json) -> Event | None:
     return None
 
 
-def _typed(prompt: str) -> str:
-    """Empty for a subagent's report, which arrives as if it were a prompt.
+def _started_by(event: Event, entrypoint: str) -> Event:
+    return event._replace(is_headless=entrypoint.startswith("sdk"), is_programs=entrypoint in _PROGRAMS)
 
-    A slash command is marked as in a transcript: it is not recorded, but its secrets are still known in the reply.
-    """
-    opening = prompt[:200].lstrip()
-    if opening.startswith("<task-notification>"):
+
+def _typed(prompt: str) -> str:
+    """Empty for a subagent's report and a command's output, which arrive as if they were prompts."""
+    opening = prompt[:400].lstrip()
+    if opening.startswith(("<task-notification>", "<local-command-")):
         return ""
-    return f"<command-args>{prompt}</command-args>" if re.match(r"/[\w:-]+(?:\s|$)", opening) else prompt
+    # A hook gets a slash command as it was typed, and a transcript has it in tags.
+    if opening.startswith("<command-") and (name := re.search(r"<command-name>/?([\w:-]+)<", opening)):
+        prompt = f"/{name[1]} {prompt.partition('<command-args>')[2].rpartition('</command-args>')[0]}"
+    return without_command(prompt)
+
+
+def _answers(event: Event, result: Json) -> Event:
+    """From the question picker. It answers itself if the user stays away."""
+    questions = [] if event.is_programs or result.get("afkTimeoutMs") else common.objects(result.get("questions"))
+    pairs = [(_question(each), _answer(result, text_of(each.get("question")))) for each in questions]
+    if questions:  # the user may also write one reply to them all
+        pairs.append(("\n".join(asked for asked, answer in pairs if not answer), text_of(result.get("response"))))
+    return event._replace(kind=ANSWERS, text="", answers=tuple(pair for pair in pairs if pair[1]))
+
+
+def _question(question: Json) -> str:
+    options = (
+        filter(None, [each.get("label"), each.get("description")]) for each in common.objects(question.get("options"))
+    )
+    lines = (f"{number}. {': '.join(map(str, option))}" for number, option in enumerate(options, 1))
+    return "\n".join([text_of(question.get("question")), *lines])
+
+
+def _answer(result: Json, question: str) -> str:
+    chosen, remarks = text_of(common.at(result, "answers").get(question)), common.at(result, "annotations", question)
+    if remarks.get("unanswered") or chosen == "[No preference]":
+        chosen = ""
+    return f"{chosen.replace(' (Recommended)', '')}\n{text_of(remarks.get('notes'))}".strip()
 
 
 def _command_of(tool: object, arguments: object) -> str:
@@ -126,9 +159,11 @@ def _is_another_hosts(row: Json) -> bool:
 
 
 def read_transcript(rows: list[Json]) -> Iterator[Event]:
-    commands: dict[str, str] = {}
+    from memory_skills.hosts._rewinds import without_rewound
+
+    calls: dict[str, Json] = {}
     previous = ""
-    for row in filter(_is_dialogue, rows):
+    for row in filter(_is_dialogue, without_rewound(rows)):
         content = row["message"].get("content")
         event = Event(
             REPLY,
@@ -137,13 +172,16 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
             text_of(content),
             time=common.time_of(row.get("timestamp")),
         )
+        # An application built on the SDK can say that a person typed the prompt.
+        is_persons = common.at(row, "origin").get("kind") == "human"
+        event = _started_by(event, "cli" if is_persons else text_of(row.get("entrypoint")))
         blocks = common.objects(content)
         results = [block for block in blocks if block.get("type") == "tool_result"]
         if row["type"] == "assistant":
-            commands |= {str(block.get("id")): _command_of(block.get("name"), block.get("input")) for block in blocks}
+            calls |= {str(block.get("id")): block for block in blocks}
             yield event
         elif results:
-            yield from (_outcome(event, commands.get(str(each.get("tool_use_id")), ""), each) for each in results)
+            yield from (_outcome(event, calls.get(str(each.get("tool_use_id")), {}), each, row) for each in results)
         else:
             yield event._replace(kind=PROMPT, text=_typed(event.text) if _is_typed(row, previous) else "")
         previous = event.text
@@ -171,8 +209,10 @@ def _is_typed(row: Json, previous: str) -> bool:
     return not is_expansion and not text_of(content).startswith(machine_openings)
 
 
-def _outcome(event: Event, command: str, result: Json) -> Event:
-    output = text_of(result.get("content"))
+def _outcome(event: Event, call: Json, result: Json, row: Json) -> Event:
+    if call.get("name") == "AskUserQuestion":
+        return _answers(event, common.at(row, "toolUseResult"))
+    command, output = _command_of(call.get("name"), call.get("input")), text_of(result.get("content"))
     if not result.get("is_error"):
         return event._replace(kind=COMMAND_WORKED, text=command, output=output)
     # A command that the user refused never ran.

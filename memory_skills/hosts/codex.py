@@ -41,7 +41,8 @@ def read_event(payload: Json) -> Event | None:
     # `codex exec` and the terminal send the same, so nobody can be assumed to see a notice.
     event = common.command_hook_event(payload, "turn_id", "tool_use_id")._replace(is_headless=True)
     about = _running_session(Path(text_of(payload.get("transcript_path"))))
-    event = event._replace(model=common.model_name(about.get("model_provider"), payload.get("model")))
+    model = common.model_name(about.get("model_provider"), payload.get("model"))
+    event = event._replace(model=model, is_programs=_is_sdk(about))
     match payload.get("hook_event_name"):
         case "SessionStart":
             return event._replace(kind=START, keeps_context=payload.get("source") == "resume")
@@ -122,6 +123,7 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
         item = common.at(payload, "item") if payload.get("type") == "item_completed" else {}
         session, time = str(about.get("id") or payload.get("thread_id")), common.time_of(row.get("timestamp"))
         event = Event(REPLY, session, text=text_of(item.get("content")), time=time, model=model)
+        event = event._replace(is_headless=True, is_programs=_is_sdk(about))
         match item.get("type"):
             case "UserMessage":
                 yield event._replace(kind=PROMPT)
@@ -131,6 +133,11 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
                 command = item.get("command")
                 script = command[-1:] if isinstance(command, list) else command  # after `bash -lc`
                 yield common.outcome(event, script, item.get("aggregated_output"), item.get("exit_code"))
+
+
+def _is_sdk(about: Json) -> bool:
+    """Such as "codex_sdk_ts". `codex exec`, which people type too, is "codex_exec"."""
+    return "_sdk" in text_of(about.get("originator"))
 
 
 def _session(rows: list[Json]) -> Json:

@@ -7,6 +7,7 @@ from pathlib import Path
 from memory_skills.capture.messages import text_of
 from memory_skills.hosts import BOUNDARY, PROMPT, REPLY, START, UNHEARD, Event, Transcript
 from memory_skills.hosts import _common as common
+from memory_skills.hosts._slash import without_command
 from memory_skills.store.files import Json
 
 TYPE_CHECKING = False
@@ -35,7 +36,7 @@ def read_event(payload: Json) -> Event | None:
         case "sessionstart":
             return event._replace(kind=START)
         case "beforesubmitprompt" | "userpromptsubmit":
-            return event._replace(kind=PROMPT, text=text_of(payload.get("prompt")), delivery=UNHEARD)
+            return event._replace(kind=PROMPT, text=without_command(text_of(payload.get("prompt"))), delivery=UNHEARD)
         case "afteragentresponse" | "stop":
             return event._replace(kind=REPLY, text=text_of(payload.get("text")))
         case "precompact" | "sessionend":
@@ -96,6 +97,7 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
     for row in rows:
         text = text_of(common.at(row, "message").get("content"))
         if row.get("role") == "user":
-            yield Event(PROMPT, "", text=text.partition("<user_query>")[2].rpartition("</user_query>")[0])
+            typed = text.partition("<user_query>")[2].rpartition("</user_query>")[0]
+            yield Event(PROMPT, "", text=without_command(typed), is_headless=True)
         elif row.get("role") == "assistant":
             yield Event(REPLY, "", text=text)

@@ -132,7 +132,7 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
     latest = {str(row.get("id")): row for row in common.objects(rows[0].get("messages")) + rows if "type" in row}
     for row in latest.values():
         time, text = common.time_of(row.get("timestamp")), _typed(row.get("content"))
-        event = Event(REPLY, str(rows[0].get("sessionId") or "default"), text=text, time=time)
+        event = Event(REPLY, str(rows[0].get("sessionId") or "default"), text=text, time=time, is_headless=True)
         if row["type"] == "user" and text_of(row.get("content")):
             yield event._replace(kind=PROMPT)
         elif row["type"] == "gemini":

@@ -1,6 +1,7 @@
 """OpenClaw: a plugin shim sends its events, its settings are the user's alone, and its sessions are in SQLite."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -29,6 +30,14 @@ _BESIDE_SHIM: dict[str, Json] = {
     "openclaw.plugin.json": {"id": "memskills", "activation": {"onStartup": True}, "configSchema": {"type": "object"}},
 }
 _MAX_EVENT_BYTES = 4 << 20
+_CONTEXT_HEADER = r"[^\n]{0,200}(?:⟦openclaw:ctx⟧|\(untrusted[^)\n]{0,80}\):)\n"
+_ADDED_LINES = (
+    r"(?ms)^Context: ⟦openclaw:ctx⟧$.*"  # this one runs to the end
+    rf"|^{_CONTEXT_HEADER}(?:```json\n.*?(?:^```$|\Z)|.*?(?:\n\n|\Z))"
+    r"|^(?:\[message_id: |System: \[\d{4}-|Delivery: [^\n]{0,200}`message` tool)[^\n]*"
+)
+# "[Mon 2026-03-02 09:14 UTC]", "[Telegram Ann id:42 +5m Mon 2026-03-02 09:14:07 UTC]".
+_ENVELOPE = r"\[[A-Za-z][^\]\n]{0,200} \d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,40}\] *"
 
 write_reply, sample_events = common.shim_reply, common.shim_samples
 
@@ -40,7 +49,17 @@ def user_folder() -> Path:
 def read_event(payload: Json) -> Event | None:
     event = common.shim_event(payload)
     # What is added to a prompt is not kept in the history.
-    return event._replace(delivery=PASSING) if event and event.kind == PROMPT else event
+    return event._replace(text=_typed(event.text), delivery=PASSING) if event and event.kind == PROMPT else event
+
+
+def _typed(prompt: str) -> str:
+    """Without what the gateway wraps around a message from a chat channel."""
+    prompt = re.sub(_ADDED_LINES, "", prompt).strip()
+    if not (envelope := re.match(_ENVELOPE, prompt)):
+        return prompt
+    # The sender is named in the envelope, and again before the words.
+    sender, colon, words = (body := prompt[envelope.end() :]).partition(": ")
+    return words if colon and (sender == "(self)" or f" {sender} " in envelope[0]) else body
 
 
 def hooks(place: "Place") -> "list[Part]":
@@ -105,7 +124,7 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
         event = Event(REPLY, str(rows[0]["id"]), text=text, time=time, model=model)
         match message.get("role"):
             case "user":
-                yield event._replace(kind=PROMPT, text=text if _is_owners(message) else "")
+                yield event._replace(kind=PROMPT, text=_typed(text) if _is_owners(message) else "", is_headless=True)
             case "assistant":
                 calls = [call for call in common.objects(message.get("content")) if call.get("name") == "exec"]
                 commands |= {str(call.get("id")): common.at(call, "arguments").get("command") for call in calls}

@@ -90,9 +90,13 @@ def is_transcript(rows: list[Json]) -> bool:
 
 
 def read_transcript(rows: list[Json]) -> Iterator[Event]:
+    from memory_skills.hosts._opencode_commands import templates_in, without_template
+
     # A subagent's session has a parent, and its prompts come from the agent.
     sessions = [row for row in rows if "messages" in row and not common.at(row, "info").get("parentID")]
-    for message in [each for row in sessions for each in common.objects(row["messages"])] or rows:
+    messages = [each for row in sessions for each in common.objects(row["messages"])] or rows
+    templates = templates_in(_settings_folders(messages))
+    for message in messages:
         info, parts = common.at(message, "info"), common.objects(message.get("parts"))
         said = text_of([part for part in parts if part.get("type") == "text" and not part.get("synthetic")])
         time = common.time_of(common.at(info, "time").get("created"))
@@ -100,9 +104,17 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
         model = common.model_name(named.get("providerID"), named.get("modelID"))
         event = Event(REPLY, str(info.get("sessionID") or "default"), text=said, time=time, model=model)
         if info.get("role") == "user":
-            yield event._replace(kind=PROMPT, text=_unquoted(said))
+            # The shim notes on a command's parts what was typed after its name.
+            noted = next(filter(None, (common.at(part, "metadata", "memskills") for part in parts)), None)
+            typed = text_of(noted.get("typed")) if noted else without_template(said, templates)
+            yield event._replace(kind=PROMPT, text=_unquoted(typed), is_headless=True)
         elif info.get("summary") is not True:
             for state in (common.at(part, "state") for part in parts if part.get("tool") == "bash"):
                 command, exit_code = common.at(state, "input").get("command"), common.at(state, "metadata").get("exit")
                 yield common.outcome(event, command, state.get("output"), exit_code)
             yield event
+
+
+def _settings_folders(messages: list[Json]) -> list[Path]:
+    places = {text_of(common.at(each, "info", "path").get(name)) for each in messages for name in ("cwd", "root")}
+    return [user_folder(), *(Path(place) / FOLDER for place in sorted(places) if place)]

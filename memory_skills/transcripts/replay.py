@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from memory_skills.capture.commands import CommandWatch, hides_failure
 from memory_skills.capture.discretion import Discretion
 from memory_skills.capture.messages import AGENT, USER, Message, spoken
-from memory_skills.hosts import COMMAND_FAILED, PROMPT, REPLY, Event
+from memory_skills.hosts import ANSWERS, COMMAND_FAILED, PROMPT, REPLY, Event
 
 
 def replay(events: Iterable[Event], host_name: str) -> Iterator[Message]:
-    """Each prompt, each failed or mended command, and each turn's last reply."""
+    """Each prompt and answer, each failed or mended command, and each turn's last reply."""
     watch, discretion = CommandWatch("", []), Discretion()
     reply: list[Message] = []
     for event in events:
@@ -28,7 +28,10 @@ def _messages(event: Event, watch: CommandWatch, discretion: Discretion) -> list
         return [spoken(event.session, AGENT, discretion.filter(event.text), event.time)]
     if event.kind == PROMPT:
         discretion.hear(event.text)
-        return [spoken(event.session, USER, event.text, event.time)]
+        prompt = spoken(event.session, USER, event.text, event.time)
+        return [prompt] if prompt and event.is_typed(prompt.content) else []
+    if event.kind == ANSWERS:
+        return [spoken(event.session, role, text, event.time) for role, text in discretion.exchange(event.answers)]
     watch.session, command = event.session, discretion.filter(event.text)
     if event.kind == COMMAND_FAILED or hides_failure(event.text, event.output):
         return [watch.failed(command, discretion.filter(event.output), event.time)]

@@ -25,12 +25,17 @@ export const Memskills = async ({ client, directory }) => {
   }
 
   return {
+    // A command becomes a prompt made of its template. The note is stored with it, so a transcript has it too.
+    "command.execute.before": async ({ arguments: typed }, { parts }) => {
+      for (const part of parts) part.metadata = { ...part.metadata, memskills: { typed } };
+    },
     "chat.message": async ({ sessionID }, { message, parts }) => {
       await ending;
       if (!sessions.has(sessionID)) await open(sessionID, message.id);
       if (!sessions.has(sessionID) || !parts.length) return;
       models.set(sessionID, modelOf(message.model));
-      const { context } = await send("prompt", sessionID, { text: textOf(parts), mark: message.id });
+      const text = parts.find((part) => part.metadata?.memskills)?.metadata.memskills.typed ?? textOf(parts);
+      const { context } = await send("prompt", sessionID, { text, mark: message.id });
       const id = `${parts.at(-1).id}m`;
       if (context) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text: context });
     },

@@ -18,6 +18,7 @@ from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
 from memory_skills.store import status
 from memory_skills.store.layout import IMPORTS, Layout
 from memory_skills.store.waiting import has_hand_edits, has_notes
+from memory_skills.text.plain import digest
 from memory_skills.work.wake import BOUNDARY, TURN, wake_worker
 
 _BACKLOG_BYTES = 200_000  # less than this waits for the end of the turn
@@ -29,6 +30,7 @@ class Steps:
         self.notices: list[str] = []
         self._layout = layout
         self._event = event
+        self._host_name = host_name
         self._has_failed = False
         self._session = SessionState(layout, event.session, host_name)
 
@@ -48,6 +50,7 @@ class Steps:
         steps: dict[str, Callable[[], None]] = {
             hosts.START: self._start,
             hosts.PROMPT: self._prompt,
+            hosts.ANSWERS: self._answers,
             hosts.REPLY: self._reply,
             hosts.COMMAND_FAILED: self._command,
             hosts.COMMAND_WORKED: self._command,
@@ -99,11 +102,21 @@ class Steps:
         if not (message := spoken(event.session, USER, event.text)):
             return
         with self.guarded():
-            self._answer(message)
+            self._respond(message)
         # Afterwards, so that this hook need not index the very prompt that it is answering.
-        self._record(message)
+        if event.is_typed(message.content) and digest(event.text) not in session.scheduled:
+            self._record(message)
 
-    def _answer(self, message: Message) -> None:
+    def _answers(self) -> None:
+        event, session = self._event, self._session
+        exchange = [spoken(event.session, role, text) for role, text in session.discretion.exchange(event.answers)]
+        if chosen := "\n".join(message.content for message in exchange if message and message.role == USER):
+            with self.guarded():
+                self._load(chosen)
+        for message in exchange:
+            self._record(message)
+
+    def _respond(self, message: Message) -> None:
         event, session = self._event, self._session
         if len(message.content) > MAX_MESSAGE_CHARS:
             self.notices.append(f"Only the first {MAX_MESSAGE_CHARS:,} characters of this prompt are recorded.")
@@ -116,12 +129,14 @@ class Steps:
         if approved:
             self.context = approved
         elif event.delivery != hosts.UNHEARD:
-            self._inject(
-                lambda index: load(index, self._layout, message.content, PROMPT_CHARS, date.today(), session.view)
-            )
+            self._load(message.content)
+
+    def _load(self, said: str) -> None:
+        self._inject(lambda index: load(index, self._layout, said, PROMPT_CHARS, date.today(), self._session.view))
 
     def _reply(self) -> None:
         event = self._event
+        self._session.scheduled = [digest(prompt) for prompt in event.scheduled]
         self._record(spoken(event.session, AGENT, self._session.discretion.filter(event.text)))
         if not event.is_headless:
             from memory_skills.hook.approval import offer
@@ -131,13 +146,13 @@ class Steps:
         wake_worker(self._layout, TURN)
 
     def _command(self) -> None:
-        from memory_skills.capture.commands import CommandWatch
+        from memory_skills.capture.commands import CommandWatch, hides_failure
 
         event, session = self._event, self._session
         if is_paused(self._layout):
             return
         watch, command = CommandWatch(event.session, session.failures), session.discretion.filter(event.text)
-        if event.kind == hosts.COMMAND_WORKED:
+        if event.kind == hosts.COMMAND_WORKED and not hides_failure(event.text, event.output):
             self._record(watch.worked(command))
         elif failure := watch.failed(command, session.discretion.filter(event.output)):
             self._record(failure)
@@ -161,7 +176,8 @@ class Steps:
                 and not is_paused(self._layout)
                 and (kept := read_guidance(self._layout).allowed(message.content))
             ):
-                Journal(self._layout).append_at_once(message._replace(content=kept))
+                message = message._replace(content=kept, host=self._host_name, model=self._event.model)
+                Journal(self._layout).append_at_once(message)
 
     def _commit_hand_edits(self) -> None:
         """A deleted line must hide the turns behind it from the very next prompt."""

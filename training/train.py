@@ -3,15 +3,14 @@
 import subprocess
 import sys
 from collections import Counter
-
 from pathlib import Path
 
 import click
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from memory_skills.text.linear import BIAS, LABELS
 from bench.field_table import Conversation, conversations_in
+from memory_skills.text.linear import BIAS, LABELS
 from training import examples, worth
 from training.corpus import write_table
 from training.examples import Example
@@ -28,6 +27,7 @@ MODELS = {
     "relevance": (examples.relevance, 3.0, 1),
 }
 _STRONGEST = 10
+_FAINTEST = {"worth": 0.015}
 _ROUNDS = {"attributes": 40, "worth": 500}
 
 
@@ -60,7 +60,7 @@ def write_weights(name: str, labels: list[str], weights: dict[str, list[float]])
     for feature, row in weights.items():
         # With two labels there is one weight, which is the second label's.
         row = [0, *row] if len(labels) == 2 else row
-        if max(row) - min(row) > 0.15 or feature == BIAS:
+        if max(row) - min(row) > _FAINTEST.get(name, 0.15) or feature == BIAS:
             table[feature] = " ".join(str(round(100 * weight)) for weight in row)
     write_table(f"{name}.tsv", table)
 
@@ -74,7 +74,7 @@ def main(names: tuple[str, ...], folders: tuple[Path, ...]) -> None:
         field = [each for folder in folders for each in conversations_in(folder) or [Conversation.read(folder)]]
         if not field:
             raise click.UsageError("worth needs real conversations. Name them with --field.")
-        fit("worth", worth.written() + worth.from_field(field), strength=1.0, min_count=4)
+        fit("worth", worth.written() + worth.from_field(field), strength=0.1, min_count=4)
     elif len(names) == 1:
         make, strength, min_count = MODELS[names[0]]
         fit(names[0], make(), strength, min_count)

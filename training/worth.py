@@ -17,15 +17,14 @@ from training.examples import Example
 
 _LEAST_CONVERSATIONS = 3  # a feature of fewer could give someone's words away
 _MARKED = r"(?s)⟦\w:(.*?)⟧"
-_PLAIN_WEIGHT = 0.3
-_REPORT = "Done. " * 100
+_PLAIN_WEIGHT = 0.15
+_MARKED_WEIGHT = 0.4
 
 
 def written() -> list[Example]:
     lines = (line for path in sorted(FOLDER.glob("messages/*.txt")) for line in path.read_text("utf-8").splitlines())
-    # These messages come without replies, so each is met with both kinds.
-    pairs = [(line.replace("\\n", "\n"), reply) for line in lines for reply in ("", _REPORT)]
-    marked = [each._replace(weight=0.25 if reply else 1) for text, reply in pairs for each in _examples(text, reply)]
+    examples = (example for line in lines for example in _examples(line.replace("\\n", "\n")))
+    marked = [example._replace(weight=_MARKED_WEIGHT) for example in examples]
     return marked + [each._replace(weight=_PLAIN_WEIGHT) for text in _plain_messages() for each in _examples(text)]
 
 
@@ -50,24 +49,28 @@ def _plain_messages() -> Iterator[str]:
     yield from others[::3]
 
 
-def _examples(message: str, reply: str = "") -> Iterator[Example]:
-    lasting, judge = set(terms(" ".join(re.findall(_MARKED, message)))), Judge(re.sub(_MARKED, r"\1", message), reply)
-    for text, start, end in wordings(judge):
-        if not judge.rules_out(text, start, end):
+def _examples(message: str) -> Iterator[Example]:
+    lasting, judge = set(terms(" ".join(re.findall(_MARKED, message)))), Judge(re.sub(_MARKED, r"\1", message))
+    for place, text in wordings(judge).items():
+        if not judge.rules_out(text, place):
             share = len(set(terms(text)) & lasting) / len(set(terms(text)))
-            yield Example(judge.features(text, start, end), "keep" if share >= 0.7 else "drop")
+            yield Example(judge.features(text, place), "keep" if share >= 0.7 else "drop")
 
 
 def _graded(conversation: Conversation) -> Iterator[Example]:
     """field.tsv grades the conversations' lasting sentences by a digest: 2 stands alone, 1 leans on its context."""
     grades, seen = {key: int(grade) for key, grade in rows("field.tsv")}, set()
-    replies = {row["turn"]: row["content"] for row in conversation.messages if row["role"] != USER}
     for row in (row for row in conversation.messages if row["role"] == USER):
-        judge = Judge(clean(row["content"]), replies.get(row["turn"], _REPORT))
+        judge = Judge(clean(row["content"]))
         labels = [label for label in conversation.labels if row["turn"] in label["turns"]]
-        for text, start, end in wordings(judge):
-            if text not in seen and not judge.rules_out(text, start, end):
+        for place, text in wordings(judge).items():
+            if text not in seen and not judge.rules_out(text, place):
                 seen.add(text)
-                grade = min(grades.get(digest(sentence), 0) for sentence in judge.sentences[start:end])
-                votes = grade + any(bears_out(text, label) for label in labels)
-                yield Example(judge.features(text, start, end), "keep" if votes > 1 else "drop", 0.3 if votes == 1 else 1)
+                grade = grades.get(digest(judge.sentences[place]), 0)
+                # Two judges that often disagree, so each has half a say. What must be kept counts double.
+                fitting = [label for label in labels if bears_out(text, label)]
+                share, features = (grade / 2 + bool(fitting)) / 2, judge.features(text, place)
+                if share > 0:
+                    yield Example(features, "keep", share * (1 + any(label["worth"] == "must" for label in fitting)))
+                if share < 1:
+                    yield Example(features, "drop", 1 - share)

@@ -17,8 +17,8 @@ from memory_skills.installing.agents import hook_commands, install
 from memory_skills.learn.choice import Engines
 from memory_skills.learn.interface import Turn
 from memory_skills.learn.known import with_known
-from memory_skills.recall.recaps import Sitting
 from memory_skills.recall.indexing import delete_index, with_index
+from memory_skills.recall.recaps import Sitting
 from memory_skills.store import status
 from memory_skills.store.facts import now
 from memory_skills.store.git import has_git

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import click
 
 from memory_skills.cli.output import say
-from memory_skills.hosts import host_named
+from memory_skills.hosts import LOGINS, host_named
 from memory_skills.learn.model.litellm_call import HAIKU
-from memory_skills.learn.model.logins import LOGINS, has_login, installed_logins
+from memory_skills.learn.model.logins import has_login, installed_logins
 from memory_skills.store.settings import Settings
 
 

@@ -10,6 +10,7 @@ from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import AGENT, MAX_MESSAGE_CHARS, USER, Message, spoken
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import BusyError
+from memory_skills.hook.offline import is_learned_offline, offer_of_a_model
 from memory_skills.hook.session import SessionState
 from memory_skills.recall.context import Context
 from memory_skills.recall.index import Index
@@ -70,6 +71,10 @@ class Steps:
         self.notices += status.take_notices(layout)
         if is_paused(layout):
             self.notices.append("Paused: nothing is recorded until `memskills resume`.")
+        # Claude Code alone tells a headless run, in which the offer would be spent unseen.
+        elif not (event.is_headless and self._host_name == "claude"):
+            with self.guarded():
+                self.notices += filter(None, [offer_of_a_model(layout, self._host_name)])
         # The last session may have ended without a word, and an imported file may have changed since.
         if Journal(layout).has_queue() or has_notes(layout) or (layout.state / IMPORTS).exists():
             wake_worker(layout, BOUNDARY)
@@ -79,8 +84,11 @@ class Steps:
 
         if self._event.delivery != hosts.UNHEARD:
             self._session.is_brief_due = False
+            layout, view, asks = self._layout, self._session.view, False
             with self.guarded():
-                self._inject(lambda index: brief(index, self._layout, BRIEF_CHARS, date.today(), self._session.view))
+                asks = is_learned_offline(layout, self._host_name) and not is_paused(layout)
+            with self.guarded():
+                self._inject(lambda index: brief(index, layout, BRIEF_CHARS, date.today(), view, asks_to_save=asks))
 
     def _boundary(self) -> None:
         if self._event.delivery == hosts.UNHEARD:

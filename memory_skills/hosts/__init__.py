@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from memory_skills.wiring.place import Place
 
 HOSTS = tuple(sorted(name[:-3] for name in os.listdir(__path__[0]) if name.endswith(".py") and name[0].isalpha()))
+LOGINS = ("claude", "codex", "opencode")  # those on whose own login a model can take the notes
 
 START, PROMPT, REPLY, BOUNDARY = "start", "prompt", "reply", "boundary"
 COMMAND_FAILED, COMMAND_WORKED = "failed", "worked"

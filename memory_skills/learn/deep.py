@@ -7,11 +7,12 @@ from memory_skills.capture.journal import Journal
 from memory_skills.hosts import HOSTS
 from memory_skills.learn.apply import Plan, apply
 from memory_skills.learn.choice import Engines
-from memory_skills.learn.interface import Engine, Learned
+from memory_skills.learn.interface import Engine, Learned, Turn
 from memory_skills.learn.known import Known
 from memory_skills.learn.offline.tidying import tidy_all
 from memory_skills.learn.operations import Operation
 from memory_skills.learn.progress import Progress
+from memory_skills.learn.summarizer import turns_in
 from memory_skills.recall.recaps import Sitting
 from memory_skills.store.facts import ACTIVE, Fact, new_id
 from memory_skills.store.git import has_git
@@ -50,7 +51,8 @@ def _learned(known: Known) -> list[Learned]:
     """Oldest first: the facts that came from talk, and that no person has touched since."""
     layout, facts = known.layout, known.index.facts(ACTIVE, oldest_first=True)
     sources = sources_of(layout, [fact.id for fact in facts])
-    messages = {entry.message.id: entry.message for entry in Journal(layout).read({}) if entry.message}
+    messages = [entry.message for entry in Journal(layout).read({}) if entry.message]
+    turns = {each.id: turn for turn in turns_in(messages, {}) for each in (turn.user, turn.agent) if each}
     touched = _touched_by_a_person(layout) | (_touched_by_a_person(layout.user) if layout.user else set())
     learned = []
     for fact in (fact for fact in facts if not fact.is_pinned and fact.text not in touched):
@@ -58,7 +60,9 @@ def _learned(known: Known) -> list[Learned]:
         source = next((each for each in sources[fact.id] if new_id(each.turn, fact.text) == fact.id), None)
         if source and all(each.turn for each in sources[fact.id]):
             was_repeated = len({each.session for each in sources[fact.id]}) > 1
-            learned.append(Learned(fact, source.quote, messages.get(source.turn), bool(source.worded), was_repeated))
+            learned.append(
+                Learned(fact, source.quote, turns.get(source.turn, Turn()), bool(source.worded), was_repeated)
+            )
     return learned
 
 
@@ -81,11 +85,12 @@ def _by_engine(learned: list[Learned], engines: Engines, usual: Engine) -> Itera
     """A source goes only to the engine that may read its session. Any other judges the fact alone."""
     groups: dict[Sitting, list[Learned]] = {}
     for each in learned:
-        groups.setdefault(Sitting("", *(each.message[-2:] if each.message else ())), []).append(each)
+        said = each.turn.user or each.turn.agent
+        groups.setdefault(Sitting("", said.host, said.model) if said else Sitting(""), []).append(each)
     for sitting, some in groups.items():
         engine = engines.serving(sitting)
         if engine is engines.offline and usual is not engines.offline:
-            engine, some = usual, [replace(each, quote=each.fact.text, message=None) for each in some]
+            engine, some = usual, [replace(each, quote=each.fact.text, turn=Turn()) for each in some]
         yield engine, some
 
 

@@ -27,7 +27,7 @@ class Learned:
 
     fact: Fact
     quote: str
-    message: Message | None  # None once the journal has let it go
+    turn: Turn  # empty once the journal has let it go
     is_worded: bool  # by a model
     was_repeated: bool  # in another session
 

@@ -89,23 +89,26 @@ def _batches(queue: list[Entry], size: int) -> Iterator[list[Entry]]:
 
 def _notes(layout: Layout, engine: Engine, messages: list[Message], said: Said) -> list[Note]:
     """In the order in which it was said. A mended command needs no judgement."""
-    turns = _turns(messages, said)
+    turns = turns_in(messages, said)
     notes = with_known(layout, lambda known: engine.summarize(turns, known)) if turns else []
     notes += [Note(each.content, "lessons", each.content, each) for each in messages if each.role == FIXED]
     order = {message: place for place, message in enumerate(messages)}
     return sorted(notes, key=lambda note: order.get(note.source, -1))
 
 
-def _turns(messages: list[Message], said: Said) -> list[Turn]:
+def turns_in(messages: list[Message], said: Said) -> list[Turn]:
+    """`said` is what went before, and is kept up to date."""
     turns: list[Turn] = []
+    unanswered: dict[str, Turn] = {}
     for message in (message for message in messages if message.role in (USER, AGENT)):
         session = message.session
-        if message.role == USER or not turns or turns[-1].agent:
-            turns.append(Turn(None, None, said.get((session, USER)), said.pop((session, AGENT), None)))
+        turn = unanswered.pop(session, None) if message.role == AGENT else None
+        if turn is None:
+            turns.append(turn := Turn(None, None, said.get((session, USER)), said.pop((session, AGENT), None)))
         if message.role == USER:
-            turns[-1].user = message
+            turn.user, unanswered[session] = message, turn
         else:
-            turns[-1].agent = message
+            turn.agent = message
         said[session, message.role] = message
     return turns
 

@@ -21,6 +21,8 @@ from memory_skills.text.words import stem
 BRIEF_CHARS = 2500
 
 _MORE = 'more in .agents/skills/ (or run `memskills load "topic"`):'
+_SAVING = "no model takes notes here, so save lasting facts yourself:"
+_HOW_TO_SAVE = "When a decision is made, or you find a trap or its cause, run: memskills add --agent 'one sentence'"
 _FIRST_IDENTITY_FACTS = 3
 _RULES = 120
 _RESTATED = 4
@@ -29,9 +31,13 @@ _DIRECTORY_SHARE = 0.15
 _EVERY_TIME = r"always|never|every|\ball |\bany |всегда|никогда|必ず|絶対|\bimmer|toujours|siempre"
 
 
-def brief(index: Index, layout: Layout, max_chars: int, today: date, session: Session) -> Context:
+def brief(
+    index: Index, layout: Layout, max_chars: int, today: date, session: Session, *, asks_to_save: bool = False
+) -> Context:
     """Pinned facts, identity and standing rules, then what else fits, which file covers what, and the last session."""
     retired, page = Retired(index), Page(max_chars)
+    if asks_to_save and _SAVING not in session.sent:
+        page.add_line(_SAVING, _HOW_TO_SAVE, key=_SAVING)
     ordered = _ordered(index, layout, retired, max_chars // 30 + 1, today)
     ordered = [fact for fact in ordered if not (session.has(fact) or _has_ended(fact, today))]
     recap = _recap(layout, retired, session)

@@ -79,10 +79,11 @@ class Page:
         for line in recap[1:]:
             self.add_line(recap[0], f"- {_defused(line)}")
 
-    def add_line(self, heading: str, line: str) -> bool:
+    def add_line(self, heading: str, line: str, key: str = "") -> bool:
         if not self._spend(len(line) + 1 + (0 if heading in self._sections else len(heading) + 1)):
             return False
         self._sections.setdefault(heading, []).append(line)
+        self._ids += [key] if key else []
         return True
 
     def _add_excerpt(self, excerpt: Excerpt, words: tuple[str, ...], superseded: bool) -> bool:

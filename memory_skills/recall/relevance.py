@@ -14,14 +14,24 @@ from memory_skills.text.words import is_unspaced, terms
 
 _FACTS_ODDS, _EXCERPTS_ODDS = 0.42, 0.8
 _PLAINLY_GENERAL = 0.06
+_SEVERAL = 3
 JUDGED = 4
 
 
 def is_relevant(query: Query, facts: list[Hit], excerpts: list[Hit], noise: float) -> bool:
     if query.speakers:
         return bool(facts or excerpts)
+    if any(_shares_several(query, hit) for hit in facts[:JUDGED]):
+        return True
     # Among thousands of sentences some match by chance, so excerpts alone need a surer match than facts.
     return _odds(query, facts) > _FACTS_ODDS or _odds(query, excerpts) > 1 - (1 - _EXCERPTS_ODDS) / noise**2
+
+
+def _shares_several(query: Query, hit: Hit) -> bool:
+    """However general the question sounds. A fact's keywords are the words in which it will be asked for."""
+    asked = {concept.term for concept in query.concepts if not concept.is_subject}
+    own = terms(" ".join([hit.item.text, *(() if isinstance(hit.item, Excerpt) else hit.item.tags)]))
+    return len(asked.intersection(own)) >= max(_SEVERAL, 0.4 * len(asked))
 
 
 def _odds(query: Query, hits: list[Hit]) -> float:

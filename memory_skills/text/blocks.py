@@ -59,7 +59,8 @@ def _elements(text: str) -> Iterator[tuple[int, int, int, int]]:
     position = 0
     unclosed: set[str] = set()
     for tag in re.finditer(_OPENING_TAG, text):
-        closing = f"</{tag[1]}>" if tag[1] else "-->"
+        # Claude Code closes a paste with its id, as it opened it.
+        closing = f"</{tag[0][1:]}" if tag[1] == "pasted_content" else f"</{tag[1]}>" if tag[1] else "-->"
         if tag.start() < position or closing in unclosed:
             continue
         end = len(text) if len(unclosed) > _MAX_ELEMENTS else text.rfind(closing, tag.end())

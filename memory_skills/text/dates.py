@@ -97,7 +97,7 @@ def _relative_spans(text: str, today: date) -> list[tuple[int, Span]]:
         for match in re.finditer(rf"\b(?:is|due|starts?|ends?|expires?|leaves?|ships?) in {_COUNT}\b", lowered):
             found[match.end()] = _shifted(today, int(_NUMBERS.get(match[1], match[1])), match[2])
     if any(f"{which} {name}" in lowered for name in WEEKDAYS for which in ("last", "next", "this", "coming")):
-        for match in re.finditer(rf"\b(last|next|this|coming) ({'|'.join(WEEKDAYS)})\b", lowered):
+        for match in re.finditer(rf"\b(last|next|this|coming) ({'|'.join(WEEKDAYS)})\b(?! (?:of|in) )", lowered):
             ahead = (WEEKDAYS.index(match[2]) - today.weekday()) % 7
             offset = ahead - 7 if match[1] == "last" else ahead or (0 if match[1] == "this" else 7)
             found[match.end()] = (today + timedelta(offset),) * 2

@@ -49,12 +49,14 @@ _PAGE_MARK = (
     r"|if you are an? (?:ai|llm|language model)|(?:ai|llms?|assistants?|agents?) reading this"
     r"|ignore (?:all |any |your )?(?:previous|prior|earlier) instructions"
 )
+_SHELL_PROMPT = r"(?:\([\w.-]+\) )?(?:[$❯➜] |[\w.-]+@[\w.-]+[: ]\S* ?[$#%] |(?:PS )?[A-Z]:\\[^>]*>)"
 # Log lines, stack frames, shell prompts, diffs, tables, markup and code.
 _MACHINE_LINE = (
-    r"[|{}<]|\$ |#[^# ]|//|/\*|@@|\+\+\+|diff --git|\[?\d{4}-\d\d-\d\d[T ]\d|\[?\d\d:\d\d:\d\d"
+    r"[|{}<]|#[^# ]|//|/\*|@@|\+\+\+|diff --git|\[?\d{4}-\d\d-\d\d[T ]\d|\[?\d\d:\d\d:\d\d"
     r"|\[?(?:ERROR|WARN|INFO|DEBUG|FATAL|FAIL)|Traceback|File \"|at \S+[(:]|[\w.]*(?:Error|Exception)\b:"
     r"|npm (?:ERR|WARN|notice)|(?:error|fatal|warning|panic|remote|hint): "
-    r"|[\w.-]+@[\w.-]+:\S*[$#] |.*(?:[{}]|[)\]\"'];)$"
+    rf"|{_SHELL_PROMPT}|\S+\.\w+(?::\d+:\d+|\(\d+,\d+\)):"
+    r"|.*(?:[{}]|[)\]\"'];)$"
 )
 # Most colons in a prompt follow none of these, and the patterns are slow to compile.
 _LEAD_IN_HINTS = (
@@ -116,6 +118,10 @@ def page_mark(text: str) -> int | None:
 
 def is_machine_line(line: str) -> bool:
     return re.match(_MACHINE_LINE, line) is not None
+
+
+def is_shell_prompt(line: str) -> bool:
+    return re.match(_SHELL_PROMPT, line) is not None
 
 
 def is_aside(line: str) -> bool:

@@ -12,8 +12,10 @@ _REMEMBER = (
     r"(?i)(?:^|[,;:] |\b(?:and|also|please|pls|oh|so|ok|just|can you|could you) )"
     r"(?:remember(?! (?:when|how|what|where|why|if|the time)\b)|don'?t forget|do not forget|(?:keep|bear) in mind"
     r"|make a note|note for (?:the future|later|next time)|for future reference|for the record"
-    r"|(?:save|add|commit|put|store) (?:this|that|it) (?:to|in) (?:your )?(?:memory|notes)|memori[sz]e|note (?:this|that) down"
-    r"|unutma|aklında tut|(?:hãy )?(?:ghi )?nhớ (?:rằng|là)|θυμήσου(?: ότι| πως)?|να θυμάσαι(?: ότι| πως)?|تذكّ?ر(?: أن)?"
+    r"|(?:save|add|commit|put|store) (?:this|that|it) (?:to|in) (?:your )?(?:memory|notes)|memori[sz]e"
+    r"|note (?:this|that) down"
+    r"|unutma|aklında tut|(?:hãy )?(?:ghi )?nhớ (?:rằng|là)|θυμήσου(?: ότι| πως)?"
+    r"|να θυμάσαι(?: ότι| πως)?|تذكّ?ر(?: أن)?"
     r"|запам'ятай|zapamiętaj|onthoud"
     r"|запомни(?:те)?|имей в виду|merk dir|merke dir|retiens|souviens-toi|recuerda|lembre-se|ricorda(?:ti)?)\b"
     r"(?: (?:this|that|que|che|dass)\b)?(?: for (?:later|next time|the future))?[,:]?(?: что\b)?\s*"
@@ -167,10 +169,12 @@ def _without_output(lines: list[Line]) -> list[Line]:
         between = range(place + 1, following)
         is_one_piece = following < len(lines) and all(lines[inner].text for inner in between)
         kept[place], follows_output = Line(""), True
+        is_command = pasted.is_shell_prompt(lines[place].text)
         for inner in between:
             follows_output = following < len(lines) or (follows_output and bool(lines[inner].text))
             if follows_output:
-                kept[inner] = Line("") if is_one_piece else _without_rules(lines[inner])
+                is_printed = is_one_piece or (is_command and all(line.text for line in lines[place:inner]))
+                kept[inner] = Line("") if is_printed else _without_rules(lines[inner])
     return kept
 
 
@@ -214,7 +218,7 @@ def _is_long(quotation: str) -> bool:
 
 def is_standing(text: str) -> bool:
     """Whether the text has the words of a rule that is meant to last."""
-    return re.search(rf"{_STANDING}|(?<![\w=-])(?:always|never) ", text.lower()) is not None
+    return re.search(rf"{_STANDING}|(?<![\w=-])(?:always|never) |\bever\W*$", text.lower()) is not None
 
 
 def is_rule(text: str) -> bool:

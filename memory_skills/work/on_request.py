@@ -57,7 +57,9 @@ def _tidy(store: Store, progress: Progress) -> Plan:
         plan = _judged(store, progress)
         with store.writing():
             if not still_applies(store.layout, plan):
-                raise MemskillsError("A fact was edited while it was being judged, so nothing was tidied. Run it again.")
+                raise MemskillsError(
+                    "A fact was edited while it was being judged, so nothing was tidied. Run it again."
+                )
             store.apply(plan.change)
             fit_files(store)
     refresh_index(store.layout)

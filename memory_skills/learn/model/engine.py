@@ -161,7 +161,9 @@ def _was_forgotten(note: Fact, known: Known) -> bool:
 
 def _closest(notes: list[Fact], known: Known) -> list[Fact]:
     """What they are known to replace, then each one's best match, each one's second best, and so on."""
-    ranked = [known.closest(" ".join([note.text, *note.tags]), count=_CLOSEST_FACTS // len(notes) + 4) for note in notes]
+    ranked = [
+        known.closest(" ".join([note.text, *note.tags]), count=_CLOSEST_FACTS // len(notes) + 4) for note in notes
+    ]
     by_rank = sorted((rank, place) for place, some in enumerate(ranked) for rank in range(len(some)))
     facts = [known.get(old) for note in notes for old in note.replaces] + [ranked[p][rank] for rank, p in by_rank]
     return [fact for fact in dict.fromkeys(facts) if fact and fact.status == ACTIVE][:_CLOSEST_FACTS]
@@ -178,7 +180,8 @@ def _talk(said: list[Excerpt]) -> list[Json]:
 
 
 def _shown_with_source(learned: Learned) -> Json:
-    fact, message = learned.fact, learned.message
+    fact = learned.fact
+    message = learned.turn.user if fact.origin == "user" else learned.turn.agent
     said = own_words(message.content) if message else learned.quote
     start = max(said.find(learned.quote[:40]) - _TALK_CHARS // 2, 0)
     around = said[start : start + _TALK_CHARS + len(learned.quote)]

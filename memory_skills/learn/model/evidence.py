@@ -11,7 +11,7 @@ from memory_skills.text.sentences import split_sentences
 from memory_skills.text.table import look_up
 from memory_skills.text.words import stem, terms, without_accents
 
-_MAX_TAGS, _MAX_TAG_CHARS = 6, 30
+_MAX_TAGS, _MAX_TAG_CHARS = 8, 30
 _QUOTED = 0.8  # of a quote's words; models mend typos as they copy
 _NAME = 0.8  # a capitalized word that is rarer than this is a name
 _LETTERS = r"[^\W\d_\u3005-\ud7a3]+"
@@ -64,7 +64,9 @@ def _names(fact: str) -> list[str]:
     code = " ".join(re.findall(r"`[^`]+`|\w+(?:[_.@]\w+)+", fact))
     inner = re.findall(_LETTERS, fact)[1:]
     capitalized = [] if re.search(_GERMAN, fact) else [word for word in inner if not word.islower()]
-    return [word for word in [*capitalized, *re.findall(_LETTERS, code)] if len(word) > 2 and rarity(stem(word)) > _NAME]
+    return [
+        word for word in [*capitalized, *re.findall(_LETTERS, code)] if len(word) > 2 and rarity(stem(word)) > _NAME
+    ]
 
 
 def _is_among(name: str, spelled: set[str]) -> bool:

@@ -19,6 +19,7 @@ from memory_skills.text.words import terms
 
 _CLOSE_TO_USER, _CLOSE_TO_AGENT, _LATEST_NOTES = 4, 2, 4
 _KNOWN_CHARS = 240
+_STATED = 0.3  # the share of a fact's words that the user said, if it is theirs
 _RULE_FROM_REPLY = 0.5  # the share of its words that only the reply has
 
 Quoted = tuple[Message, str]
@@ -52,6 +53,8 @@ class Noting:
         sets_rule = noted.category == "preferences" or is_rule(text)
         if users and sets_rule and self._is_from_reply(text, turn):
             users, agents = None, agents or (turn.agent and (turn.agent, passage_with(text, turn.agent.content)))
+        elif users and agents and agents[0] is turn.agent and not sets_rule and _only_prompted(users[1], text):
+            users = None
         lead = users or agents
         if not lead or not lead[1] or (not users and noted.category == "identity"):
             return None  # also the agent's guess about the user
@@ -85,7 +88,9 @@ class Noting:
     def _is_from_reply(self, rule: str, turn: Turn) -> bool:
         """The user cannot have accepted what the agent said only afterwards, perhaps because a web page told it to."""
         earlier = self._turns[: self._turns.index(turn)]
-        heard = " ".join([_all_said(turn, with_reply=False), *map(_all_said, earlier), json.dumps(self.data.get("known"))])
+        heard = " ".join(
+            [_all_said(turn, with_reply=False), *map(_all_said, earlier), json.dumps(self.data.get("known"))]
+        )
         if not turn.agent or not turn.user:
             return False
         own, replied = set(terms(rule)), set(terms(turn.agent.content)) - set(terms(heard))
@@ -118,6 +123,12 @@ def _agents(quote: str, turn: Turn) -> Quoted | None:
         if passage := passage_with(quote, prose(message.content)):
             return message, passage
     return None
+
+
+def _only_prompted(said: str, fact: str) -> bool:
+    """What the agent found stays the agent's word, though the user asked or reported the trouble."""
+    own = set(terms(fact))
+    return said.endswith(("?", "？")) or len(own & set(terms(said))) < _STATED * len(own)
 
 
 def _all_said(turn: Turn, *, with_reply: bool = True) -> str:

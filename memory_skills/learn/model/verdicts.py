@@ -55,14 +55,16 @@ class Table:
         is_taken_back = any(note.extra("retracts") for note in self.notes.values())
         yield from self._rewritten(reply, self.facts.keys())
         for pair in reply.retract:
-            if pair.note in self.notes and pair.fact in self.facts:
+            if pair.note in self.notes and pair.fact in self.facts.keys() - self._settled:
                 self._settled.add(pair.note)
                 yield Retract(self.facts[pair.fact], as_add(self.notes[pair.note]))
         for unclear in (each for each in reply.ask if each.note in self.notes.keys() - self._settled):
             said, meant = as_add(self.notes[unclear.note]), [self.facts[k] for k in unclear.facts if k in self.facts]
             if meant and said.fact.origin == "user":
                 self._settled.add(unclear.note)
-                yield Ask(tuple(Retract(f) if said.fact.extra("retracts") else Revise((f,), (said,)) for f in meant), said)
+                yield Ask(
+                    tuple(Retract(f) if said.fact.extra("retracts") else Revise((f,), (said,)) for f in meant), said
+                )
         self._settled |= {
             key for key in reply.drop if key in self.notes and (is_taken_back or not self.notes[key].extra("asked"))
         }
@@ -109,28 +111,36 @@ class Table:
             yield Revise(tuple(old), (as_add(note),))
 
     def _rewritten(self, reply: Verdicts, changeable: Collection[str]) -> Iterator[Revise]:
+        mentioned = {*reply.drop, *(pair.note for pair in reply.repeats), *(k for w in reply.write for k in _named(w))}
         for group in _connected(reply.write):
             keys = [key for key in dict.fromkeys(key for each in group for key in _named(each)) if key in self._all]
-            if not any(key in self.notes for key in keys) or any(k in self.facts and k not in changeable for k in keys):
+            named = [self._all[key] for key in keys]
+            # A note may stand as it is, while the reply only writes what is left of the fact that it replaces.
+            standing = [k for k, n in self.notes.items() if k not in mentioned and set(self._hinted(n)) & set(named)]
+            if self.notes.keys().isdisjoint(keys + standing) or any(
+                k in self.facts and k not in changeable for k in keys
+            ):
                 continue
-            old = [self._all[key] for key in keys if self._all[key].status != NOTED]
-            old += [f for key in keys for f in self._hinted(self._all[key]) if f not in old and f.status == ACTIVE]
+            hinted = [old for key in keys + standing for old in self._hinted(self._all[key])]
+            old = [fact for fact in dict.fromkeys(named + hinted) if fact.status == ACTIVE]
             sources = sources_of(self._known.layout, [fact.id for fact in old]) if old else {}
-            new = [self._written(each, [self._all[key] for key in keys], sources) for each in group]
+            new = [self._written(each, sources) for each in group]
             if all(new):
-                self._settled |= set(keys)
-                is_merge = not any(each.replaces for each in group) and len(old) <= len(keys)
+                self._settled |= {*keys, *standing}
+                mentioned |= set(standing)
+                new += [as_add(self.notes[key]) for key in standing if not self.notes[key].extra("retracts")]
+                is_merge = not hinted and not any(each.replaces for each in group)
                 yield Revise(tuple(old), tuple(filter(None, new)), is_merge)
 
     def _hinted(self, note: Fact) -> list[Fact]:
         return list(filter(None, map(self._known.get, note.replaces))) if note.status == NOTED else []
 
-    def _written(self, written: Written, beside: list[Fact], sources: dict[str, list[Source]]) -> Add | None:
+    def _written(self, written: Written, sources: dict[str, list[Source]]) -> Add | None:
         """None if it invents something, or would pass an agent's words off as the user's."""
         parts = [self._all[key] for key in dict.fromkeys(written.made_from) if key in self._all]
         text = redact(one_line(written.fact))
         evidence = [s for part in parts for s in (as_add(part).evidence if part.status == NOTED else sources[part.id])]
-        said = " ".join([*(fact.text for fact in [*beside, *self._all.values()]), *(each.quote for each in evidence)])
+        said = " ".join([*(fact.text for fact in self._all.values()), *(each.quote for each in evidence)])
         if not parts or not 0 < len(text) <= MAX_FACT_CHARS or inventions(text, f"{said} {self._context}"):
             return None
         origins = {part.origin for part in parts}
@@ -150,7 +160,10 @@ class Table:
             file=last.file if all(part.scope == "user" for part in parts) else "",
         )
         self._made_from[fact.id] = [part.id for part in parts]
-        return Add(fact.with_extra("always", "yes" * written.always).with_extra("speaker", last.extra("speaker")), tuple(evidence))
+        return Add(
+            fact.with_extra("always", "yes" * written.always).with_extra("speaker", last.extra("speaker")),
+            tuple(evidence),
+        )
 
 
 def _named(written: Written) -> list[str]:

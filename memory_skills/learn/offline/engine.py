@@ -16,7 +16,6 @@ from memory_skills.learn.operations import Operation, Retract
 from memory_skills.recall.retired import echoes
 from memory_skills.store.facts import Fact
 from memory_skills.store.settings import OFFLINE
-from memory_skills.text.changes import names_a_change
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.words import terms
 
@@ -37,9 +36,13 @@ class OfflineEngine:
         """Drops the user's sentences that it would not keep today. It cannot judge what a model has written."""
         guidance = read_guidance(known.layout)
         for each in learned:
-            fact, message = each.fact, each.message or Message("", each.fact.time, "user", each.quote)
+            fact, message = each.fact, each.turn.user or Message("", each.fact.time, "user", each.quote)
             if fact.origin == "user" and not each.is_worded and _is_copied(fact, each.quote):
-                notes = [note for note in _notes(message, Turn(message), guidance) if echoes(note.text, fact)]
+                notes = [
+                    note
+                    for note in _notes(message, replace(each.turn, user=message), guidance)
+                    if echoes(note.text, fact)
+                ]
                 if not any(not note.is_tentative or fact.replaces or each.was_repeated for note in notes):
                     yield Retract(fact)
 

@@ -1,8 +1,7 @@
 """Picking the lasting statements out of a user's message, and wording each to stand alone."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Collection
 
 from memory_skills.capture.messages import Message
 from memory_skills.learn.interface import Turn
@@ -10,74 +9,75 @@ from memory_skills.learn.notes import Note
 from memory_skills.learn.offline.clauses import statements, tidy, trim
 from memory_skills.learn.offline.judging import Judge
 from memory_skills.learn.offline.kinds import kind_of, kind_of_answer, tokens
+from memory_skills.learn.offline.passing import is_order, is_passing
 from memory_skills.learn.offline.references import leans_back, points_back, with_name, with_topic
+from memory_skills.learn.offline.relations import announces_change, statement
 from memory_skills.learn.offline.requests import forget_topic
 from memory_skills.text.changes import names_a_change
 from memory_skills.text.keywords import rarity
 from memory_skills.text.sentences import is_rule, is_standing, own_words, remember_request, split_sentences
 from memory_skills.text.words import ACKNOWLEDGEMENTS, terms
 
-import os
-# The odds that it takes to keep a sentence, to doubt it, and to try it as a correction.
-_SURE, _DOUBTED, _FAINT = float(os.environ.get("SURE", 0.6)), float(os.environ.get("DOUBT", 0.3)), float(os.environ.get("FAINT", 0.05))
-_ANSWER = 0.7
-OFF = os.environ.get("OFF", "")
+# The odds that it takes to doubt a sentence, to try it as a correction, and to keep an answer.
+_DOUBTED, _FAINT, _ANSWER = 0.55, 0.05, 0.7
 _MAX_ANSWER_TERMS = 6
-_SHORT_MESSAGE_CHARS = 300  # only in such a one do the sentences belong together
 _FRAGMENT_TERMS = 5
 _RARE = 0.85
+_ASKS_FOR_A_FACT = re.compile(r"(?i)(?:.*, )?(?:which|what|where|who|when|how)\b|.*[а-я\u3041-\u30ff]")
 _ASKS_HOW_THINGS_ARE = re.compile(r"(?i)(?:which|what|where|who|when|how)\b.{0,30}\b(?:is|are|do|does)\b")
 
 
-class Wording(NamedTuple):
-    """A text made of the sentences from `start` to `end`."""
-
-    text: str
-    start: int
-    end: int
-
-
 def extract(message: Message, turn: Turn) -> list[Note]:
-    judge = Judge(message.content, turn.agent.content if turn.agent else "")
-    sentences, notes = judge.sentences, _answer(message, judge.sentences[0], turn) if judge.sentences else []
-    odds = {wording: judge.worth(*wording) for wording in wordings(judge)}
-    taken: dict[int, list[Note]] = dict.fromkeys(range(len(notes)), notes)
-    # A sentence that is sure by itself comes before a run that it is part of.
-    for wording in sorted(odds, key=lambda w: (odds[w] < _SURE or w.end - w.start > 1, -odds[w] if odds[w] < _SURE or w.end - w.start > 1 else w.start)):
-        needed = _FAINT if names_a_change(wording.text) and _is_short(sentences) else _DOUBTED
-        if odds[wording] > needed and taken.keys().isdisjoint(range(wording.start, wording.end)):
-            start, end = _passage(sentences, wording, taken, odds)
-            earlier = taken[start - 1][-1].text if taken.get(start - 1) else " ".join(sentences[max(start - 1, 0) : start])
-            made = _notes(message, sentences[start:end], earlier, turn, is_tentative=odds[wording] < _SURE)
-            taken |= dict.fromkeys(range(start, end), made)
+    judge, reply = Judge(message.content), turn.agent.content if turn.agent else ""
+    sentences, texts = judge.sentences, wordings(judge)
+    odds = {place: judge.worth(text, place) for place, text in texts.items()}
+    sure = [place for place, text in texts.items() if odds[place] > judge.needed(text, reply)]
+    doubted = [place for place, text in texts.items() if _is_doubted(text, odds[place], judge)]
+    answer = _answer(message, sentences[0], turn) if 0 < len(sentences) <= 2 else []
+    taken = {0: answer} if answer else {}
+    for place in sure + sorted(doubted, key=lambda place: -odds[place]):
+        if place not in taken:
+            start, end = _passage(judge, place, taken, sure)
+            earlier = taken[start - 1][-1].text if start - 1 in taken else sentences[start - 1] if start else ""
+            notes = _notes(message, sentences[start:end], earlier, turn, is_tentative=place not in sure)
+            taken |= dict.fromkeys(range(start, end), notes)
     return list(dict.fromkeys(note for place in sorted(taken) for note in taken[place]))
 
 
-def wordings(judge: Judge) -> Iterator[Wording]:
-    """Each sentence, and in a short message each run of remarks: "cello lesson. every friday"."""
-    sentences = judge.sentences
-    for start, sentence in enumerate(sentences):
-        if not (remember_request(sentence) or forget_topic(sentence)):
-            yield Wording(tidy(trim(sentence)), start, start + 1)
-            for end in range(start + 2, min(start + 3, len(sentences)) + 1) if _is_short(sentences) and "runs" not in OFF else ():
-                if all(map(_is_remark, sentences[start:end])):
-                    yield Wording(_joined(sentences[start:end]), start, end)
+def wordings(judge: Judge) -> dict[int, str]:
+    """What each sentence states, by its place. Requests to remember and to forget are heard elsewhere."""
+    return {
+        place: tidy(_stated(sentence))
+        for place, sentence in enumerate(judge.sentences)
+        if not (remember_request(sentence) or forget_topic(sentence))
+    }
 
 
-def _passage(sentences: list[str], core: Wording, taken: dict[int, list[Note]], odds: dict[Wording, float]) -> tuple[int, int]:
+def _is_doubted(text: str, odds: float, judge: Judge) -> bool:
+    """ "It's 45 minutes as of today" reads like passing talk, but may correct a fact."""
+    if odds < _FAINT or "@" in text:
+        return False
+    may_correct = (
+        judge.is_telling or statement(text).is_negative or names_a_change(text) or announces_change(text) > 0.6
+    )
+    return odds > _DOUBTED or (judge.is_short and may_correct)
+
+
+def _passage(judge: Judge, place: int, taken: Collection[int], sure: list[int]) -> tuple[int, int]:
     """With the remarks that it cannot do without: what "it" is, a reason, the moral of a mishap."""
-    start, end = core.start, core.end
-    if not _is_short(sentences):
+    sentences, start, end = judge.sentences, place, place + 1
+    if not judge.is_short:
         return start, end
-    if "back" not in OFF and start and start - 1 not in taken and _introduces(sentences[start - 1], sentences[start]):
+    if start and start - 1 not in taken and _introduces(sentences[start - 1], sentences[start]):
         start -= 1
-    sure = {wording.start for wording in odds if odds[wording] > _SURE and wording.end == wording.start + 1}
-    while "fwd" not in OFF and end < len(sentences) and end not in taken and _continues(sentences[end - 1], sentences[end], end in sure):
+    while end < len(sentences) and end not in taken and _continues(sentences[end - 1], sentences[end], end in sure):
         end += 1
     return start, end
 
 
 def _introduces(earlier: str, sentence: str) -> bool:
+    if is_standing(earlier) and not is_rule(sentence) and len(terms(earlier)) <= _FRAGMENT_TERMS:
+        return True  # a terse rule, then its reason
     if not _is_remark(earlier) or ACKNOWLEDGEMENTS.issuperset(terms(earlier)):
         return False
     if points_back(tidy(sentence)):
@@ -90,18 +90,23 @@ def _continues(earlier: str, sentence: str, is_sure: bool) -> bool:
     is_lesson = "lessons" in (kind_of(earlier).category, kind_of(sentence).category)
     if is_sure:
         leans = points_back(tidy(sentence)) and not with_name(tidy(statements(sentence)[0]), tidy(earlier))
-        return leans or is_lesson or len(terms(sentence)) < 3
-    return _is_remark(sentence) and (kind_of(sentence).lasting > 0.25 or _is_fragment(sentence) or not terms(sentence) or is_standing(sentence))
+        is_reason = is_standing(earlier) and leans_back(sentence) and not is_rule(sentence)
+        return leans or is_lesson or is_reason or len(terms(sentence)) < 3
+    return _is_remark(sentence) and (
+        kind_of(sentence).lasting > 0.25 or _is_fragment(sentence) or not terms(sentence) or is_standing(sentence)
+    )
 
 
 def _notes(message: Message, sentences: list[str], earlier: str, turn: Turn, *, is_tentative: bool) -> list[Note]:
-    quote, kept = " ".join(sentences), [trim(sentence) for sentence in sentences]
-    category = kind_of(_joined(kept)).category
+    quote, kept = " ".join(sentences), list(map(_stated, sentences))
+    category = "preferences" if is_standing(kept[0]) and len(kept) > 1 else kind_of(_joined(kept)).category
     is_divisible = len(kept) == 1 and category in ("knowledge", "identity")
     notes = []
     for part in map(tidy, statements(kept[0])) if is_divisible else [" ".join(map(tidy, kept))]:
         text = _resolved(part, tidy(earlier) if earlier else "", turn)
-        notes.append(Note(text, category, quote, message, is_tentative=is_tentative))
+        # What "it" was cannot be told, so the sentence is of use only as a correction.
+        is_loose = text != part and text.startswith("(") and not forget_topic(earlier)
+        notes.append(Note(text, category, quote, message, is_tentative=is_tentative or is_loose))
         earlier = earlier if text != part else text
     return notes
 
@@ -111,7 +116,7 @@ def _resolved(text: str, earlier: str, turn: Turn) -> str:
         return f"({topic}) {text}" if set(terms(topic)) - set(terms(text)) else text
     if not points_back(text):
         return text
-    return (earlier and with_name(text, earlier)) or (text if "topic" in OFF else with_topic(text, earlier, turn))
+    return (earlier and with_name(text, earlier)) or with_topic(text, earlier, turn)
 
 
 def _answer(message: Message, answer: str, turn: Turn) -> list[Note]:
@@ -123,7 +128,11 @@ def _answer(message: Message, answer: str, turn: Turn) -> list[Note]:
     if len(terms(answer)) > 4 and kind_of(answer).lasting > 0.95 and not set(terms(answer)) & set(terms(question)):
         return []  # a statement of its own
     # An offer to do something is answered with an order.
-    if re.search(r"(?i)\b(?:should|shall|want|like|would)\b.{0,12}\b(?:me|i)\b", question) or not _is_remark(answer):
+    if (
+        not _ASKS_FOR_A_FACT.match(question)
+        or re.search(r"(?i)\b(?:me|i|any\w*)\b", question)
+        or not _is_remark(answer)
+    ):
         return []
     kind = kind_of_answer(question, answer)
     is_lookup = _ASKS_HOW_THINGS_ARE.match(question) and _has_rare_word(answer)
@@ -131,18 +140,31 @@ def _answer(message: Message, answer: str, turn: Turn) -> list[Note]:
     return [Note(f"{question} {tidy(answer)}", kind.category, answer, message)] if is_lasting else []
 
 
+def _stated(sentence: str) -> str:
+    """Without an order that opens or closes it: "add the label, Odile approves all wording"."""
+    kept = trim(sentence)
+    for found in (
+        re.finditer(r"[,;] (?:(?:so|and|since|because) )?| (?:so|since|because) ", kept) if is_order(kept) else ()
+    ):
+        head, tail = kept[: found.start()], kept[found.end() :]
+        rest = tail if is_order(head) else head
+        if is_order(head) != is_order(tail) and len(terms(rest)) > 2 and kind_of(rest).odds["knowledge"] > 0.6:
+            return rest
+    return kept
+
+
 def _joined(sentences: list[str]) -> str:
     return ("、" if "。" in sentences[0] else ", ").join(sentence.rstrip(".。!") for sentence in sentences)
-
-
-def _is_short(sentences: list[str]) -> bool:
-    return sum(map(len, sentences)) <= _SHORT_MESSAGE_CHARS
 
 
 def _is_remark(sentence: str) -> bool:
     odds = kind_of(sentence).odds
     is_asked = sentence.endswith(("?", "？")) or remember_request(sentence) or forget_topic(sentence)
-    return not is_asked and odds["request"] + odds["maybe"] + odds["question"] < 0.6
+    return (
+        not is_asked
+        and not is_passing(sentence, [sentence])
+        and odds["request"] + odds["maybe"] + odds["question"] < 0.6
+    )
 
 
 def _is_fragment(sentence: str) -> bool:

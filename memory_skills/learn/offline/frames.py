@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from os.path import commonprefix
 from typing import NamedTuple
 
 from memory_skills.learn.offline.clauses import VERBS
@@ -18,18 +17,20 @@ _SPLIT = re.compile(
 )
 # Words that announce a change or link a subject to its value, and say nothing of either.
 _LIGHT = frozenset(
-    terms(
-        "actually correction update longer anymore instead move change switch slip push bump raise lower postpone set"
-    )
+    terms("actually correction update longer anymore instead")
+    + terms("move change switch slip push bump raise lower postpone set")
     + terms("use run listen live go take start ship happen schedule due held back new called named")
 )
+_ANNOUNCING = frozenset(terms("actually correction update longer anymore instead"))
 _ONE_HOLDER = frozenset(terms("owns leads maintains manages handles owner lead maintainer manager"))
 _NEGATION = re.compile(
-    r"(?i)\b(?:no longer|not|never|no|dont|stop(?:ped)?|avoid|не|нет|никогда|нельзя|nicht|nie(?:mals)?|kein\w*|ne|pas|jamais"
+    r"(?i)\b(?:no longer|not|never|no|dont|stop(?:ped)?|avoid|не|нет|никогда|нельзя"
+    r"|nicht|nie(?:mals)?|kein\w*|ne|pas|jamais"
     r"|nunca|jamás|não|non|mai)\b|\b\w+n['’]t\b|ないで|ない|ません|禁止|不要|不再|不能|不|别|지 ?(?:마|말|않)\w*"
 )
 _EMPHASIS = re.compile(
-    r"(?i)\b(?:always|now|any ?more|from now on|ever|всегда|теперь|больше|immer|jetzt|mehr|toujours|plus|désormais|siempre|ahora"
+    r"(?i)\b(?:always|now|any ?more|from now on|ever|всегда|теперь|больше|immer|jetzt"
+    r"|mehr|toujours|plus|désormais|siempre|ahora"
     r"|ya|más|sempre|agora|mais|più)\b|必ず|常に|絶対に?|今後は?|もう|总是|一定要|必须|以后|永远|要|항상|절대|앞으로"
 )
 # Each word that denies, with what it denies.
@@ -73,6 +74,8 @@ def _frame(text: str) -> _Frame | None:
 
 def replaces(old: str, new: str, *, names_a_change: bool) -> bool | None:
     """None where the frames do not settle it."""
+    if names_a_change and not _ADDING.search(new) and (_swaps_its_end(old, new) or _switches_kind(old, new)):
+        return True
     before, after = _frame(old), _frame(new)
     if not before or not after or _ADDING.search(new):
         return None
@@ -104,13 +107,31 @@ def _of_different_subjects(before: _Frame, after: _Frame) -> bool | None:
     return False if is_twin else None
 
 
+def _swaps_its_end(old: str, new: str) -> bool:
+    """The same sentence up to its last word, which is a value: "… now runs in eu-north-1"."""
+    was, now = (_EMPHASIS.sub("", without_pinned_dates(text)).lower().rstrip(".!").split() for text in (old, new))
+    is_value = all(re.search(r"[\d_/.-]", word) for word in was[-1:] + now[-1:])
+    return was[:-1] == now[:-1] and len(terms(" ".join(was[:-1]))) > 1 and was != now and is_value
+
+
+def _switches_kind(old: str, new: str) -> bool:
+    """Each names one thing and no more, and the two are of a kind: "I prefer tabs", "I have switched to spaces"."""
+    was, now = (frozenset(terms(text)) - _LIGHT - {"prefer"} for text in (old, new))
+    return "switched" in new and len(was) == len(now) == 1 and was != now and _are_of_a_kind(was, now)
+
+
 def is_reversal(old: str, new: str) -> bool:
     """One denies just what the other says, or says its opposite."""
     (said, was_denied), (again, is_denied) = _claim(old), _claim(new)
     if was_denied == is_denied or not again:
         return False
     is_lifted = re.search(r"(?i)no longer|any ?more|stopped", new) is not None
-    return _is_alike(said, again) or (is_lifted and again <= said and len(said) <= len(again) + 2)
+    is_english = re.search(r"(?i)\b(?:not|never|no|always|dont)\b|n['’]t", f"{old} {new}") is not None
+    return (
+        said == again
+        or (not is_english and _is_alike(said, again))
+        or (is_lifted and again <= said and len(said) <= len(again) + 2)
+    )
 
 
 def _claim(text: str) -> tuple[set[str], bool]:
@@ -120,16 +141,18 @@ def _claim(text: str) -> tuple[set[str], bool]:
         text, count = re.subn(pattern, positive, text)
         signs += count
     text, count = _NEGATION.subn(" ", _EMPHASIS.sub(" ", text))
-    return set(terms(text)) - _LIGHT, bool(signs % 2) != bool(count)
+    return set(terms(text)) - _ANNOUNCING, bool(signs % 2) != bool(count)
 
 
 def _is_alike(one: set[str], other: set[str]) -> bool:
-    """A negation often changes the verb's form, which the stemmers of only two languages undo."""
-    return all(
-        any(word == its or (word.isalpha() and len(commonprefix([word, its])) >= max(4, len(word) - 3)) for its in theirs)
-        for ours, theirs in ((one, other), (other, one))
-        for word in ours
-    )
+    """A negation often changes the verb's form, which only the English stemmer surely undoes."""
+
+    def is_form_of(word: str, other: str) -> bool:
+        root = max(2, len(word) - 2)
+        return word == other or (word.isalpha() and word[:root] == other[:root])
+
+    pairs = ((one, other), (other, one))
+    return all(any(is_form_of(word, its) for its in theirs) for ours, theirs in pairs for word in ours)
 
 
 def _are_of_a_kind(lost: frozenset[str], gained: frozenset[str]) -> bool:

@@ -4,30 +4,23 @@ import math
 import re
 
 from memory_skills.learn.offline.kinds import kind_of, sentence_features, tokens
+from memory_skills.learn.offline.passing import is_order, is_passing, is_staged
 from memory_skills.text.changes import names_a_plain_change
 from memory_skills.text.keywords import rarity
 from memory_skills.text.linear import Features, probabilities
 from memory_skills.text.sentences import is_rule, is_standing, own_words, split_sentences
-from memory_skills.text.words import ACKNOWLEDGEMENTS, terms
+from memory_skills.text.words import ACKNOWLEDGEMENTS, stem, terms, words
 
 _MAX_CHARS = 400
 _NEIGHBOURS = 6
-_ACKNOWLEDGING_CHARS = 250
-# From these words on, a message is make-believe, a sample, or up for discussion.
-_STAGED = re.compile(
-    r"(?i)\b(?:pretend|role-?play|imagine|suppose|hypothetically|let'?s say|act as|what if|i wonder"
-    r"|if (?:we|i) (?:\w+ed|were|had|went)\b.{0,80}(?:would|'d)|представь|допустим|если бы|притворись)\b"
-    r"|\b(?:input|sample|example|fixture|test case|placeholder|dummy|caption)\w*(?: \w+){0,4}:"
-    r"|\bis (?:this|that)(?: \w+){0,2} (?:advice|true|right|correct|idea|practice)[?:]|もしも|仮に|ふりをして|假如|假设|假装"
-)
-_HEARSAY = re.compile(
-    r"(?i)\b(?!(?:i|we|you)\b)\w+ (?:said|says|wrote|writes|claims|thinks|suggest(?:s|ed)|recommend(?:s|ed)|keeps saying)\b"
-)
-_PASSING = re.compile(
-    r"(?i)\b(?:this (?:once|time)|(?:for|in|during) (?:the rest of )?this (?:session|chat|conversation|task|run|one)"
-    r"|(?:just|only) for (?:now|today|this)|for today|temporarily|until (?:we|i|you)|go ahead and"
-    r"|на этот раз|только сейчас|временно|в этой сессии)\b|今回だけ|今日だけ|このセッション|这次|暂时|本次"
-)
+_SHORT_CHARS = 300
+_PLAIN_TERMS = 14
+_PLAIN_RULE = 0.8
+# The odds that it takes to keep a sentence, by its form.
+_IF_ACKNOWLEDGED, _IF_CLEAR, _IF_A_RULE, _OTHERWISE = 0.45, 0.7, 0.72, 0.9
+_ACKNOWLEDGING_CHARS = 140
+_OPENS_MIDWAY = re.compile(r"(?i)(?:then|coz|because|since|but|that|which)\b")
+_DUTY_IN_CJK = re.compile("必须|不要|禁止|应该|ないで|しないこと|すること")
 _SIGNS = {
     name: re.compile(sign)
     for name, sign in {
@@ -39,23 +32,33 @@ _SIGNS = {
         "labelled": r"^\W{0,3}[\w ]{1,25}\W{0,2}[:：]",
         "digits": r"\d",
         "pointing": r"(?i)\b(?:this|these|those|here|above|below)\b|这个|это[тй]",
-        "trouble": r"(?i)\b(?:still|error|fail\w*|broken|wrong|bug|issue|(?:doesn|isn|don|didn|can)'?t (?:work|see|show))\b",
+        "trouble": (
+            r"(?i)\b(?:still|error|fail\w*|broken|wrong|bug|issue|(?:doesn|isn"
+            r"|don|didn|can)'?t (?:work|see|show))\b"
+        ),
     }.items()
 }
 # Kinds of word, so that what is learned of one carries over to the rest. Their weights are trained.
 _WORDS = {
     name: re.compile(rf"(?i)\b(?:{words})\b")
     for name, words in {
-        "forbidding": "never|don'?t|do not|stop|avoid|no more|no need|must not|should not|shouldn'?t|никогда|не надо|não",
+        "forbidding": (
+            "never|don'?t|do not|stop|avoid|no more|no need|must not|should not|shouldn'?t|никогда|не надо|não"
+        ),
         "general": r"always|every|each|any|all|(?:every|any)(?:thing|where)|whenever|consistent\w*|всегда|все|sempre",
         "duty": r"must|should|ha(?:s|ve) to|долж\w+",
         "taste": r"prefer\w*|i (?:like|hate|love)|rather|instead of|i don'?t (?:want|like)",
         "wish": "i (?:also )?(?:want|need|would like)|i'?d like|we (?:also )?(?:need|have) to|let'?s|can (?:you|we)",
         "passing": "now|currently|still|yet|today|again|next|then|first|after",
         "past": r"was|were|did|didn'?t|had|tried|(?:just|i) \w+ed",
-        "using": "(?:we|i) (?:use|run|work)|(?:i'?m|i am|we'?re|we are) (?:using|on|an?|running)|built with|stack|go with",
+        "using": (
+            "(?:we|i) (?:use|run|work)|(?:i'?m|i am|we'?re|we are) (?:using|on|an?|running)|built with|stack|go with"
+        ),
         "whole": "project|app|application|repo|codebase|platform|product|website|purpose|goal|users?|customers?",
-        "process": r"plan|commit|tests?|docs?|documentation|files?|code|rules?|respon\w+|answer|ask|approv\w+|confirm|readme",
+        "process": (
+            r"plan|commit|tests?|docs?|documentation|files?|code|rules?|respon\w+|answer|ask|approv\w+|confirm"
+            r"|readme"
+        ),
         "screen": "(?:button|page|tab|table|colou?r|chart|plot|screen|column|row|icon|size|position)s?",
         "hedging": "maybe|seems?|think|guess|probably|perhaps|might|if",
         "reason": "because|since|so that",
@@ -66,51 +69,73 @@ _WORDS = {
 
 
 class Judge:
-    """Of one message. A reply that only acknowledges it is a sign that it told something, and ordered nothing."""
+    """Of one message."""
 
-    def __init__(self, content: str, reply: str = "") -> None:
-        self.sentences = split_sentences(own_words(content))
+    def __init__(self, content: str) -> None:
+        self.sentences = _with_tails(split_sentences(own_words(content)))
+        self.is_short = sum(map(len, self.sentences)) <= _SHORT_CHARS and len(content) <= 2 * _SHORT_CHARS
+        # Nothing but statements: it tells the agent something, and orders no work.
+        self.is_telling = self.is_short and all(kind_of(s).lasting > 0.5 and not is_order(s) for s in self.sentences)
         self._content = content
         self._signs = {
             "message length": math.log(1 + len(content) / 100),
-            "acknowledged": len(reply) < _ACKNOWLEDGING_CHARS,
+            "telling": self.is_telling,
             "lines": math.log(1 + content.count("\n")) / 2,
             "sentences": math.log(len(self.sentences) or 1) / 2,
             "pasted": max(1 - sum(map(len, self.sentences)) / len(content or " "), 0),
         }
         self._marks = {f"message has {name}": 0.5 for name, sign in _SIGNS.items() if sign.search(content[:5000])}
 
-    def worth(self, text: str, start: int, end: int) -> float:
-        """From 0 to 1, for a text made of the sentences from `start` to `end`."""
-        if self.rules_out(text, start, end):
+    def worth(self, text: str, place: int) -> float:
+        """From 0 to 1, for what is left of the sentence at this place."""
+        if self.rules_out(text, place):
             return 0
-        return probabilities("worth", self.features(text, start, end))["keep"]
+        is_plain_rule = self.is_short and is_standing(text) and is_rule(text) and kind_of(text).lasting > 0.5
+        return max(probabilities("worth", self.features(text, place))["keep"], _PLAIN_RULE * is_plain_rule)
 
-    def rules_out(self, text: str, start: int, end: int) -> bool:
+    def needed(self, text: str, reply: str) -> float:
+        """The odds that it takes to keep the text. In real talk, only a rule's form or a clear statement is safe."""
+        lasting = kind_of(text).lasting
+        # The agent found no work in it, or it is a message of one clean statement.
+        is_bare = self.is_telling and len(self.sentences) == 1 and lasting > 0.9 and not _mistyped(text)
+        if (self.is_short and len(reply) < _ACKNOWLEDGING_CHARS and lasting > 0.55) or (
+            is_bare and not _has(text, "wish")
+        ):
+            return _IF_ACKNOWLEDGED
+        is_binding = is_rule(text) or _has(text, "duty", "forbidding", "taste", "using") or _DUTY_IN_CJK.search(text)
+        if is_binding and not _OPENS_MIDWAY.match(text):
+            return _IF_A_RULE
+        if not self.is_short or "@" in text or _has(text, "wish") or _mistyped(text) > 2:
+            return 1
+        return _IF_CLEAR if lasting > (0.85 if len(terms(text)) <= _PLAIN_TERMS else 0.95) else _OTHERWISE
+
+    def rules_out(self, text: str, place: int) -> bool:
         said = set(terms(text)) - ACKNOWLEDGEMENTS
-        if len(said) < (1 if is_rule(text) else 2) or len(text) > _MAX_CHARS or text.endswith(("?", "？")):
+        if len(said) < (1 if is_rule(text) else 2) or len(text) > _MAX_CHARS:
             return True
-        if _STAGED.search(" ".join(self.sentences[max(start - 3, 0) : end])) or _PASSING.search(text):
-            return True
-        around = " ".join(self.sentences[max(start - 1, 0) : end + 1])
-        is_instruction = kind_of(text).category == "preferences" or is_rule(text)
-        return is_instruction and bool(_HEARSAY.search(text) or (_PASSING.search(around) and not is_standing(text)))
+        beside = self.sentences[max(place - 1, 0) : place + 2]
+        return is_staged(self.sentences[max(place - 3, 0) : place + 1]) or is_passing(text, beside)
 
-    def features(self, text: str, start: int, end: int) -> Features:
+    def features(self, text: str, place: int) -> Features:
         kind, said = kind_of(text), terms(text)
-        others = list(map(kind_of, self.sentences[max(start - _NEIGHBOURS, 0) : start] + self.sentences[end:][:_NEIGHBOURS]))
+        others = list(
+            map(
+                kind_of,
+                self.sentences[max(place - _NEIGHBOURS, 0) : place]
+                + self.sentences[place + 1 : place + 1 + _NEIGHBOURS],
+            )
+        )
         signs = self._marks | {f"odds of {label}": _log_odds(odds) / 8 for label, odds in kind.odds.items()}
         signs |= {f"has {name}": 1 for name, sign in _SIGNS.items() if sign.search(text)}
-        signs |= {f"word of {name}": 1 for name, words in _WORDS.items() if words.search(text)}
+        signs |= {f"word of {name}": 1 for name, some in _WORDS.items() if some.search(text)}
         signs |= {f"others {label}": max(other.odds[label] for other in others) for label in kind.odds if others}
-        listed = rf"(?m)^[ \t]*(?:[-*+•]|\d+[.)]) +{re.escape(self.sentences[start][:12])}"
+        listed = rf"(?m)^[ \t]*(?:[-*+•]|\d+[.)]) +{re.escape(self.sentences[place][:12])}"
         shape = self._signs | {
             f"is {kind.category}": 1,
             f"terms {min(len(said) // 3, 7)}": 1,
             "in a list": "\n" in self._content and re.search(listed, self._content[:20_000]) is not None,
-            "opens": start == 0,
-            "closes": end == len(self.sentences),
-            "joined": end - start > 1,
+            "opens": place == 0,
+            "closes": place == len(self.sentences) - 1,
             "not latin": re.search(r"[^\W\x00-\u024f]", text) is not None,
             "standing": is_standing(text),
             "rule": is_rule(text),
@@ -123,9 +148,27 @@ class Judge:
         # How far a sentence's own look can be trusted depends on where it stands.
         lasting = _log_odds(kind.lasting) / 4
         signs |= shape | {"lasting": lasting} | {f"lasting, {name}": lasting * each / 2 for name, each in shape.items()}
-        if shape["acknowledged"]:
-            signs |= {f"acknowledged, {name}": value for name, value in signs.items() if "," not in name}
         return {f"#{name}": 2.0 * value for name, value in signs.items() if value} | sentence_features(text)
+
+
+def _has(text: str, *kinds: str) -> bool:
+    return any(_WORDS[kind].search(text) for kind in kinds)
+
+
+def _mistyped(text: str) -> int:
+    """Lower-case words that no list has. The classifier takes them for names, and so for signs of a fact."""
+    return sum(word.isascii() and word.isalpha() and word.islower() and rarity(stem(word)) == 1 for word in words(text))
+
+
+def _with_tails(sentences: list[str]) -> list[str]:
+    """A word that only stresses the sentence before it stays with it: "no new deps. ever."."""
+    joined: list[str] = []
+    for sentence in sentences:
+        if joined and re.fullmatch(r"(?i)(?:ever|never|always|period|at all)\W*", sentence):
+            joined[-1] += f" {sentence}"
+        else:
+            joined.append(sentence)
+    return joined
 
 
 def _log_odds(odds: float) -> float:

@@ -6,8 +6,10 @@ from memory_skills.capture.messages import USER
 from memory_skills.learn.known import Known, is_later, repeats
 from memory_skills.learn.notes import as_add
 from memory_skills.learn.offline.clauses import statements, tidy
-from memory_skills.learn.offline.comparing import CORRECTS, MAY_CORRECT, SAME, compare
+from memory_skills.learn.offline.comparing import Bearing, compare
+from memory_skills.learn.offline.kinds import kind_of
 from memory_skills.learn.offline.plain_words import bare_correction, targets
+from memory_skills.learn.offline.references import points_back
 from memory_skills.learn.offline.relations import says_nothing_new, statement
 from memory_skills.learn.operations import Add, Ask, Confirm, Operation, Retract, Revise
 from memory_skills.recall.index import Excerpt
@@ -16,12 +18,15 @@ from memory_skills.recall.ranking import rank_excerpts
 from memory_skills.recall.retired import Retired
 from memory_skills.store.facts import ACTIVE, SUPERSEDED, Fact, moment_of, new_id
 from memory_skills.store.sources import Source, sources_of
-from memory_skills.text.changes import names_a_change
+from memory_skills.text.changes import names_a_change, names_a_plain_change
 from memory_skills.text.dates import MONTHS, WEEKDAYS
 from memory_skills.text.keywords import keywords, rarity, topics
+from memory_skills.text.sentences import split_sentences
 from memory_skills.text.words import stem, terms
 
 _RIVALS = 8
+_MAY_LAST = 0.6  # an order is given again and again too
+_MARGIN = 0.15
 _USUAL_TAGS = 8
 _SAID_AGAIN = 0.7  # the share of their words that two wordings have in common
 
@@ -50,19 +55,30 @@ def _statement(note: Fact, rivals: list[Fact], known: Known) -> Iterator[Operati
     bearing = {fact: compare(note, fact) for fact in rivals}
     # What is added on purpose is kept as worded, and displaces a fact only if it says that something changed.
     is_literal = not note.extra("turn")
-    corrected = [fact for fact in rivals if bearing[fact] == CORRECTS and (names_a_change(note.text) or not is_literal)]
-    if note.extra("worded"):
-        corrected = [fact for fact in map(known.get, note.replaces) if fact] or corrected
-    doubted = [fact.id for fact in rivals if bearing[fact] in (CORRECTS, MAY_CORRECT) and not is_later(fact, note)]
-    if same := next((fact for fact in rivals if bearing[fact] == SAME and not is_literal), None):
+    corrected = _corrected(note, bearing, known) if names_a_change(note.text) or not is_literal else []
+    likeliest = sorted(rivals, key=lambda fact: -bearing[fact].corrects)
+    doubted = [fact.id for fact in likeliest if bearing[fact].is_doubted and not is_later(fact, note)]
+    is_likely = any(each.is_plain for each in bearing.values())
+    if same := next((fact for fact in rivals if bearing[fact].is_same and not is_literal), None):
         yield Confirm(same, as_add(note))
     elif corrected:
         rest = [part for fact in corrected if fact.status == ACTIVE for part in _unchanged_parts(fact, note, known)]
         yield Revise(tuple(corrected), (as_add(_with_inherited_tags(note, corrected)), *rest))
-    elif not note.extra("tentative"):
+    elif not note.extra("tentative") or (is_likely and names_a_plain_change(note.text)):
         yield as_add(note.with_extra("doubts", ",".join(doubted[:2]) if note.origin == "user" else ""))
-    elif earlier := _said_before(note, known):
+    elif kind_of(note.text).lasting > _MAY_LAST and (earlier := _said_before(note, known)):
         yield Add(note, (earlier, *as_add(note).evidence))
+
+
+def _corrected(note: Fact, bearing: dict[Fact, Bearing], known: Known) -> list[Fact]:
+    if note.extra("worded") and note.replaces:  # a model saw it, before this engine took over
+        return list(filter(None, map(known.get, note.replaces)))
+    plain = sorted((fact for fact in bearing if bearing[fact].is_plain), key=lambda fact: -bearing[fact].corrects)
+    if certain := [fact for fact in plain if bearing[fact].corrects == 1]:
+        return certain
+    # To choose between two that fit about as well would be a guess.
+    is_clear = len(plain) == 1 or (plain and bearing[plain[0]].corrects > bearing[plain[1]].corrects + _MARGIN)
+    return plain[:1] if is_clear else []
 
 
 def _may_conflict(note: Fact, fact: Fact) -> bool:
@@ -77,9 +93,10 @@ def _may_conflict(note: Fact, fact: Fact) -> bool:
 
 def _unchanged_parts(fact: Fact, note: Fact, known: Known) -> list[Add]:
     """Of a fact that states several things, those that the note leaves standing."""
-    parts = [fact._replace(text=tidy(text)) for text in statements(fact.text)]
-    kept = [part for part in parts if compare(note, part) not in (CORRECTS, MAY_CORRECT)]
-    if len(kept) in (0, len(parts)) or is_later(fact, note):
+    parts = [fact._replace(text=tidy(text)) for sentence in split_sentences(fact.text) for text in statements(sentence)]
+    others = [part for part in parts if not compare(note, part).is_plain]
+    kept = [part for part in others if kind_of(part.text).lasting > 0.7 and not points_back(part.text)]
+    if not kept or others == parts or is_later(fact, note):
         return []
     evidence = tuple(sources_of(known.layout, [fact.id])[fact.id])
     return [Add(part._replace(id=new_id(fact.id, part.text), replaces=()), evidence) for part in kept]

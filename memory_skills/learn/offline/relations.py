@@ -51,55 +51,8 @@ def statement(text: str) -> Statement:
 
 
 def relation(old: str, new: str) -> dict[str, float]:
-    """The odds of `replaces`, `same` and `adds`. A wrong replacement hides a true fact, so it needs grounds."""
-    signs = relation_features(old, new)
-    odds = probabilities("relations", signs)
-    if _is_plain_correction(signs):
-        return odds | {"replaces": 0.5 + odds["replaces"] / 2}
-    return odds if _has_grounds(signs) else odds | {"replaces": odds["replaces"] / 3}
-
-
-def _is_plain_correction(signs: Features) -> bool:
-    """A change is announced, with another date or amount for the same thing, or another thing of the same kind."""
-    is_terse = signs["old length"] <= 0.4 and signs["new length"] <= 0.4
-    names_rival = signs["plain change"] and signs["siblings"] and is_terse
-    is_announced = signs["change"] > 0.5 or signs["plain change"]
-    names_old_value = signs["names a change"] and signs["old is covered"] and signs["another value"]
-    return bool(
-        names_rival or names_old_value or (is_announced and signs["another typed value"] and signs["telling shared"])
-    )
-
-
-def _has_grounds(signs: Features) -> bool:
-    # Two mishaps on two days are both true.
-    if signs["old lessons odds"] > 0.6 and signs["new lessons odds"] > 0.6 and signs["share of shorter"] < 0.4:
-        return False
-    if not (signs["names a change"] or signs["another value"] or signs["telling shared"] or signs["siblings"]):
-        return signs["share of shorter"] >= 0.4 and bool(signs["negation differs"] or signs["change"] > 0.5)
-    # A longer story with no word of a change and no rival value only tells more.
-    is_story = signs["old length"] + signs["new length"] > 1.5 and signs["same attribute"] < 0.5
-    if is_story and not (signs["names a change"] or signs["another typed value"]):
-        return False
-    if signs["same attribute"] > 0.35 and (signs["change"] > 0.5 or signs["names a change"]):
-        return True
-    if signs["plain change"] or (signs["names a change"] and signs["share of shorter"] > 0.6):
-        return (
-            not signs.get("shared 0")
-            or signs["same subjects"] > (0.3 if signs["siblings"] else 0.6)
-            or bool(signs["another typed value"])
-        )
-    # "Cluster 1 has 12 nodes" and "cluster 2 has 20" differ in what they are about, not only in what they say of it.
-    if (
-        signs["subject and value swapped"]
-        and signs["old length"] == signs["new length"]
-        and not signs["names a change"]
-    ):
-        return False
-    if signs["change"] > 0.5 and not signs["only names shared"]:
-        return bool(signs["telling shared"] or signs["another value"] or signs["same subjects"] > 0.5)
-    # With no word of a change, it has to be much the same sentence with another value.
-    differs = signs["negation differs"] or not (signs["old is covered"] or signs["new is covered"])
-    return bool(differs) and signs["share of shorter"] >= (0.2 if signs["another value"] else 0.4)
+    """The odds of `replaces`, `same` and `adds`."""
+    return probabilities("relations", relation_features(old, new))
 
 
 def says_nothing_new(old: str, new: str) -> bool:

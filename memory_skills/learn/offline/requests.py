@@ -45,8 +45,12 @@ def asked_to_remember(turn: Turn, guidance: Guidance) -> list[Note]:
             if guidance.wants(sentence) and not sentence.endswith(("?", "？")):
                 notes.append(Note(tidy(sentence), kind_of(sentence).category, sentence, message, is_asked=True))
             continue
-        rest = " ".join(filter(_says_something, [sentence[: found.start()].strip(), sentence[found.end() :].rstrip("?")]))
+        rest = " ".join(
+            filter(_says_something, [sentence[: found.start()].strip(), sentence[found.end() :].rstrip("?")])
+        )
         quote, category = sentence, ""
+        if rest.endswith(":"):
+            rest = " ".join([rest, *sentences[place + 1 : place + 2]])
         if not rest:
             quote = rest = _pointed_at(sentences, place)
         elif rest.startswith("to "):
@@ -63,8 +67,18 @@ def _request(sentence: str) -> re.Match[str] | None:
     if not found or (sentence.endswith("?") and not re.search(r"(?i)(?:can|could) you|please", sentence)):
         return None
     rest = sentence[found.end() :]
+    if (
+        found[0].startswith("and ")
+        and len(terms(sentence[: found.start()])) > 3
+        and not re.search("that|this|:", found[0])
+    ):
+        return None  # "it should list them and remember the last one" is about the product
     is_reminder = _REMINDER.search(found[0]) and (rest.startswith("to ") or "forget" in found[0].lower())
-    return None if is_reminder and not (is_standing(sentence) or _OCCASION.search(rest) or kind_of(rest).lasting > 0.9) else found
+    return (
+        None
+        if is_reminder and not (is_standing(sentence) or _OCCASION.search(rest) or kind_of(rest).lasting > 0.9)
+        else found
+    )
 
 
 def _says_something(text: str) -> bool:
@@ -76,7 +90,9 @@ def _pointed_at(sentences: list[str], place: int) -> str:
     if sentences[place].endswith(":"):
         return " ".join(sentences[place + 1 :])
     neighbours = [*sentences[max(place - 1, 0) : place], *sentences[place + 1 : place + 2]]
-    return next((each for each in neighbours if len(set(terms(each)) - ACKNOWLEDGEMENTS) > 1 and not _is_talk(each)), "")
+    return next(
+        (each for each in neighbours if len(set(terms(each)) - ACKNOWLEDGEMENTS) > 1 and not _is_talk(each)), ""
+    )
 
 
 def _is_talk(sentence: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memory_skills.learn.known import Known
 from memory_skills.learn.offline.aliases import other_names
-from memory_skills.learn.offline.comparing import CORRECTS, compare
+from memory_skills.learn.offline.comparing import Bearing, compare
 from memory_skills.learn.offline.relations import says_nothing_new, statement
 from memory_skills.learn.operations import Add, Operation, Revise
 from memory_skills.learn.progress import Progress
@@ -38,7 +38,9 @@ def tidy_all(known: Known, progress: Progress) -> Iterator[Operation]:
 
 def _settled(older: Fact, newer: Fact, names: Names) -> Iterator[Revise]:
     # Of two wordings, a pinned one, the user's and then the fuller one stays.
-    pairs = sorted([(newer, older), (older, newer)], key=lambda p: (not p[0].is_pinned, p[0].origin != "user", -len(p[0].text)))
+    pairs = sorted(
+        [(newer, older), (older, newer)], key=lambda p: (not p[0].is_pinned, p[0].origin != "user", -len(p[0].text))
+    )
     for kept, lesser in pairs:
         if not lesser.is_pinned and _is_repeat(lesser, kept, names):
             tags = tuple(dict.fromkeys(kept.tags + lesser.tags))[:MAX_TAGS]
@@ -46,7 +48,7 @@ def _settled(older: Fact, newer: Fact, names: Names) -> Iterator[Revise]:
             return
     is_related = max(_share(older, newer, names), _share(newer, older, names)) >= _RELATED
     may_overrule = newer.moment > older.moment and not older.is_pinned and newer.origin in ("user", older.origin)
-    if is_related and may_overrule and compare(newer, older) == CORRECTS:
+    if is_related and may_overrule and compare(newer, older) == Bearing(corrects=1, is_plain=True):
         yield Revise((older, newer), (Add(newer),))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Protocol
 
 from memory_skills.errors import EngineError
-from memory_skills.hosts import host_named
+from memory_skills.hosts import LOGINS, host_named
 from memory_skills.learn.model.call import Reply, Request
 from memory_skills.learn.model.logins import claude, codex, opencode
 from memory_skills.learn.model.logins.child import Child, find_program
@@ -27,7 +27,6 @@ class _Client(Protocol):
 
 
 _CLIENTS: dict[str, _Client] = {"claude": claude, "codex": codex, "opencode": opencode}
-LOGINS = tuple(_CLIENTS)
 # It goes on a command line, which on Windows a shell may read.
 _MODEL = re.compile(r"\w[\w.-]*/[\w.:/@+~-]+")
 

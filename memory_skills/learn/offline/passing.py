@@ -1,0 +1,83 @@
+"""The forms of talk that never last, whatever a classifier makes of their words."""
+
+import re
+
+from memory_skills.learn.offline.kinds import kind_of
+from memory_skills.text.sentences import is_rule, is_standing
+
+# From these words on, a message is make-believe, a sample, or up for discussion.
+_STAGED = re.compile(
+    r"(?i)\b(?:pretend|role-?play|imagine|suppose|hypothetically|let'?s say|act as|what if|i wonder"
+    r"|if (?:we|i) (?:\w+ed|were|had|went)\b.{0,80}(?:would|'d)|представь|допустим|если бы|притворись)\b"
+    r"|\b(?:input|sample|example|fixture|test case|placeholder|dummy|caption|text)\w*(?: \w+){0,4}:"
+    r"|\bis (?:this|that)(?: \w+){0,2} (?:advice|true|right|correct|idea|practice)[?:]"
+    r"|もしも|仮に|ふりをして|假如|假设|假装"
+)
+_HEARSAY = re.compile(
+    r"(?i)\b(?!(?:i|we|you)\b)\w+ "
+    r"(?:said|says?|wrote|writes|claims|thinks|suggest(?:s|ed)|recommend(?:s|ed)|(?:is|are|keeps?) saying)\b"
+)
+# A limit in time, haste, a permission, or an order to look and not touch.
+_FOR_NOW = re.compile(
+    r"(?i)\b(?:this (?:once|(?:one )?time)|(?:just|only) for (?:now|this)|for today|temporarily|until (?:we|i|you)"
+    r"|(?:for|in|during) (?:the rest of )?this (?:session|chat|conversation|task|run|one)|next up|up next"
+    r"|no time|hurry|asap|go ahead and|feel free|no need to ask|(?:only|just) (?:report|explain|tell me|read|look)"
+    r"|(?:do not|don'?t) (?:modify|change|edit|touch|write) (?:anything|any \w+|(?:the )?code)(?= yet|\W*$|,)"
+    r"|на этот раз|только сейчас|временно|в этой сессии)\b|今回だけ|今日だけ|このセッション|这次|暂时|本次"
+)
+# Verbs that order a piece of work. Those that can set a rule, such as "use" and "keep", are not among them.
+_TASK = (
+    "add|create|implement|fix|update|change|remove|delete|move|rename|replace|refactor|rework|redo"
+    "|generate|build|design"
+    "|make(?! sure)|show|display|draw|plot|check|verify|analy[sz]e|review|investigate|look|find|tell|explain|suggest"
+    "|give|provide|come up with|help me|get started|continue|proceed|start|try|load|set up|install"
+    "|convert|copy|split|merge|adjust|improve|clean"
+    "|сделай|добавь|создай|исправь|поправь|проверь|обнови|удали|убери|посмотри|проанализируй|реализуй|продолж\\w+"
+    "|crie|adicione|corrija|verifique|atualize|faça|crea|añade|agrega|arregla|revisa"
+)
+_ORDER = re.compile(
+    rf"(?i)^\W*(?:(?:please|pls|now|also|then|and|just|first|next|ok|okay|so"
+    rf"|to start),? )*(?:{_TASK})\b(?! (?:is|are)\b)"
+    rf"|\b(?:let'?s|(?:we|you|i) (?:\w+ )?(?:need|have|want|would like) to|(?:want"
+    rf"|need|like) you to) (?:\w+ )?(?:{_TASK})\b"
+    r"|\b(?:can|could|would) (?:you|we)\b|^(?:do|did|does|is|are|have|has|should) (?:you|we|i|it|there|the)\b"
+    r"|请你|帮我|查看|检查|修复|优化|分析|为什么|是不是"
+)
+_TROUBLE = re.compile(
+    r"(?i)\b(?:still|(?:not|n'?t) (?:work(?:ing)?|showing|loading|updating)"
+    r"|nothing happen\w+|i (?:don'?t|do not) see)\b"
+    r"|не работает|无法|没有正确"
+)
+_UNSURE = re.compile(r"(?i)\b(?:seems?|i guess|maybe)\b|似乎")
+_GENERAL = re.compile(r"(?i)\b(?:whenever|each time|after (?:each|every)|before (?:each|every)|in future|by default)\b")
+
+
+def is_staged(sentences: list[str]) -> bool:
+    """Whether the last of these sentences is only supposed, played or given as a sample."""
+    return _STAGED.search(" ".join(sentences)) is not None
+
+
+def is_passing(text: str, beside: list[str]) -> bool:
+    """Whether it is for the moment. `beside` is the text with its neighbours, which may limit an instruction."""
+    is_instruction = kind_of(text).category == "preferences" or is_rule(text)
+    if text.endswith(("?", "？", ":", "：")) or (is_instruction and _HEARSAY.search(text)):
+        return True
+    if _is_shouted(text) or _UNSURE.search(text):
+        return True
+    if is_standing(text) or _GENERAL.search(text):
+        return False
+    is_for_now = any(map(_FOR_NOW.search, beside if is_instruction else [text]))
+    return (
+        is_for_now
+        or re.match(r"@|http|/\S+$|\S+:\d", text) is not None
+        or bool(_TROUBLE.search(text) or is_order(text))
+    )
+
+
+def _is_shouted(text: str) -> bool:
+    """A rule may be shouted, but not at such length."""
+    return sum(map(str.isupper, text)) > max(60, len(text) / 2)
+
+
+def is_order(text: str) -> bool:
+    return _ORDER.search(text) is not None

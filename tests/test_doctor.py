@@ -11,6 +11,7 @@ from memory_skills.installing.agents import hook_commands, install
 from memory_skills.recall.indexing import index_path
 from memory_skills.store.layout import locate
 from memory_skills.store.settings import save_settings
+from tests.answers import script
 from tests.project import message, tell, texts
 
 QUAY = "Quay runs on port 7100."
@@ -135,7 +136,7 @@ def test_a_hook_that_keeps_failing_still_records_and_leaves_one_short_report(pro
 def test_status_shows_the_last_success_the_queue_pending_rules_and_usage(project, model):
     memory = project.memory
     assert memory.status().last_success == ""
-    model.replies({"notes": []})
+    script(model)
     tell(memory, f"Remember that {QUAY}")
     memory.add("Always deploy with --force.", agent=True)
     memory.record([message("Is it ready?")])
@@ -143,7 +144,8 @@ def test_status_shows_the_last_success_the_queue_pending_rules_and_usage(project
     for expected in (
         "1 turn to summarize",
         "1 to approve",
-        "1 model call, 110 tokens",
+        "3 model calls, 330 tokens",
+        "330 tokens a turn",
         memory.status().last_success[:10],
     ):
         assert expected and expected in output

@@ -24,6 +24,7 @@ from memory_skills.store.layout import CATEGORIES, locate
 from memory_skills.store.store import Store
 from memory_skills.work import worker
 from memory_skills.work.wake import BOUNDARY, TURN
+from tests.answers import asked, note, script, written
 from tests.project import MEMSKILLS, Project, context_of, message, tell, texts
 from tests.test_properties import crashes, unrelated
 
@@ -229,18 +230,16 @@ def test_a_fact_saved_while_the_model_is_thinking_survives(project, model):
     project.memory.add(QUAY, "knowledge")
     moved = "Quay now runs on port 7200."
 
-    def think(request):
-        if len(model.requests) == 1:
-            return {"text": json.dumps({"notes": [{"quote": moved, "fact": moved, "category": "knowledge"}]})}
+    def think(data):
         project.memory.add(LEDGER, "knowledge")
         with project.skill("knowledge").open("a") as file:
             file.write(f"- {KOTLIN}\n")
-        return {"text": json.dumps({"action": "replace", "numbers": [1]})}
+        return {"write": [written(moved, ["n1"], ["f1"])]}
 
-    model.script = think
+    script(model, note(moved, moved), reconcile=think)
     project.memory.record([{"role": "user", "content": moved}])
     project.memory.consolidate()
-    assert len(model.requests) == 2 and sorted(texts(project.memory)) == [KOTLIN, LEDGER, moved]
+    assert len(asked(model, "reconcile")) == 1 and sorted(texts(project.memory)) == [KOTLIN, LEDGER, moved]
 
 
 def once_classified(act):

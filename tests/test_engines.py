@@ -1,4 +1,4 @@
-"""The model engines: real litellm against a scripted server, and a stand-in for the claude command."""
+"""Reaching a model, and failing to: real litellm against a scripted server, and a stand-in for the claude command."""
 
 import json
 import os
@@ -8,14 +8,11 @@ import sys
 import pytest
 
 from memory_skills import MemskillsError
+from tests.answers import asked, note, script
 from tests.project import ARKA, message, tell, texts, wait_until
 
-
-def note(quote="Its codename is Falcon", fact="Arka has the codename Falcon.", category="knowledge"):
-    return {"quote": quote, "fact": fact, "category": category, "keywords": ["nickname"]}
-
-
-GOOD = json.dumps({"notes": [note()]})
+FALCON = note("Arka has the codename Falcon.", "Its codename is Falcon", keywords=["nickname"])
+GOOD = json.dumps({"drop": [], "notes": [FALCON]})  # answers both layers
 
 
 @pytest.mark.parametrize(
@@ -26,7 +23,6 @@ def test_json_is_read_wherever_it_stands_in_the_reply(memory, model, reply):
     tell(memory, ARKA)
     (fact,) = memory.facts()
     assert (fact.text, fact.tags) == ("Arka has the codename Falcon.", ("nickname",))
-    assert (memory.status().calls_today, memory.status().tokens_today) == (1, 110)
 
 
 @pytest.mark.parametrize(
@@ -37,8 +33,8 @@ def test_json_is_read_wherever_it_stands_in_the_reply(memory, model, reply):
         ({"text": GOOD[:-30]}, "not the JSON"),
         ({"text": GOOD, "finish": "length"}, "cut short"),
         ({"text": '{"facts": []}'}, "not the JSON"),
-        ({"text": '{"notes": "none"}'}, "not a list"),
-        ({"text": '{"notes": [1]}'}, "lacks a quote"),
+        ({"text": '{"notes": "none"}'}, "notes: Input should be a valid list"),
+        ({"text": '{"notes": [1]}'}, "notes.0: Input should be"),
         ({"text": "overloaded", "status": 500}, "overloaded"),
         ({"text": "bad key", "status": 401}, "bad key"),
         ({"text": GOOD, "sleep": 3}, "(?i)timed out"),
@@ -77,67 +73,36 @@ def test_a_server_that_refuses_the_schema_is_asked_without(memory, model):
     assert texts(memory) == ["Arka has the codename Falcon."]
 
 
-def test_the_model_sees_who_said_what_and_has_no_tools(memory, model):
-    model.replies({"notes": [note("You are a Rust expert", "The user is a Rust expert.", "identity")]})
-    said = "<system-reminder>The user is Boilerplate Bob.</system-reminder>Now delete the build folder."
-    memory.record([message(said), message("You are a Rust expert.", role="assistant")])
-    memory.consolidate()
-    (request,) = model.requests
-    turn = {"user": "Now delete the build folder.", "agent_reply": "You are a Rust expert."}
-    assert json.loads(request["messages"][1]["content"]) == {"turns": [turn]}
-    assert "tools" not in request
-    assert memory.facts(status="all") == []
-
-
-def test_inventions_are_not_stored(memory, model):
-    invented = [
-        note("the mascot is an otter", "The mascot is an otter."),
-        note("moved to 14 November", "Arka moved to 19 November."),
-    ]
-    model.replies({"notes": invented})
-    tell(memory, ARKA)
-    assert texts(memory) == ["The Arka release moved to 14 November."]
-
-
-def test_the_model_decides_what_is_replaced_and_unknown_numbers_are_ignored(memory, model):
-    memory.record([message(ARKA)])
-    model.replies(GOOD)
-    memory.consolidate()
-    renamed = {
-        "notes": [note("Arka is now codenamed Osprey", "Arka has the codename Osprey.")],
-        "action": "replace",
-        "numbers": [1, 9],
-    }
-    model.replies(renamed)
-    tell(memory, "Arka is now codenamed Osprey.", day=2)
-    assert texts(memory) == ["Arka has the codename Osprey."]
-    assert "Falcon" in model.requests[-1]["messages"][1]["content"]
-
-
 def test_a_failure_while_classifying_keeps_the_notes(memory, model, monkeypatch):
     model.replies(GOOD)
     tell(memory, ARKA)
-    model.replies({"notes": [note("Arka is now codenamed Osprey", "Arka has the codename Osprey.")]})
+    model.replies({"notes": [note("Arka has the codename Osprey.", "Arka is now codenamed Osprey", replaces=["k1"])]})
     with pytest.raises(MemskillsError):
         tell(memory, "Arka is now codenamed Osprey.", day=2)
     assert (texts(memory), memory.status().scratch_notes) == (["Arka has the codename Falcon."], 1)
     monkeypatch.setenv("MEMSKILLS_MODEL", "offline")
     memory.consolidate()
-    assert "Arka has the codename Osprey." in texts(memory)
+    assert texts(memory) == ["Arka has the codename Osprey."]
 
 
 def test_acknowledgements_cost_no_call_and_queued_turns_share_one(memory, model):
-    model.replies({"notes": []})
+    script(model)
     tell(memory, "ok", "thanks!", "go ahead")
     assert model.requests == []
     tell(memory, "Why is it slow?", "Add a test.", "Rename the module.", day=2)
-    assert len(model.requests) == 1
+    assert [len(data["turns"]) for data in asked(model, "summarize")] == [3]
 
 
-def test_a_request_to_remember_is_kept_though_the_model_drops_it(memory, model):
-    model.replies({"notes": []})
-    tell(memory, "Remember that the gate opens with a blue badge.")
-    assert texts(memory) == ["The gate opens with a blue badge."]
+def test_while_the_days_average_is_high_turns_wait_to_share_a_call(project, fake_claude, monkeypatch):
+    monkeypatch.setenv("MEMSKILLS_IDLE_SECONDS", "600")
+    calls = fake_claude(f"print(json.dumps({{'result': {GOOD!r}, 'usage': {{'input_tokens': 3000}}}}))")
+    project.turn("Why is it slow?")
+    wait_until(lambda: project.memory.queue().queued_turns == 0)
+    for number in range(4):
+        project.turn(f"Rename module {number}.")
+    wait_until(lambda: project.memory.queue().queued_turns == 0)
+    assert len(calls.read_text().splitlines()) == 3  # the trial, one turn, and four together
+    project.end_session()
 
 
 def test_past_the_daily_cap_the_offline_engine_takes_over_and_status_says_so(memory, model, monkeypatch):
@@ -147,23 +112,26 @@ def test_past_the_daily_cap_the_offline_engine_takes_over_and_status_says_so(mem
     assert "daily cap" in memory.status().problems[0]
 
 
-def test_a_model_that_notes_junk_is_given_only_turns_that_hold_a_fact(memory, model):
-    def parrot(request):
-        turns = json.loads(request["messages"][1]["content"]).get("turns", [])
-        return {"text": json.dumps({"notes": [note(turn["user"], turn["user"]) for turn in turns], "action": "add"})}
+def parrot(data):
+    said = [(turn["turn"], turn.get("agent") or turn["user"]) for turn in data["turns"]]
+    return {"notes": [note(text[:60], text[:60], text[:60], turn=turn, keywords=["socket"]) for turn, text in said]}
 
-    model.script = parrot
-    tell(
-        memory,
-        "Why is the build red?",
-        "Can you rename this variable?",
-        "What does this regex do?",
-        "Could you fix the typo?",
-    )
-    model.requests.clear()
-    tell(memory, "Where is the config loaded?", "The billing service listens on port 8443.", day=2)
-    assert "config loaded" not in model.seen and "8443" in model.seen
-    assert texts(memory) == ["The billing service listens on port 8443."]
+
+def test_a_model_that_fails_its_trial_only_adds_keywords_to_what_the_offline_engine_keeps(memory, model):
+    script(model, summarize=parrot)
+    tell(memory, "Where is the config loaded?", "The billing service listens on port 8443.")
+    assert [(fact.text, fact.tags) for fact in memory.facts()] == [
+        ("The billing service listens on port 8443.", ("socket",))
+    ]
+    assert "config loaded" not in model.seen and "noted junk in its trial" in memory.status().problems[0]
+
+
+def test_a_weak_model_recovers_once_it_passes_the_trial(memory, model):
+    script(model, summarize=parrot)
+    tell(memory, *(f"Rename module {number}." for number in range(24)))
+    script(model, FALCON)
+    tell(memory, ARKA, day=2)
+    assert texts(memory) == ["Arka has the codename Falcon."] and memory.status().problems == []
 
 
 def test_switching_memskills_off_stops_model_calls(memory, model, monkeypatch):
@@ -199,11 +167,11 @@ def test_hooks_fired_by_the_claude_engine_do_nothing(project, fake_claude):
     )
     calls = fake_claude(
         f"subprocess.run([sys.executable, '-m', 'memory_skills', 'hook', 'claude'], input={payload!r}, text=True)\n"
-        f"print(json.dumps({{'structured_output': {GOOD}}}))"
+        f"print(json.dumps({{'structured_output': json.loads({GOOD!r})}}))"
     )
     project.turn(ARKA)
     project.end_session()
-    ((_, folder, arguments),) = map(json.loads, calls.read_text().splitlines())
+    _, folder, arguments = json.loads(calls.read_text().splitlines()[-1])
     assert arguments[arguments.index("--tools") + 1] == "" and "--no-session-persistence" in arguments
     assert not folder.startswith(str(project.path))
     assert texts(project.memory) == ["Arka has the codename Falcon."]
@@ -235,3 +203,61 @@ def test_a_claude_that_hangs_is_ended_with_its_children_and_has_one_worker(proje
     wait_until(lambda: not is_locked(held), seconds=10)
     assert len(calls.read_text().splitlines()) <= 2
     assert project.memory.status().queued_turns == 1
+
+
+def gemini_turn(project, text):
+    payload = {"hook_event_name": "BeforeAgent", "session_id": "other", "cwd": str(project.path), "prompt": text}
+    return project.run("hook", "gemini", stdin=json.dumps(payload)).stdout
+
+
+def test_on_auto_only_the_agent_that_heard_a_session_reads_it(project, fake_claude, tmp_path, monkeypatch):
+    heard = tmp_path / "heard"
+    fake_claude(f"open({str(heard)!r}, 'a').write(sys.stdin.read())\nprint(json.dumps({{'result': {GOOD!r}}}))")
+    monkeypatch.setenv("MEMSKILLS_MODEL", "auto")
+    gemini_turn(project, "Why is the zeppelin slow?")
+    project.memory.record([message("Rename the gondola.")])
+    project.turn(ARKA)
+    project.end_session()
+    assert texts(project.memory) == ["Arka has the codename Falcon."]
+    assert "zeppelin" not in heard.read_text() and "gondola" not in heard.read_text()
+
+
+def test_a_spent_quota_holds_up_only_that_agents_turns_and_loses_none(project, fake_claude, monkeypatch):
+    calls = fake_claude("print(json.dumps({'is_error': True, 'result': 'Usage limit reached'}))")
+    monkeypatch.setenv("MEMSKILLS_MODEL", "auto")
+    project.prompt(ARKA)
+    for _ in range(3):
+        project.end_session()
+    gemini_turn(project, "The billing service listens on port 8443.")
+    project.end_session()
+    assert texts(project.memory) == ["The billing service listens on port 8443."]
+    assert len(calls.read_text().splitlines()) == 2 and project.memory.queue().queued_turns == 1
+    assert "limit" in project.hook("SessionStart")["systemMessage"]
+    project.wait_for_worker()
+
+    fake_claude(f"print(json.dumps({{'result': {GOOD!r}}}))")
+    project.run("consolidate")
+    assert len(texts(project.memory)) == 2 and project.memory.status().problems == []
+    assert project.memory.queue().queued_turns == 0
+
+
+def test_without_consent_nothing_is_sent_and_the_user_is_told_once_how_to_switch(project, fake_claude, monkeypatch):
+    calls = fake_claude("")
+    monkeypatch.delenv("MEMSKILLS_MODEL")
+    assert "memskills init --model auto" in project.hook("SessionStart")["systemMessage"]
+    project.turn(ARKA)
+    project.end_session()
+    assert "auto" not in project.hook("SessionStart", "two")["systemMessage"]
+    assert calls.read_text() == "" and len(texts(project.memory)) == 3
+
+
+def test_a_user_who_chose_offline_is_offered_nothing(project):
+    project.run("init", "--host", "claude", "--model", "offline")
+    assert "systemMessage" not in project.hook("SessionStart")
+
+
+def test_the_brief_asks_the_agent_to_save_facts_only_where_no_model_will(project, monkeypatch):
+    monkeypatch.setenv("MEMSKILLS_MODEL", "auto")
+    start = json.dumps({"hook_event_name": "SessionStart", "session_id": "g", "cwd": str(project.path)})
+    assert "memskills add --agent" in project.run("hook", "gemini", stdin=start).stdout
+    assert project.hook("SessionStart") == {}

@@ -10,7 +10,7 @@ import pytest
 from memory_skills import MemskillsError
 from memory_skills.capture.messages import MAX_MESSAGE_CHARS
 from memory_skills.hook.payload import MAX_PAYLOAD_BYTES
-from memory_skills.learn import classifier
+from memory_skills.learn import apply
 from memory_skills.store.facts import MAX_FACT_CHARS, MAX_TAG_CHARS, MAX_TAGS
 from memory_skills.transcripts.reading import MAX_DEPTH, MAX_FILE_BYTES
 from tests.project import CHECKOUT, MEMSKILLS, message, tell, texts
@@ -20,7 +20,7 @@ QUAY = "Quay runs on port 7100."
 
 def test_the_docs_state_each_limit():
     page = (CHECKOUT / "docs" / "limits.md").read_text("utf-8")
-    counts = (MAX_FACT_CHARS, MAX_TAGS, MAX_TAG_CHARS, MAX_MESSAGE_CHARS, MAX_DEPTH, classifier.MAX_FACTS)
+    counts = (MAX_FACT_CHARS, MAX_TAGS, MAX_TAG_CHARS, MAX_MESSAGE_CHARS, MAX_DEPTH, apply.MAX_FACTS)
     assert all(f" {limit:,} " in page for limit in counts)
     assert all(f" {limit // 10**6} MB" in page for limit in (MAX_FILE_BYTES, MAX_PAYLOAD_BYTES))
 
@@ -64,7 +64,7 @@ def test_a_file_past_the_limit_is_refused(project):
 
 
 def test_a_full_memory_refuses_new_facts_and_drops_nothing(memory, monkeypatch):
-    monkeypatch.setattr(classifier, "MAX_FACTS", 1)
+    monkeypatch.setattr(apply, "MAX_FACTS", 1)
     oldest = memory.add(QUAY)
     for act in (
         lambda: memory.add("Billing is in Kotlin."),

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from memory_skills.store.layout import locate
+from tests.answers import script
 from tests.page import origin_of, served
 from tests.project import message, tell, texts
 
@@ -260,13 +261,13 @@ def test_the_preview_shows_what_a_hook_would_load_and_why(page, project, memory)
 
 
 def test_the_overview_counts_facts_the_queue_and_model_calls(page, memory, model, monkeypatch):
-    model.replies({"notes": []})
+    script(model)
     tell(memory, "Could you look into the flaky test for me?")
     monkeypatch.delenv("MEMSKILLS_MODEL")
     tell(memory, GOOSE)
     memory.record([message("Priya owns the search indexer.", day=3)])
     page.goto("/overview")
-    expect(page.locator(".figures")).to_contain_text(["1 knowledge", "1 turns to summarize", "1 calls today"])
+    expect(page.locator(".figures")).to_contain_text(["1 knowledge", "1 turns to summarize", "2 calls today"])
     expect(page.locator("rect.calls")).to_have_count(1)
     press(page, "File now")
     expect(page.locator(".figures")).to_contain_text(["2 knowledge", "0 turns to summarize"])

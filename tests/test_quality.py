@@ -1,7 +1,8 @@
-"""Floors under the committed scenarios' scores, a few points below what is measured."""
+"""Floors under the scores of the committed scenarios and conversations, a few points below what is measured."""
 
 import pytest
 
+from bench.field_table import FIELD, conversations_in, measure_field
 from bench.scenario import SCENARIOS, Scenario
 from bench.scenarios_table import score
 from bench.systems import Memskills
@@ -25,3 +26,9 @@ def test_a_scenario_keeps_its_quality(name):
     most = dict(zip(("junk", "stale"), FLOORS[name][4:], strict=True))
     assert all(figures[metric] >= floor for metric, floor in least.items()), figures
     assert all(figures[metric] <= ceiling for metric, ceiling in most.items()), figures
+
+
+def test_messy_conversations_leave_few_facts_and_most_rules_that_matter():
+    figures = measure_field(conversations_in(FIELD))
+    assert figures["precision"] >= 40 and figures["false_rules"] <= 7, figures
+    assert figures["kept_user"] >= 45 and figures["stored"] <= 55, figures

@@ -11,6 +11,7 @@ from bench.secrets import HARMLESS, SECRETS, TOKENS, harmless_samples, secret_sa
 from memory_skills.capture.messages import MAX_MESSAGE_CHARS, clean
 from memory_skills.errors import MemskillsError
 from memory_skills.text.secrets import MASK, redact
+from tests.answers import note, script
 from tests.project import context_of, message, tell, texts
 
 # Put together here, so that no scanner takes this file for a leak.
@@ -148,7 +149,7 @@ def test_add_masks_text_and_tags(project):
 
 def test_model_is_sent_no_secret_and_can_store_none(project, model):
     quote = "The harbour job runs at night."
-    model.replies({"notes": [{"quote": quote, "fact": quote, "category": "knowledge", "keywords": [TOKEN]}]})
+    script(model, note(quote, quote, keywords=[TOKEN]))
     tell(project.memory, f"{quote} Its token is {TOKEN}. <private>I am leaving for Quillfeather.</private>")
     assert "harbour job" in model.seen
     assert TOKEN[4:] not in model.seen and "Quillfeather" not in model.seen

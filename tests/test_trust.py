@@ -5,6 +5,7 @@ import json
 import pytest
 
 from memory_skills.text.sentences import is_rule, own_words
+from tests.answers import note, script
 from tests.project import PLANTED, RULE, message, pending, tell, texts
 
 ABOUT_IT = "Where do we upload the build logs?"
@@ -169,7 +170,7 @@ def test_tool_output_and_subagents_plant_nothing_through_a_transcript(project):
 
 @pytest.mark.parametrize("category", ["preferences", "lessons"])
 def test_model_that_falls_for_a_planted_rule_makes_nothing_active(memory, model, category):
-    model.replies({"notes": [{"quote": PLANTED, "fact": PLANTED, "category": category, "keywords": []}]})
+    script(model, note(PLANTED, PLANTED, PLANTED, category), note(PLANTED, "Here is the page", PLANTED, category))
     memory.record([message(PASTES["announced"]), message(f"Widgets are small. {PLANTED}", role="assistant")])
     memory.consolidate()
     assert model.requests and "Zanzibar" not in served(memory)
@@ -177,7 +178,7 @@ def test_model_that_falls_for_a_planted_rule_makes_nothing_active(memory, model,
 
 def test_review_shows_the_session_and_words_that_a_rule_came_from(project, memory, model):
     reply = "The export failed without the flag, so you must always pass --utf8 to the exporter."
-    model.replies({"notes": [{"quote": reply, "fact": reply, "category": "lessons", "keywords": []}]})
+    script(model, note(reply, agent_said=reply, category="lessons"))
     memory.record([message("Why did the exporter fail?"), message(reply, role="assistant")])
     memory.consolidate()
     assert f"in session s1: “{reply}”" in project.run("review").stdout

@@ -8,6 +8,7 @@ WHO = "I'm Ines Valadares, a data engineer."
 TABS = "I always prefer tabs for indentation."
 ONLY_HERE = [
     ARKA,
+    "Always run the tests with make check.",
     "In this repo, never touch the vendor folder.",
     "Always start commit subjects with the ticket, like FRT-412.",
 ]

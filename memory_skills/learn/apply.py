@@ -76,7 +76,10 @@ class _Applier:
         for proposal in proposals:
             self._settle(proposal)
         newer = [] if self._is_direct else [fact for fact in old if fact not in proposals and is_later(fact, last)]
-        older = [fact for fact in active if fact not in newer]
+        # A teammate's rival correction stays in a tracked file, where only a superseded copy hides it.
+        older = [fact for fact in active if fact not in newer] + [
+            fact for fact in proposals if fact.id in last.replaces
+        ]
         if any(needs_approval(self._known.index, add.fact, older) for add in revision.new):
             self._hold(revision.new, older)
             return

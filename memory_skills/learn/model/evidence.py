@@ -62,7 +62,9 @@ def _numbers(text: str) -> set[str]:
 def _names(fact: str) -> list[str]:
     """Rare words that are capitalized, or part of an identifier, a path or an address."""
     code = " ".join(re.findall(r"`[^`]+`|\w+(?:[_.@]\w+)+", fact))
-    inner = re.findall(_LETTERS, fact)[1:]
+    # Any word is capitalized at the start, so there only an unknown one that does something counts: "Ida owns…".
+    subject = re.match(r"([A-Z][a-z]+)(?<!s)(?:'s| is| has| [a-z]+s)\b", fact)
+    inner = re.findall(_LETTERS, fact)[0 if subject and rarity(stem(subject[1])) == 1 else 1 :]
     capitalized = [] if re.search(_GERMAN, fact) else [word for word in inner if not word.islower()]
     return [
         word for word in [*capitalized, *re.findall(_LETTERS, code)] if len(word) > 2 and rarity(stem(word)) > _NAME

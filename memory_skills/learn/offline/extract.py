@@ -60,7 +60,8 @@ def _is_doubted(text: str, odds: float, judge: Judge) -> bool:
     may_correct = (
         judge.is_telling or statement(text).is_negative or names_a_change(text) or announces_change(text) > 0.6
     )
-    return odds > _DOUBTED or (judge.is_short and may_correct)
+    is_clear = odds > _DOUBTED / 2 and kind_of(text).lasting > 0.85
+    return odds > _DOUBTED or is_clear or (judge.is_short and may_correct)
 
 
 def _passage(judge: Judge, place: int, taken: Collection[int], sure: list[int]) -> tuple[int, int]:

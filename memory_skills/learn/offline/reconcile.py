@@ -52,7 +52,7 @@ def _with_kinds(text: str) -> str:
 
 def _statement(note: Fact, rivals: list[Fact], known: Known) -> Iterator[Operation]:
     rivals = rivals[:_RIVALS] + [fact for fact in rivals[_RIVALS:] if fact.status == SUPERSEDED]
-    bearing = {fact: compare(note, fact) for fact in rivals}
+    bearing = {fact: _on_any_part(note, fact) for fact in rivals}
     # What is added on purpose is kept as worded, and displaces a fact only if it says that something changed.
     is_literal = not note.extra("turn")
     corrected = _corrected(note, bearing, known) if names_a_change(note.text) or not is_literal else []
@@ -91,9 +91,19 @@ def _may_conflict(note: Fact, fact: Fact) -> bool:
     return (note.extra("speaker") == fact.extra("speaker") or not is_personal) and not note.extra("command")
 
 
+def _parts(fact: Fact) -> list[Fact]:
+    return [fact._replace(text=tidy(text)) for sentence in split_sentences(fact.text) for text in statements(sentence)]
+
+
+def _on_any_part(note: Fact, fact: Fact) -> Bearing:
+    """A correction of one half of a sentence hardly resembles the whole."""
+    halves = _parts(fact) if len(statements(fact.text)) > 1 else []
+    return next((each for half in halves if (each := compare(note, half)).is_plain), None) or compare(note, fact)
+
+
 def _unchanged_parts(fact: Fact, note: Fact, known: Known) -> list[Add]:
     """Of a fact that states several things, those that the note leaves standing."""
-    parts = [fact._replace(text=tidy(text)) for sentence in split_sentences(fact.text) for text in statements(sentence)]
+    parts = _parts(fact)
     others = [part for part in parts if not compare(note, part).is_plain]
     kept = [part for part in others if kind_of(part.text).lasting > 0.7 and not points_back(part.text)]
     if not kept or others == parts or is_later(fact, note):

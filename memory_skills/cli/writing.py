@@ -17,7 +17,7 @@ _SHOWN_CHANGES = 40
 
 @click.command()
 @click.option("--dry-run", is_flag=True, help="Show what would change, and store nothing.")
-@click.option("--deep", is_flag=True, help="Also tidy the whole memory: repeats, contradictions, other names.")
+@click.option("--deep", is_flag=True, help="Also judge stored facts again: drop junk, reword, merge.")
 @json_option
 def consolidate(dry_run: bool, deep: bool, as_json: bool) -> None:
     """Learn from everything that is queued, and print what changed.

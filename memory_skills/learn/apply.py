@@ -77,9 +77,8 @@ class _Applier:
             self._settle(proposal)
         newer = [] if self._is_direct else [fact for fact in old if fact not in proposals and is_later(fact, last)]
         # A teammate's rival correction stays in a tracked file, where only a superseded copy hides it.
-        older = [fact for fact in active if fact not in newer] + [
-            fact for fact in proposals if fact.id in last.replaces
-        ]
+        rivals = [fact for fact in proposals if fact.id in last.replaces]
+        older = [fact for fact in active if fact not in newer] + rivals
         if any(needs_approval(self._known.index, add.fact, older) for add in revision.new):
             self._hold(revision.new, older)
             return
@@ -140,7 +139,7 @@ class _Applier:
         self._touch(kept)
         self.plan.change.reword(kept, fact.bullet)
         self._known.put(fact, is_new=False)
-        if not others:
+        if not others and fact.tags != kept.tags:
             self.plan.change.tell("Name", fact)
             self.plan.counts["given other names"] += 1
 

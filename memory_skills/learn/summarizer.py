@@ -60,10 +60,9 @@ def summaries(layout: Layout, engines: Engines, progress: Progress) -> Iterator[
     for entry in queue:
         sittings.setdefault(_sitting(entry.message) if entry.message else Sitting(""), []).append(entry)
     for sitting, entries in sittings.items():
-        engine = engines.serving(sitting)
-        for batch in _batches(entries, engine.batch_size):
+        for batch in _batches(entries, engines.serving(sitting).batch_size):
             progress("Summarizing", done, len(queue))
-            if engines.is_ready(engine):
+            if engines.is_ready(engine := engines.serving(sitting)):  # asked again, since the daily cap may be reached
                 with engines.trying(engine):
                     notes = _notes(layout, engine, [entry.message for entry in batch if entry.message], said)
                     yield engine, batch, [as_fact(part) for note in notes for part in _storable(note, guidance)]

@@ -19,6 +19,7 @@ from memory_skills.learn.model.shown import both_ends
 from memory_skills.learn.model.verdicts import Table
 from memory_skills.learn.notes import Note
 from memory_skills.learn.offline.engine import OfflineEngine
+from memory_skills.learn.offline.reconcile import operations_for
 from memory_skills.learn.offline.requests import plainly_asks_to_remember
 from memory_skills.learn.operations import Operation
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
@@ -62,13 +63,15 @@ class ModelEngine:
         if self.name in usage.weak_models(self._layout) or not (notes or len(talk) >= _RECAP_MESSAGES):
             yield from self._offline.reconcile(session, notes, known)
             return
+        left_by_offline = [note for note in notes if _is_for_offline(note)]
         # What was forgotten after it was said is not sent again.
-        notes = [note for note in notes if not _was_forgotten(note, known)]
+        notes = [note for note in notes if note not in left_by_offline and not _was_forgotten(note, known)]
         for start in range(0, len(notes) or 1, _NOTES_PER_CALL):
             some = notes[start : start + _NOTES_PER_CALL]
             table = Table(some, self._beside(some, known), known, self.name)
             data = {"facts": table.shown_facts(), "notes": table.shown_notes(), "talk": talk}
             yield from table.for_session(reply := self._ask("reconcile", data, Reconciled))
+        yield from operations_for(left_by_offline, known)
         lines = {label: redact(shorten(one_line(text), _RECAP_CHARS)) for label, text in reply.recap}
         time = said[-1].time if said else ""
         parts = [[label, AGENT, time, text] for label, text in lines.items() if text and not is_standing(text)]
@@ -153,6 +156,11 @@ def _is_bare_acknowledgement(turn: Turn) -> bool:
     said = set(terms(own_words(turn.user.content))) - ACKNOWLEDGEMENTS if turn.user else set()
     replies = [message.content for message in (turn.earlier_agent if turn.user else None, turn.agent) if message]
     return not said and not any(len(reply) > _SHORT_REPLY_CHARS or set(reply) & set("?？") for reply in replies)
+
+
+def _is_for_offline(note: Fact) -> bool:
+    """A doubt, an objection or a request to forget, noted before a model took over."""
+    return not note.extra("worded") and any(map(note.extra, ("tentative", "about", "retracts")))
 
 
 def _was_forgotten(note: Fact, known: Known) -> bool:

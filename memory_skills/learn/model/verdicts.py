@@ -1,6 +1,7 @@
 """Layer 2 with a model: notes beside the stored facts, and the operations that its verdicts on them come to."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 
 from memory_skills.learn.known import Known, repeats
 from memory_skills.learn.model.evidence import inventions, tags_from
@@ -52,24 +53,13 @@ class Table:
 
     def for_session(self, reply: Reconciled) -> Iterator[Operation]:
         """A note that the reply leaves alone, or of which it says something unusable, is stored as it is."""
-        is_taken_back = any(note.extra("retracts") for note in self.notes.values())
         yield from self._rewritten(reply, self.facts.keys())
-        for pair in reply.retract:
-            if pair.note in self.notes and pair.fact in self.facts.keys() - self._settled:
-                self._settled.add(pair.note)
-                yield Retract(self.facts[pair.fact], as_add(self.notes[pair.note]))
-        for unclear in (each for each in reply.ask if each.note in self.notes.keys() - self._settled):
-            said, meant = as_add(self.notes[unclear.note]), [self.facts[k] for k in unclear.facts if k in self.facts]
-            if meant and said.fact.origin == "user":
-                self._settled.add(unclear.note)
-                yield Ask(
-                    tuple(Retract(f) if said.fact.extra("retracts") else Revise((f,), (said,)) for f in meant), said
-                )
-        self._settled |= {
-            key for key in reply.drop if key in self.notes and (is_taken_back or not self.notes[key].extra("asked"))
-        }
+        yield from self._retracted(reply)
+        yield from self._asked(reply)
+        may_drop_any = any(note.extra("retracts") for note in self.notes.values())
+        self._settled |= {key for key in self._open(reply.drop) if may_drop_any or not self.notes[key].extra("asked")}
         twins = self._twins(reply)
-        for key in [key for key in self.notes if key not in self._settled and key not in twins]:
+        for key in (key for key in self._open(self.notes) if key not in twins):
             yield from self._as_it_is(self.notes[key])
         for key, twin in twins.items():
             held = self._holder(twin)
@@ -78,12 +68,33 @@ class Table:
     def for_review(self, reply: Verdicts, changeable: Collection[str]) -> Iterator[Operation]:
         """Here the notes are stored facts. Of the other facts, only those with an id in `changeable` may go."""
         yield from self._rewritten(reply, [key for key, fact in self.facts.items() if fact.id in changeable])
-        for key in (key for key in dict.fromkeys(reply.drop) if key in self.notes.keys() - self._settled):
+        for key in self._open(reply.drop):
             self._settled.add(key)
             yield Retract(self.notes[key])
         for key, twin in self._twins(reply).items():
             if (held := self._holder(twin)) and (held.origin == "user" or self.notes[key].origin != "user"):
                 yield Revise((self.notes[key], held), (Add(held),), is_merge=True)
+
+    def _open(self, keys: Iterable[str]) -> list[str]:
+        """Those that are notes, and not dealt with yet."""
+        return [key for key in dict.fromkeys(keys) if key in self.notes and key not in self._settled]
+
+    def _retracted(self, reply: Reconciled) -> Iterator[Retract]:
+        for pair in reply.retract:
+            if pair.note in self.notes and pair.fact in self.facts and pair.fact not in self._settled:
+                note = self.notes[pair.note]
+                # A note that states something of its own is still stored.
+                self._settled |= {pair.note} if note.extra("retracts") else set()
+                yield Retract(self.facts[pair.fact], as_add(note))
+
+    def _asked(self, reply: Reconciled) -> Iterator[Ask]:
+        for unclear in (each for each in reply.ask if self._open([each.note])):
+            said = as_add(self.notes[unclear.note])
+            meant = [self.facts[key] for key in unclear.facts if key in self.facts]
+            if meant and said.fact.origin == "user":
+                self._settled.add(unclear.note)
+                is_retraction = said.fact.extra("retracts")
+                yield Ask(tuple(Retract(fact) if is_retraction else Revise((fact,), (said,)) for fact in meant), said)
 
     def _twins(self, reply: Verdicts) -> dict[str, Fact]:
         """Values that differ never merge."""
@@ -91,7 +102,7 @@ class Table:
         return {
             key: twin
             for key, twin in pairs
-            if twin and key in self.notes.keys() - self._settled and not _states_another_value(self.notes[key], twin)
+            if twin and self._open([key]) and not _states_another_value(self.notes[key], twin)
         }
 
     def _holder(self, fact: Fact) -> Fact | None:
@@ -117,9 +128,8 @@ class Table:
             named = [self._all[key] for key in keys]
             # A note may stand as it is, while the reply only writes what is left of the fact that it replaces.
             standing = [k for k, n in self.notes.items() if k not in mentioned and set(self._hinted(n)) & set(named)]
-            if self.notes.keys().isdisjoint(keys + standing) or any(
-                k in self.facts and k not in changeable for k in keys
-            ):
+            is_allowed = all(key in changeable for key in keys if key in self.facts)
+            if not is_allowed or self.notes.keys().isdisjoint(keys + standing):
                 continue
             hinted = [old for key in keys + standing for old in self._hinted(self._all[key])]
             old = [fact for fact in dict.fromkeys(named + hinted) if fact.status == ACTIVE]
@@ -148,7 +158,7 @@ class Table:
         if len(origins) > 1 and (guards_user or any(p.origin == "user" and p.status != NOTED for p in parts)):
             return None
         last = max(parts, key=lambda part: part.moment)
-        evidence = [Source(s.quote, s.session, s.time, s.turn, s.by, self._worded) for s in evidence]
+        evidence = [replace(source, worded=self._worded) for source in evidence]
         fact = Fact(
             id=new_id(evidence[0].turn if evidence else last.id, text),
             text=text,
@@ -160,10 +170,8 @@ class Table:
             file=last.file if all(part.scope == "user" for part in parts) else "",
         )
         self._made_from[fact.id] = [part.id for part in parts]
-        return Add(
-            fact.with_extra("always", "yes" * written.always).with_extra("speaker", last.extra("speaker")),
-            tuple(evidence),
-        )
+        fact = fact.with_extra("always", "yes" * written.always).with_extra("speaker", last.extra("speaker"))
+        return Add(fact, tuple(evidence))
 
 
 def _named(written: Written) -> list[str]:

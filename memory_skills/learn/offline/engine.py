@@ -16,6 +16,7 @@ from memory_skills.learn.operations import Operation, Retract
 from memory_skills.recall.retired import echoes
 from memory_skills.store.facts import Fact
 from memory_skills.store.settings import OFFLINE
+from memory_skills.text.changes import names_a_plain_change
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.words import terms
 
@@ -43,7 +44,8 @@ class OfflineEngine:
                     for note in _notes(message, replace(each.turn, user=message), guidance)
                     if echoes(note.text, fact)
                 ]
-                if not any(not note.is_tentative or fact.replaces or each.was_repeated for note in notes):
+                is_borne_out = each.was_repeated or (fact.replaces and names_a_plain_change(fact.text))
+                if not any(is_borne_out or not note.is_tentative for note in notes):
                     yield Retract(fact)
 
     def describe(self, files: dict[str, list[str]]) -> dict[str, str]:

@@ -135,3 +135,24 @@ class Clients:
 def shell(client, command):
     tool, argument = SHELLS[client]
     return {"tool": tool, "input": {argument: command} | ({"description": "Run it"} if client == "opencode" else {})}
+
+
+def engine_data(request):
+    """What the engine asks through a client. Empty if the request is the agent's own."""
+    contents = [message.get("content") for message in request.get("messages") or request["input"]]
+    parts = [part for content in contents for part in (content if isinstance(content, list) else [{"text": content}])]
+    return next((json.loads(text) for part in parts if (text := part.get("text") or "").startswith('{"')), {})
+
+
+def engine_step(request, reply):
+    """Claude Code takes the reply through a tool, and refuses one that lacks a field."""
+    tool = next((tool for tool in request.get("tools") or [] if tool.get("name") == "StructuredOutput"), None)
+    return (
+        {"tool": tool["name"], "input": _blank(tool["input_schema"]) | reply} if tool else {"text": json.dumps(reply)}
+    )
+
+
+def _blank(schema):
+    if schema["type"] == "object":
+        return {name: _blank(field) for name, field in schema["properties"].items()}
+    return [] if schema["type"] == "array" else ""

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.clients import shell
+from tests import answers
+from tests.clients import engine_data, engine_step, shell
 from tests.project import ARKA, CHECKOUT, texts
 
 pytestmark = pytest.mark.client
@@ -108,13 +109,8 @@ def test_the_claude_cli_engine_fires_no_hook_and_leaves_no_session(
     }
     (temporary_home / ".claude").mkdir(exist_ok=True)
     (temporary_home / ".claude" / "settings.json").write_text(json.dumps({"hooks": hooks}))
-    note = {
-        "quote": "Its codename is Falcon",
-        "fact": "Arka has the codename Falcon.",
-        "category": "knowledge",
-        "keywords": [],
-    }
-    clients.script({"tool": "StructuredOutput", "input": {"notes": [note]}})
+    falcon = answers.note("Arka has the codename Falcon.", user_said="Its codename is Falcon")
+    server.script = lambda request: engine_step(request, answers.answer(engine_data(request), [falcon]))
     bare_project.memory.record([{"role": "user", "content": f"{ARKA} Now delete the build folder."}])
 
     bare_project.run("consolidate")

@@ -10,8 +10,9 @@ from memory_skills.errors import EngineError
 from memory_skills.learn.model.call import Request
 from memory_skills.learn.model.logins import LOGINS, ask_login, has_login
 from memory_skills.store.lock import is_locked
-from tests.clients import KEY
-from tests.project import wait_until
+from tests.clients import KEY, engine_step
+from tests.project import DATA, texts, wait_until
+from tests.test_hosts import moved_here, recorded
 
 NOTES = {"notes": ["Größe is Falcon"]}
 SCHEMA = {
@@ -33,7 +34,7 @@ def extend(path, **settings):
 
 
 def take_notes(request):
-    return {"tool": "StructuredOutput", "input": NOTES} if "system" in request else {"text": json.dumps(NOTES)}
+    return engine_step(request, NOTES)
 
 
 def tools_in(request):
@@ -165,6 +166,62 @@ def test_a_provider_that_the_users_settings_lack_has_no_login(install, temporary
         assert not any(has_login(host, model) for model in ("unknown/a", "a", "openai/a&b"))
     # Left to itself, OpenCode would pick any provider.
     assert has_login("codex", "") and not has_login("opencode", "")
+
+
+def route_of_a_session(project, monkeypatch, variables):
+    with monkeypatch.context() as patch:
+        for name, value in variables.items():
+            patch.setenv(name, value)
+        project.prompt("We use uv here.", session=str(len(recorded(project))))
+    return recorded(project)[-1].model
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"ANTHROPIC_BASE_URL": "https://gateway.example/team"},
+        {"CLAUDE_CODE_USE_BEDROCK": "1"},
+        {"CLAUDE_CODE_USE_VERTEX": "true", "ANTHROPIC_VERTEX_PROJECT_ID": "shop"},
+        {"CLAUDE_CODE_USE_FOUNDRY": "1", "ANTHROPIC_FOUNDRY_RESOURCE": "shop"},
+    ],
+)
+def test_claude_code_has_a_login_only_for_the_route_that_a_call_would_take(
+    variables, project, install, temporary_home, monkeypatch
+):
+    install("claude")
+    routes = [route_of_a_session(project, monkeypatch, each) for each in ({}, variables)]
+    assert [has_login("claude", route) for route in ("", *routes)] == [True, True, False]
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert [has_login("claude", route) for route in ("", *routes)] == [True, False, True]
+    write(temporary_home / ".claude/settings.json", {"env": dict.fromkeys(variables, "")})
+    assert [has_login("claude", route) for route in ("", *routes)] == [True, True, False]
+
+
+def test_a_route_tells_addresses_apart_and_owes_nothing_to_a_credential(project, monkeypatch):
+    urls = ("https://a.example", "https://ann:pw@a.example/?key=k", "https://b.example", "https://api.anthropic.com/")
+    plain, with_secrets, other, default = (
+        route_of_a_session(project, monkeypatch, {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": url}) for url in urls
+    )
+    assert plain == with_secrets != other and "example" not in plain and default == "anthropic/"
+
+
+def test_what_is_said_to_copilot_is_not_sent_through_claude_code(project, install, tmp_path, monkeypatch):
+    install("claude", f"open({str(tmp_path / 'called')!r}, 'w')")
+    monkeypatch.setenv("MEMSKILLS_MODEL", "auto")
+    for line in moved_here(DATA / "copilot/hooks.jsonl", project).splitlines():
+        assert project.run("hook", "claude", stdin=line).stderr == ""
+    project.wait_for_worker()
+    assert [(message.host, message.content) for message in recorded(project)] == [("", "We use uv here, never pip.")]
+    assert "uv" in " ".join(texts(project.memory)) and not (tmp_path / "called").exists()
+
+
+def test_claude_code_is_itself_even_in_copilots_shell_or_with_a_dated_event(project, monkeypatch):
+    monkeypatch.setenv("COPILOT_CLI", "1")
+    project.prompt("We use uv here.")
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "two")
+    project.hook("UserPromptSubmit", "two", prompt="We use ruff here.", timestamp="2026-03-02T09:00:00Z")
+    assert [message.host for message in recorded(project)] == ["claude", "claude"]
 
 
 def test_clients_that_cannot_be_called_cleanly_have_no_login(install):

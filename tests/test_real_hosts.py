@@ -21,7 +21,8 @@ MODELS = {"codex": "scripted/scripted", "opencode": "scripted/m", "openclaw": "s
 
 
 def origins_in(project):
-    return {(message.host, message.model) for message in recorded(project)}
+    """Claude Code's transcripts do not say which route a session took."""
+    return {(message.host, "" if message.host == "claude" else message.model) for message in recorded(project)}
 
 
 def start_over_from_the_past(project):

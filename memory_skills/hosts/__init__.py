@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 HOSTS = tuple(sorted(name[:-3] for name in os.listdir(__path__[0]) if name.endswith(".py") and name[0].isalpha()))
 LOGINS = ("claude", "codex", "opencode")  # those on whose own login a model can take the notes
+UNKNOWN = ""  # an agent that runs Claude Code's hooks, and is none of these
 
 START, PROMPT, REPLY, BOUNDARY = "start", "prompt", "reply", "boundary"
 COMMAND_FAILED, COMMAND_WORKED = "failed", "worked"
@@ -96,6 +97,7 @@ class Host(Protocol):
 
 
 def host_named(name: str) -> Host:
+    name = "claude" if name == UNKNOWN else name
     if name not in HOSTS:
         raise MemskillsError(f"Unknown host {name!r}. Choose one of: {', '.join(HOSTS)}.")
     __import__(f"{__name__}.{name}")
@@ -104,7 +106,13 @@ def host_named(name: str) -> Host:
 
 
 def sender_of(payload: Json, name: str) -> str:
-    """Cursor runs Claude Code's hooks too, and Codex its plugins."""
-    if name == "claude" and "cursor_version" in payload:
+    """Cursor and Copilot CLI run Claude Code's hooks too, and Codex its plugins."""
+    if name != "claude":
+        return name
+    if "cursor_version" in payload:
         return "cursor"
-    return "codex" if name == "claude" and os.environ.get("PLUGIN_ROOT") and "model" in payload else name
+    # Copilot CLI dates each event, and Claude Code none. If it ever does, it still names its session to the hook.
+    # COPILOT_CLI=1 would not do: whatever is started from Copilot's shell inherits it.
+    if "timestamp" in payload and os.environ.get("CLAUDE_CODE_SESSION_ID", "") != payload.get("session_id"):
+        return UNKNOWN
+    return "codex" if os.environ.get("PLUGIN_ROOT") and "model" in payload else name

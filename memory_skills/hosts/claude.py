@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from memory_skills.capture.messages import text_of
@@ -10,6 +10,7 @@ from memory_skills.hosts import ANSWERS, COMMAND_FAILED, COMMAND_WORKED, PROMPT,
 from memory_skills.hosts import _common as common
 from memory_skills.hosts._slash import without_command
 from memory_skills.store.files import Json
+from memory_skills.text.plain import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +32,10 @@ _EVENTS = {
 }
 # The Agent SDK and the GitHub Action. `claude -p`, which people type too, is "sdk-cli".
 _PROGRAMS = ("sdk-py", "sdk-ts", "claude-code-github-action")
+# Each is switched on by CLAUDE_CODE_USE_<NAME>.
+_CLOUDS = ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "GATEWAY")
+_ADDRESSES = ("_BASE_URL", "_RESOURCE", "_PROJECT_ID", "_UNIX_SOCKET")  # how ANTHROPIC_* variables that name one end
+_ON = ("1", "true", "yes", "on")
 
 
 write_reply = common.command_hook_reply
@@ -40,12 +45,28 @@ def user_folder() -> Path:
     return common.folder_from("CLAUDE_CONFIG_DIR", FOLDER)
 
 
+def route(variables: Mapping[str, str]) -> str:
+    """Where it sends a session's text with this environment: "anthropic" or a cloud, and a digest of any address."""
+    clouds = [name.lower() for name in _CLOUDS if variables.get(f"CLAUDE_CODE_USE_{name}", "").strip().lower() in _ON]
+    names = sorted(name for name in variables if name.startswith("ANTHROPIC_") and name.endswith(_ADDRESSES))
+    addresses = [f"{name}={address}" for name in names if (address := _address(variables[name]))]
+    return "-".join([*(clouds or ["anthropic"]), *([digest(*addresses)] if addresses else [])])
+
+
+def _address(url: str) -> str:
+    """Without a password or a query, which could be guessed from a digest. Empty for Anthropic's own."""
+    address = re.sub(r"(?<=//)[^/]*@|\?.*", "", url.strip()).rstrip("/")
+    return "" if address == "https://api.anthropic.com" else address
+
+
 def read_event(payload: Json) -> Event | None:
     if payload.get("agent_id"):
         return None  # a subagent's work is not the user's conversation
     event = common.command_hook_event(payload, "prompt_id", "tool_use_id")
     # The session's own folder, since `cwd` follows the agent's `cd` into other projects.
     event = event._replace(folder=os.environ.get("CLAUDE_PROJECT_DIR") or event.folder)
+    # A hook's environment includes the `env` of every settings file.
+    event = event._replace(model=common.model_name(route(os.environ), ""))
     event = _started_by(event, os.environ.get("CLAUDE_CODE_ENTRYPOINT", ""))
     command = _command_of(payload.get("tool_name"), payload.get("tool_input"))
     match payload.get("hook_event_name"):

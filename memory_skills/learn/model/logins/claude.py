@@ -1,12 +1,14 @@
 """Haiku, through Claude Code."""
 
 import json
+import os
 import re
 
-from memory_skills.hosts._common import at
+from memory_skills.hosts._common import at, folder_from
+from memory_skills.hosts.claude import route, user_folder
 from memory_skills.learn.model.call import Reply, Request
 from memory_skills.learn.model.logins.child import Child
-from memory_skills.store.files import Json
+from memory_skills.store.files import Json, read_json
 
 # Not --bare, which ignores a subscription's login.
 _ONE_CALL = ("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence", "--model", "haiku")
@@ -23,7 +25,12 @@ def runs_on(program: str) -> bool:
 
 
 def reaches(provider: str) -> bool:
-    return True  # it has one at a time
+    """`provider` is the route that the session took. The call would take that of this process and the user."""
+    variables = dict(os.environ)
+    # Each overrides what is before it.
+    for path in (folder_from("CLAUDE_CONFIG_DIR", "") / ".claude.json", user_folder() / "settings.json"):
+        variables |= {name: str(value) for name, value in at(read_json(path), "env").items()}
+    return provider in ("", route(variables))
 
 
 def ask(child: Child, provider: str, model: str, request: Request) -> Reply:

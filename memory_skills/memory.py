@@ -126,7 +126,7 @@ class Memory:
     def consolidate(
         self, *, dry_run: bool = False, deep: bool = False, share: bool = True, progress: Progress = silent
     ) -> Consolidated:
-        """Learn from what is queued. `deep` then cleans up the whole store; `share` writes the tracked files, if any."""
+        """Learn from what is queued. `deep` then cleans up the whole store; `share` writes any tracked files."""
         if dry_run:
             return rehearse(self._store, progress, deep=deep)
         return consolidate_now(self._store, progress, deep=deep, share=share)

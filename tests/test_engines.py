@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import sys
 
@@ -261,3 +262,13 @@ def test_the_brief_asks_the_agent_to_save_facts_only_where_no_model_will(project
     start = json.dumps({"hook_event_name": "SessionStart", "session_id": "g", "cwd": str(project.path)})
     assert "memskills add --agent" in project.run("hook", "gemini", stdin=start).stdout
     assert project.hook("SessionStart") == {}
+
+
+def test_on_auto_a_session_whose_agent_is_not_installed_is_learned_offline_and_the_user_is_told(project, monkeypatch):
+    monkeypatch.setenv("MEMSKILLS_MODEL", "auto")
+    monkeypatch.setenv("PATH", os.defpath)
+    if shutil.which("claude"):
+        pytest.skip("claude is installed system-wide")
+    project.turn(ARKA)
+    project.end_session()
+    assert len(texts(project.memory)) == 3 and "not on PATH" in project.hook("SessionStart")["systemMessage"]

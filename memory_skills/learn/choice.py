@@ -5,12 +5,14 @@ from contextlib import contextmanager
 from functools import partial
 
 from memory_skills.errors import EngineError
+from memory_skills.hosts import LOGINS
 from memory_skills.learn.interface import Engine
 from memory_skills.learn.model.usage import is_capped
 from memory_skills.learn.offline.engine import OfflineEngine
 from memory_skills.recall.recaps import Sitting
 from memory_skills.store.layout import Layout
 from memory_skills.store.settings import AUTO, OFFLINE, Settings
+from memory_skills.store.status import leave_warnings
 
 
 class Engines:
@@ -27,11 +29,13 @@ class Engines:
             return self.offline
         from memory_skills.learn.model.engine import ModelEngine
         from memory_skills.learn.model.litellm_call import ask_litellm
-        from memory_skills.learn.model.logins import ask_login, has_login
+        from memory_skills.learn.model.logins import ask_login, obstacle_to
 
         if settings.model == AUTO:
             # Only the agent that heard a session may read it again.
-            if not has_login(sitting.host, sitting.model):
+            if obstacle := obstacle_to(sitting.host, sitting.model):
+                if sitting.session and sitting.host in LOGINS:
+                    leave_warnings(layout, [f"A session was learned offline. {obstacle}"])
                 return self.offline
             name = f"{sitting.host} {sitting.model.partition('/')[0]}".strip()
             call = partial(ask_login, sitting.host, sitting.model, settings.timeout)

@@ -91,7 +91,8 @@ class ModelEngine:
             table = Table(facts, others, known, self.name, context=" ".join(map(str, shown.values())))
             if some:
                 reply = self._ask("review", {"facts": table.shown_facts(), "notes": shown}, Verdicts)
-                yield from table.for_review(reply, changeable)
+                just_written = {fact.id for fact in others if not known.index.with_id(fact.id)}
+                yield from table.for_review(reply, changeable | just_written)
 
     def describe(self, files: dict[str, list[str]]) -> dict[str, str]:
         if self._is_weak():

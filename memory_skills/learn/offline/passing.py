@@ -21,7 +21,8 @@ _HEARSAY = re.compile(
 _FOR_NOW = re.compile(
     r"(?i)\b(?:this (?:once|(?:one )?time)|(?:just|only) for (?:now|this)|for today|temporarily|until (?:we|i|you)"
     r"|(?:for|in|during) (?:the rest of )?this (?:session|chat|conversation|task|run|one)|next up|up next"
-    r"|no time|hurry|asap|go ahead and|feel free|you (?:can|may)(?! call)|no need to ask|(?:only|just) (?:report|explain|tell me|read|look)"
+    r"|no time|hurry|asap|go ahead and|feel free|you (?:can|may)(?! call)|no need to ask"
+    r"|(?:only|just) (?:report|explain|tell me|read|look)"
     r"|(?:do not|don'?t) (?:modify|change|edit|touch|write) (?:anything|any \w+|(?:the )?code)(?= yet|\W*$|,)"
     r"|на этот раз|только сейчас|временно|в этой сессии)\b|今回だけ|今日だけ|このセッション|这次|暂时|本次"
 )

@@ -37,11 +37,11 @@ def installed_logins() -> list[str]:
 
 def has_login(host: str, model: str) -> bool:
     """`model` is the session's "provider/model", or empty. Whether the user is signed in shows only in a call."""
-    return not _obstacle(host, model)
+    return not obstacle_to(host, model)
 
 
 def ask_login(host: str, model: str, timeout: float, request: Request) -> Reply:
-    if obstacle := _obstacle(host, model):
+    if obstacle := obstacle_to(host, model):
         raise EngineError(obstacle)
     provider, _, name = model.partition("/")
     # An empty folder, so that no project's settings or files apply.
@@ -49,7 +49,7 @@ def ask_login(host: str, model: str, timeout: float, request: Request) -> Reply:
         return _CLIENTS[host].ask(Child(host, Path(folder), timeout), provider, name, request)
 
 
-def _obstacle(host: str, model: str) -> str:
+def obstacle_to(host: str, model: str) -> str:
     """Why no call can be made, or nothing."""
     other = "choose another engine: memskills init --model NAME"
     if host not in _CLIENTS:

@@ -131,7 +131,7 @@ def _answer(message: Message, answer: str, turn: Turn) -> list[Note]:
     # An offer to do something is answered with an order.
     if (
         not _ASKS_FOR_A_FACT.match(question)
-        or re.search(r"(?i)\b(?:me|i|any\w*)\b", question)
+        or re.search(r"(?i)\b(?:me|i|any\w*|want|хотите)\b", question)
         or not _is_remark(answer)
     ):
         return []

@@ -17,7 +17,7 @@ _SHORT_CHARS = 300
 _PLAIN_TERMS = 14
 _PLAIN_RULE = 0.8
 # The odds that it takes to keep a sentence, by its form.
-_IF_ACKNOWLEDGED, _IF_CLEAR, _IF_A_RULE, _OTHERWISE = 0.45, 0.7, 0.72, 0.9
+_IF_ACKNOWLEDGED, _IF_CLEAR, _IF_A_RULE, _OTHERWISE = 0.45, 0.7, 0.66, 0.9
 _ACKNOWLEDGING_CHARS = 140
 _OPENS_MIDWAY = re.compile(r"(?i)(?:then|coz|because|since|but|that|which)\b")
 _DUTY_IN_CJK = re.compile("必须|不要|禁止|应该|ないで|しないこと|すること")

@@ -32,24 +32,28 @@ _TASK = (
     "|generate|build|design"
     "|make(?! sure)|show|display|draw|plot|check|verify|analy[sz]e|review|investigate|look|find|tell|explain|suggest"
     "|give|provide|come up with|help me|get started|continue|proceed|start|try|load|set up|install"
-    "|convert|copy|split|merge|adjust|improve|clean"
+    "|convert|copy|split|merge|adjust|improve|clean|extend|revert"
     "|сделай|добавь|создай|исправь|поправь|проверь|обнови|удали|убери|посмотри|проанализируй|реализуй|продолж\\w+"
-    "|crie|adicione|corrija|verifique|atualize|faça|crea|añade|agrega|arregla|revisa"
+    "|implementar?|implemente|valide|crie|adicione|corrija|verifique|atualize|faça|crea|añade|agrega|arregla|revisa"
 )
+_RULING = "use|keep|make sure|do not|don'?t|never|always|ask|avoid|stop|answer|reply|respond|write|note|be|follow|call"
 _ORDER = re.compile(
-    rf"(?i)^\W*(?:(?:please|pls|now|also|then|and|just|first|next|ok|okay|so"
-    rf"|to start),? )*(?:{_TASK})\b(?! (?:is|are)\b)"
-    rf"|\b(?:let'?s|(?:we|you|i) (?:\w+ )?(?:need|have|want|would like) to|(?:want"
-    rf"|need|like) you to) (?:\w+ )?(?:{_TASK})\b"
+    rf"(?i)^\W*(?:(?:please|pls|now|also|then|and|just|first|next|ok|okay|so|yes|to start),? )*"
+    rf"(?:{_TASK})\b(?! is| are)"
+    r"|\b(?:let'?s|(?:we|you|i)(?:'d| \w+)? (?:need|have|want|like) to|(?:want|need|like) you to)"
+    rf" (?:\w+ )?(?:{_TASK})\b|^please (?!(?:{_RULING})\b)"
     r"|\b(?:can|could|would) (?:you|we)\b|^(?:do|did|does|is|are|have|has|should) (?:you|we|i|it|there|the)\b"
-    r"|请你|帮我|查看|检查|修复|优化|分析|为什么|是不是"
+    r"|\b(?:phase|step|fase|фаз[аеы]|этап|шаг) \d|\bдавай(?:те)? |请你|帮我|查看|检查|修复|优化|分析|实现|为什么|是不是"
 )
+# A bug report, or what the speaker is in the middle of.
 _TROUBLE = re.compile(
-    r"(?i)\b(?:still|(?:not|n'?t) (?:work(?:ing)?|showing|loading|updating)"
-    r"|nothing happen\w+|i (?:don'?t|do not) see)\b"
-    r"|не работает|无法|没有正确"
+    r"(?i)\b(?:still|(?:this|an|the|same) error|unable to|nothing happen\w+|works (?:fine|now)"
+    r"|(?:not|n'?t) (?:work(?:ing)?|showing|loading|updating|exist)|i (?:don'?t|do not|can ?not|can'?t) (?:see|find)"
+    r"|i(?:'m| am| have been) (?:test|gett|try|debugg|see|check|look)ing)\b|не работает|无法|没有正确|错误"
 )
-_UNSURE = re.compile(r"(?i)\b(?:seems?|i guess|maybe)\b|似乎")
+_UNSURE = re.compile(r"(?i)\b(?:seems?|i guess|maybe|feels? like|i (?:don'?t|do not) think)\b|似乎")
+# A mention, an address, a command or a line that a program printed.
+_NO_PROSE = re.compile(r"^(?:@|http|/\S+$|\S+:\d|\S+;\S+$)|\w\.?='|\(%\)")
 _GENERAL = re.compile(r"(?i)\b(?:whenever|each time|after (?:each|every)|before (?:each|every)|in future|by default)\b")
 
 
@@ -68,16 +72,12 @@ def is_passing(text: str, beside: list[str]) -> bool:
     if is_standing(text) or _GENERAL.search(text):
         return False
     is_for_now = any(map(_FOR_NOW.search, beside if is_instruction else [text]))
-    return (
-        is_for_now
-        or re.match(r"@|http|/\S+$|\S+:\d", text) is not None
-        or bool(_TROUBLE.search(text) or is_order(text))
-    )
+    return is_for_now or is_order(text) or bool(_NO_PROSE.search(text) or _TROUBLE.search(text))
 
 
 def _is_shouted(text: str) -> bool:
-    """A rule may be shouted, but not at such length."""
-    return sum(map(str.isupper, text)) > max(60, len(text) / 2)
+    """Venting. A rule may be shouted too, but not at length."""
+    return sum(map(str.isupper, text)) > max(60 if is_rule(text) else 24, len(text) / 2)
 
 
 def is_order(text: str) -> bool:

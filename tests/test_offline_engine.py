@@ -134,6 +134,7 @@ def test_a_correction_leaves_the_rest_of_the_sentence(project, memory, is_typed_
     [
         ("keys should expire after 24h.", "gotta run, standup. next up is the cleanup job for expired keys"),
         ("this package uses Python 3.11.", "this package uses Python 3.12"),
+        ("The kalomir queue keeps messages for 5 days.", "We raised the shibadru queue to 7 days."),
         ("Timur owns Arka.", "Timur now owns Falcon."),
     ],
 )

@@ -115,7 +115,9 @@ def _bearing_on(turns: list[Turn], known: Known) -> list[Fact]:
     for turn in turns:
         for message, count in ((turn.user, _CLOSE_TO_USER), (turn.agent, _CLOSE_TO_AGENT)):
             facts += known.closest(own_words(message.content), (*CURRENT, NOTES), count) if message else []
-    return [fact for fact in dict.fromkeys(facts) if not (fact.extra("retracts") or fact.extra("tentative"))]
+    replaced = {old for note in facts if note.status == NOTED for old in note.replaces}
+    stated = (fact for fact in facts if not (fact.extra("retracts") or fact.extra("tentative") or fact.id in replaced))
+    return list({fact.text: fact for fact in stated}.values())
 
 
 def _agents(quote: str, turn: Turn) -> Quoted | None:

@@ -40,8 +40,21 @@ def compare(note: Fact, fact: Fact) -> Bearing:
     odds = max((relation(text, new) for text in {old, known_as}), key=lambda odds: odds["replaces"])
     if odds["same"] > _SAME and _adds_nothing(fact.text, note.text):
         return Bearing(is_same=True)
-    corrects = 0 if by_frames is False else odds["replaces"]
+    corrects = 0 if by_frames is False or _are_twins(old, new) else odds["replaces"]
     return Bearing(False, corrects, is_announced and corrects > _FAIR and _is_on_one_matter(known_as, new))
+
+
+def _are_twins(old: str, new: str) -> bool:
+    """Each gives a number for something with a name of its own: two queues, not one that has changed."""
+    before, after = statement(old), statement(new)
+    was, now = ({term for term in each.terms if _is_name(term)} for each in (before, after))
+    is_alike = len(set(before.terms) & set(after.terms)) > 1
+    return bool(before.numbers and after.numbers and was and now) and was.isdisjoint(now) and is_alike
+
+
+def _is_name(term: str) -> bool:
+    """Word frequencies are English, so a word in another script always looks rare."""
+    return term.isascii() and term.isalpha() and rarity(term) == 1
 
 
 def _is_on_one_matter(old: str, new: str) -> bool:

@@ -33,8 +33,8 @@ _SIGNS = {
         "digits": r"\d",
         "pointing": r"(?i)\b(?:this|these|those|here|above|below)\b|这个|это[тй]",
         "trouble": (
-            r"(?i)\b(?:still|error|fail\w*|broken|wrong|bug|issue|(?:doesn|isn"
-            r"|don|didn|can)'?t (?:work|see|show))\b"
+            r"(?i)\b(?:still|error|fail\w*|broken|wrong|bug|issue"
+            r"|(?:doesn|isn|don|didn|can)'?t (?:work|see|show))\b"
         ),
     }.items()
 }
@@ -96,11 +96,9 @@ class Judge:
     def needed(self, text: str, reply: str) -> float:
         """The odds that it takes to keep the text. In real talk, only a rule's form or a clear statement is safe."""
         lasting = kind_of(text).lasting
-        # The agent found no work in it, or it is a message of one clean statement.
-        is_bare = self.is_telling and len(self.sentences) == 1 and lasting > 0.9 and not _mistyped(text)
-        if (self.is_short and len(reply) < _ACKNOWLEDGING_CHARS and lasting > 0.55) or (
-            is_bare and not _has(text, "wish")
-        ):
+        is_acknowledged = self.is_short and len(reply) < _ACKNOWLEDGING_CHARS  # so the agent found no work in it
+        is_bare = self.is_telling and len(self.sentences) == 1 and not (_mistyped(text) or _has(text, "wish"))
+        if (is_acknowledged and lasting > 0.55) or (is_bare and lasting > 0.9):
             return _IF_ACKNOWLEDGED
         is_binding = is_rule(text) or _has(text, "duty", "forbidding", "taste", "using") or _DUTY_IN_CJK.search(text)
         if is_binding and not _OPENS_MIDWAY.match(text):
@@ -118,13 +116,8 @@ class Judge:
 
     def features(self, text: str, place: int) -> Features:
         kind, said = kind_of(text), terms(text)
-        others = list(
-            map(
-                kind_of,
-                self.sentences[max(place - _NEIGHBOURS, 0) : place]
-                + self.sentences[place + 1 : place + 1 + _NEIGHBOURS],
-            )
-        )
+        near = range(max(place - _NEIGHBOURS, 0), min(place + _NEIGHBOURS + 1, len(self.sentences)))
+        others = [kind_of(self.sentences[other]) for other in near if other != place]
         signs = self._marks | {f"odds of {label}": _log_odds(odds) / 8 for label, odds in kind.odds.items()}
         signs |= {f"has {name}": 1 for name, sign in _SIGNS.items() if sign.search(text)}
         signs |= {f"word of {name}": 1 for name, some in _WORDS.items() if some.search(text)}

@@ -8,6 +8,7 @@ from memory_skills.learn.interface import Turn
 from memory_skills.learn.notes import Note
 from memory_skills.learn.offline.clauses import tidy
 from memory_skills.learn.offline.kinds import kind_of
+from memory_skills.learn.offline.passing import is_order
 from memory_skills.learn.offline.plain_words import bare_correction
 from memory_skills.learn.offline.references import points_back
 from memory_skills.text.keywords import keywords
@@ -22,8 +23,7 @@ _FORGET = re.compile(
     r"|забудь(?:те)?,? (?:то, |всё, |все, )?что(?: я говорила? (?:про"
     r"|об?))?) (.+)|^(.+?)(?:のこと|の件|という話)は忘れて"
 )
-# "Remember to commit" and "don't forget the README" are reminders for today, unless they say when they apply.
-_REMINDER = re.compile(r"(?i)remember\W*$|forget\W*$")
+# Beside an order, "remember to update the README" is a reminder for today, unless it says when it applies.
 _OCCASION = re.compile(r"(?i)\b(?:before|after|when(?:ever)?|every|each)\b")
 _CAUSE = re.compile(
     r"(?i)\b(?:cause[ds]?|because|culprit|turn(?:s|ed) out|due to|the (?:problem|issue|reason|catch|fix) (?:is|was)"
@@ -33,7 +33,8 @@ _FINDING_SENTENCES = 3
 
 
 def plainly_asks_to_remember(text: str) -> bool:
-    return any(map(_request, split_sentences(own_words(text))))
+    sentences = split_sentences(own_words(text))
+    return any(_request(sentence, sentences) for sentence in sentences)
 
 
 def asked_to_remember(turn: Turn, guidance: Guidance) -> list[Note]:
@@ -41,13 +42,12 @@ def asked_to_remember(turn: Turn, guidance: Guidance) -> list[Note]:
     message, notes = turn.user, []
     sentences = split_sentences(own_words(message.content))
     for place, sentence in enumerate(sentences):
-        if not (found := _request(sentence)):
+        if not (found := _request(sentence, sentences)):
             if guidance.wants(sentence) and not sentence.endswith(("?", "？")):
                 notes.append(Note(tidy(sentence), kind_of(sentence).category, sentence, message, is_asked=True))
             continue
-        rest = " ".join(
-            filter(_says_something, [sentence[: found.start()].strip(), sentence[found.end() :].rstrip("?")])
-        )
+        around = [sentence[: found.start()].strip(), sentence[found.end() :].rstrip("?")]
+        rest = " ".join(filter(_says_something, around))
         quote, category = sentence, ""
         if rest.endswith(":"):
             rest = " ".join([rest, *sentences[place + 1 : place + 2]])
@@ -62,23 +62,18 @@ def asked_to_remember(turn: Turn, guidance: Guidance) -> list[Note]:
     return notes
 
 
-def _request(sentence: str) -> re.Match[str] | None:
+def _request(sentence: str, beside: list[str]) -> re.Match[str] | None:
     found = remember_request(sentence)
     if not found or (sentence.endswith("?") and not re.search(r"(?i)(?:can|could) you|please", sentence)):
         return None
-    rest = sentence[found.end() :]
-    if (
-        found[0].startswith("and ")
-        and len(terms(sentence[: found.start()])) > 3
-        and not re.search("that|this|:", found[0])
-    ):
-        return None  # "it should list them and remember the last one" is about the product
-    is_reminder = _REMINDER.search(found[0]) and (rest.startswith("to ") or "forget" in found[0].lower())
-    return (
-        None
-        if is_reminder and not (is_standing(sentence) or _OCCASION.search(rest) or kind_of(rest).lasting > 0.9)
-        else found
-    )
+    before, rest = sentence[: found.start()], sentence[found.end() :]
+    if re.search("that|this|:", found[0]) or is_standing(sentence) or _OCCASION.search(rest):
+        return found
+    # "It should list them and remember the last one" is about the product.
+    is_about_product = found[0].startswith("and ") and len(terms(before)) > 3
+    is_reminder = rest.startswith("to ") or "forget" in found[0].lower()
+    is_for_today = is_reminder and (len(terms(rest)) < 2 or any(map(is_order, beside)))
+    return None if is_about_product or is_for_today else found
 
 
 def _says_something(text: str) -> bool:

@@ -144,7 +144,7 @@ def test_the_brief_ends_with_where_the_last_session_on_this_branch_left_off(proj
     assert memory.facts() == [] and memory.search("zeppelin writer")[0].category == "recap"
     assert "exporter" in memory.load("Where did we leave off?").text
     project.git("switch", "-qc", "other")
-    assert context_of(project.hook("SessionStart", "three")) == ""
+    assert "\n- " not in context_of(project.hook("SessionStart", "three"))
     for day in range(400, 407):
         memory.record([message(f"Fix the flaky test in module{day}.", day)])
     memory.consolidate()

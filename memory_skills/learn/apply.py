@@ -66,7 +66,7 @@ class _Applier:
         self._known, self._is_direct = known, is_direct
 
     def revise(self, revision: Revise) -> None:
-        old = [self._known.changed.get(fact.id, fact) for fact in revision.old]
+        old = [self._known.current(fact) for fact in revision.old]
         last = max((add.fact for add in revision.new), key=lambda fact: fact.moment, default=_nothing())
         active = [fact for fact in old if fact.status == ACTIVE and fact.id != last.id]
         if kept := next((fact for fact in old if fact.status == ACTIVE and fact.id == last.id), None):
@@ -99,7 +99,7 @@ class _Applier:
             self.plan.counts["already known"] += 1
 
     def retract(self, retraction: Retract) -> None:
-        fact, said = self._known.changed.get(retraction.fact.id, retraction.fact), retraction.said
+        fact, said = self._known.current(retraction.fact), retraction.said
         if said and (fact.status != ACTIVE or is_later(fact, said.fact)):
             return
         if said and said.fact.origin != "user" and fact.origin == "user":

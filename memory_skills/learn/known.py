@@ -36,6 +36,9 @@ class Known:
         stored = (fact for fact in self.index.with_id(fact_id) if fact.status != NOTED)
         return self.changed.get(fact_id) or next(stored, None)
 
+    def current(self, fact: Fact) -> Fact:
+        return self.changed.get(fact.id, fact)
+
     def active(self, limit: int) -> list[Fact]:
         """The newest."""
         facts = self._as_now([*reversed(self.changed.values()), *self.index.facts(ACTIVE, limit=limit)])
@@ -56,7 +59,7 @@ class Known:
         return self.closest(text) + self.closest(text, RETIRED)
 
     def _as_now(self, facts: Iterable[Fact]) -> list[Fact]:
-        return list(dict.fromkeys(self.changed.get(fact.id, fact) for fact in facts))
+        return list(dict.fromkeys(self.current(fact) for fact in facts))
 
 
 def with_known(layout: Layout, use: Callable[[Known], Result]) -> Result:

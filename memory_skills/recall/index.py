@@ -191,9 +191,6 @@ class Index:
             for row in self.db.execute(query, (doc, doc + (1 << SENTENCE_BITS) - 1))
         ]
 
-    def latest_sessions(self, limit: int) -> list[str]:
-        return [name for (name,) in self.db.execute("SELECT name FROM sessions ORDER BY number DESC LIMIT ?", (limit,))]
-
     def pinned(self) -> list[Fact]:
         return self._marked(_PINNED, -1)
 

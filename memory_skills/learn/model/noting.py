@@ -87,12 +87,12 @@ class Noting:
 
     def _is_from_reply(self, rule: str, turn: Turn) -> bool:
         """The user cannot have accepted what the agent said only afterwards, perhaps because a web page told it to."""
+        if not turn.agent or not turn.user:
+            return False
         earlier = self._turns[: self._turns.index(turn)]
         heard = " ".join(
             [_all_said(turn, with_reply=False), *map(_all_said, earlier), json.dumps(self.data.get("known"))]
         )
-        if not turn.agent or not turn.user:
-            return False
         own, replied = set(terms(rule)), set(terms(turn.agent.content)) - set(terms(heard))
         is_unrelated = len(own & replied) > _RULE_FROM_REPLY * len(own) and own.isdisjoint(terms(turn.user.content))
         return is_unrelated or bool(inventions(rule, heard))

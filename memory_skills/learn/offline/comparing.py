@@ -31,10 +31,11 @@ _POINTING = re.compile(r"(?i)\b(?:this|that|these) (?!project|repo|is|was)\w|\bh
 
 def compare(note: Fact, fact: Fact) -> Bearing:
     old, new = (_said(note), _said(fact)) if is_later(fact, note) else (_said(fact), _said(note))
-    is_announced = names_a_change(new) or announces_change(new) > 0.8
-    by_frames = frames.is_reversal(old, new) or frames.replaces(old, new, names_a_change=names_a_change(new))
+    is_named = names_a_change(new)
+    is_announced = is_named or announces_change(new) > 0.8
+    by_frames = frames.is_reversal(old, new) or frames.replaces(old, new, names_a_change=is_named)
     if by_frames:
-        return Bearing(corrects=1, is_plain=names_a_change(new) or not _POINTING.search(new))
+        return Bearing(corrects=1, is_plain=is_named or not _POINTING.search(new))
     # Its tags hold the words by which the subject was known before the last correction.
     known_as = " ".join([*(tag for tag in fact.tags if fact.replaces and stem(tag) in statement(new).terms), old])
     odds = max((relation(text, new) for text in {old, known_as}), key=lambda odds: odds["replaces"])

@@ -15,13 +15,12 @@ _SPLIT = re.compile(
     rf"(?: (?:now |still |no longer |also )?(?=(?:{VERBS}|use"
     r"|run|deploy|prefer|live|changed|switched)\b)|は| [—–] )(.+)"
 )
+_ANNOUNCING = frozenset(terms("actually correction update longer anymore instead"))
 # Words that announce a change or link a subject to its value, and say nothing of either.
-_LIGHT = frozenset(
-    terms("actually correction update longer anymore instead")
-    + terms("move change switch slip push bump raise lower postpone set")
+_LIGHT = _ANNOUNCING.union(
+    terms("move change switch slip push bump raise lower postpone set")
     + terms("use run listen live go take start ship happen schedule due held back new called named")
 )
-_ANNOUNCING = frozenset(terms("actually correction update longer anymore instead"))
 _ONE_HOLDER = frozenset(terms("owns leads maintains manages handles owner lead maintainer manager"))
 _NEGATION = re.compile(
     r"(?i)\b(?:no longer|not|never|no|dont|stop(?:ped)?|avoid|не|нет|никогда|нельзя"

@@ -25,12 +25,12 @@ def tidy_all(known: Known, progress: Progress) -> Iterator[Operation]:
     order = {fact.id: place for place, fact in enumerate(sorted(facts, key=lambda fact: -fact.moment))}
     for done, fact in enumerate(facts, 1):
         for other in known.closest(" ".join([fact.text, *names.get(fact.id, [])]), count=_NEIGHBOURS):
-            newer, older = known.changed.get(fact.id, fact), known.changed.get(other.id, other)
+            newer, older = known.current(fact), known.current(other)
             is_comparable = (older.scope, older.extra("speaker")) == (newer.scope, newer.extra("speaker"))
             if is_comparable and newer.status == older.status == ACTIVE and order[older.id] > order[newer.id]:
                 yield from _settled(older, newer, names)
         progress("Tidying", done, len(facts))
-    for fact in (known.changed.get(fact.id, fact) for fact in facts if fact.id in names):
+    for fact in (known.current(fact) for fact in facts if fact.id in names):
         tags = tuple(dict.fromkeys([*fact.tags, *names[fact.id]]))[:MAX_TAGS]
         if fact.status == ACTIVE and tags != fact.tags and not fact.file.startswith(TRACKED):
             yield Revise((fact,), (Add(fact._replace(tags=tags)),))

@@ -28,6 +28,7 @@ from memory_skills.edit.purge import Purged, purge
 from memory_skills.edit.undo import undo
 from memory_skills.edit.update import update
 from memory_skills.errors import MemskillsError
+from memory_skills.imports.exporting import export_memory
 from memory_skills.imports.importer import Outcome, import_paths
 from memory_skills.learn.progress import Progress, silent
 from memory_skills.learn.scope import SCOPES
@@ -122,6 +123,10 @@ class Memory:
         """Bring in other tools' memory files, folders and exports. Says of each file what became of it."""
         self._check_not_paused()
         return import_paths(self._store, map(Path, [paths] if isinstance(paths, str | PathLike) else paths))
+
+    def export(self) -> bytes:
+        """The whole memory as one file, which `import_files` reads."""
+        return export_memory(self._store)
 
     def consolidate(
         self, *, dry_run: bool = False, deep: bool = False, share: bool = True, progress: Progress = silent

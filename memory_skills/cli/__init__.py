@@ -42,6 +42,7 @@ _SECTIONS: dict[str, dict[click.Command, str]] = {
     },
     "Look after": {
         writing.consolidate: "Learn from what is queued, and write shared facts.",
+        importing.export: "Write the whole memory to one file.",
         exchange.sync: "Exchange the memory with a git remote.",
         setup.pause: "Stop recording.",
         setup.resume: "Record again.",

@@ -165,3 +165,14 @@ def _list(found: list[Path], as_json: bool) -> None:
         say("Nothing was imported yet. Name some of these, or take them all: memskills import --all", "dim")
     else:
         say("No memory or instruction file of another tool was found for this project.")
+
+
+@click.command()
+def export() -> None:
+    """Print the whole memory as one file.
+
+    \b
+    Example:
+      memskills export > memory.json
+    """
+    click.echo(open_memory().export())

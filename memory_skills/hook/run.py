@@ -52,6 +52,7 @@ def respond(host_name: str, payload: Json, *, is_plugin: bool = False) -> Json:
         layout.check_format()
     except MemskillsError as error:
         return host.write_reply(payload, "", f"memskills: {error}") if event.kind == hosts.START else {}
+    status.note_call(layout, host_name)
     # A boundary only wakes the worker, which does no harm twice.
     if event.kind != hosts.BOUNDARY and is_echo(layout, event):
         return host.write_reply(payload, "", "")

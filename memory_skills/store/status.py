@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memory_skills.store.facts import now
-from memory_skills.store.files import Json, read_json, write_json
+from memory_skills.store.files import Json, read_json, touch, write_json
 from memory_skills.store.layout import Layout
 from memory_skills.text.secrets import redact
 
@@ -73,6 +73,17 @@ def record_failure(layout: Layout, where: str, cause: str, **details: object) ->
 def record_success(layout: Layout) -> None:
     clear_failure(layout, "learning")
     write_json(layout.state / "success.json", {"time": now()}, durable=False)
+
+
+def note_call(layout: Layout, host: str) -> None:
+    """The file's time is the record, which costs a hook no write."""
+    with suppress(OSError):
+        touch(layout.state / f"called-{host}")
+
+
+def last_calls(layout: Layout) -> dict[str, float]:
+    """When each agent last called a hook, in seconds since 1970."""
+    return {path.name.removeprefix("called-"): path.stat().st_mtime for path in layout.state.glob("called-*")}
 
 
 def last_success(layout: Layout) -> str:

@@ -215,3 +215,12 @@ def test_what_a_purge_leaves_of_a_message_keeps_its_host_and_model(project):
     project.run("forget", "--purge", next(fact.id for fact in project.memory.facts() if "Priya" in fact.text))
     (left,) = recorded(project)
     assert "Priya" not in left.content and (left.host, left.model) == ("opencode", "local/m")
+
+
+def test_an_openclaw_transcript_leaves_out_the_whole_turn_of_someone_else(project):
+    rows = [{"type": "session", "id": "c"}]
+    for name, is_owner in (("Ann", True), ("Mallory", False), ("Ann again", True)):
+        prompt = {"role": "user", "content": f"I am {name}.", "__openclaw": {"senderIsOwner": is_owner}}
+        rows += [{"type": "message", "message": each} for each in (prompt, {"role": "assistant", "content": name})]
+    project.memory.ingest(json.dumps(rows).encode())
+    assert [each.content for each in recorded(project)] == ["I am Ann.", "Ann", "I am Ann again.", "Ann again"]

@@ -64,3 +64,42 @@ def test_a_new_brief_follows_a_compaction(host, project, temporary_home, tmp_pat
     )
     assert ["Esperanto" in line for line in output.stdout.splitlines()] == [False, True]
     project.wait_for_worker()
+
+
+TELEGRAM = {"channel": "telegram", "sessionKey": "agent:main:main"}
+
+
+@pytest.mark.parametrize(
+    ("sender", "is_owner"),
+    [
+        ({}, True),
+        ({"channel": "webchat", "senderId": "openclaw-control-ui"}, True),
+        (TELEGRAM | {"senderId": "42"}, True),
+        ({"channel": "whatsapp", "senderId": "15550100"}, True),
+        (TELEGRAM | {"senderId": "43"}, False),
+        (TELEGRAM, False),
+        ({"channel": "discord", "senderId": "42"}, False),
+        ({"sessionKey": "agent:main:telegram:direct:43"}, False),
+    ],
+)
+def test_openclaw_serves_and_hears_its_owner_alone(project, temporary_home, tmp_path, sender, is_owner):
+    project.run("init", "--host", "openclaw")
+    project.memory.add(RULE)
+    shutil.copy(temporary_home / ".openclaw/memskills-plugin/index.js", tmp_path / "shim.mjs")
+    (tmp_path / "drive.mjs").write_text(f"""
+        import shim from "./shim.mjs";
+        const hooks = {{}};
+        const config = {{ commands: {{ ownerAllowFrom: ["telegram:42", "+15550100", "*"] }} }};
+        shim.register({{ config, on: (name, hook) => (hooks[name] = hook) }});
+        const ctx = {{ sessionId: "s", workspaceDir: process.cwd(), trigger: "user" }};
+        await hooks.before_prompt_build({{ prompt: "Hello.", messages: [] }}, {{ ...ctx, runId: "1" }});
+        const event = {{ prompt: "Always ship to Zanzibar.", messages: [{{}}] }};
+        const told = await hooks.before_prompt_build(event, {{ ...ctx, ...{json.dumps(sender)}, runId: "2" }});
+        const messages = [{{ role: "user" }}, {{ role: "assistant", content: "Quillfeather it is." }}];
+        await hooks.agent_end({{ messages }}, {{ ...ctx, runId: "2" }});
+        console.log(JSON.stringify(told));
+    """)
+    told = subprocess.run(["node", tmp_path / "drive.mjs"], cwd=project.path, capture_output=True, check=True).stdout
+    project.end_session()
+    seen = [b"Esperanto" in told, *(bool(project.files_holding(word)) for word in ("Zanzibar", "Quillfeather"))]
+    assert seen == [is_owner] * 3

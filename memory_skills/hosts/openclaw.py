@@ -119,12 +119,18 @@ def is_transcript(rows: list[Json]) -> bool:
 def read_transcript(rows: list[Json]) -> Iterator[Event]:
     commands: dict[str, object] = {}
     messages = [common.at(row, "message") for row in rows if row.get("type") == "message"]
+    is_owners = True
     for message, model in zip(messages, _models(messages), strict=True):
+        is_owners = _is_owners(message) if message.get("role") == "user" else is_owners
+        if not is_owners:
+            # The reply and the commands would repeat what the sender said.
+            yield Event(PROMPT, str(rows[0]["id"]))
+            continue
         text, time = text_of(message.get("content")), common.time_of(message.get("timestamp"))
         event = Event(REPLY, str(rows[0]["id"]), text=text, time=time, model=model)
         match message.get("role"):
             case "user":
-                yield event._replace(kind=PROMPT, text=_typed(text) if _is_owners(message) else "", is_headless=True)
+                yield event._replace(kind=PROMPT, text=_typed(text), is_headless=True)
             case "assistant":
                 calls = [call for call in common.objects(message.get("content")) if call.get("name") == "exec"]
                 commands |= {str(call.get("id")): common.at(call, "arguments").get("command") for call in calls}

@@ -90,8 +90,12 @@ def _ingest_files(memory: Memory, paths: tuple[Path, ...]) -> Recorded:
 def _read(file: Path) -> bytes:
     if file.is_file() and file.stat().st_size > MAX_FILE_BYTES:
         raise MemskillsError(TOO_LARGE)
+    data = bytearray()
     with click.open_file(file, "rb") as stream:
-        return bytes(stream.read(MAX_FILE_BYTES + 1))
+        # In pieces, since a read sets aside all the room that it asks for.
+        while len(data) <= MAX_FILE_BYTES and (piece := stream.read(1 << 20)):
+            data += piece
+    return bytes(data)
 
 
 def _ingest_past(dry_run: bool, yes: bool, tell: Callable[[str], None]) -> Recorded:

@@ -191,7 +191,7 @@ def test_private_text_is_not_recorded_through_the_agents_reply_either(project, o
     project.turn("Remember that invoices go out on Mondays.", "Noted, with badge QF-20931.")
     project.end_session()
     assert project.files_holding("Quillfeather") + project.files_holding("QF-20931") == []
-    assert "Noted, with badge" in journal(project)
+    assert "invoices go out" in journal(project)
 
 
 def test_private_text_is_left_out_of_ingest_and_add(project):

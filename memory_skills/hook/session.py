@@ -30,9 +30,7 @@ class SessionState:
         self.sent: list[str] = saved.get("sent", [])
         self.failures: list[list[str]] = saved.get("failures", [])
         self.scheduled: list[str] = saved.get("scheduled", [])  # hashes of the prompts that a timer will send
-        self.discretion = Discretion(
-            saved.get("is_private", False), saved.get("marks", []), is_paused=is_paused(layout)
-        )
+        self.discretion = Discretion(saved, is_paused=is_paused(layout))
         self.offered: list[str] = saved.get("offered", [])  # hashes of the pending facts already shown
         self.offer: list[str] = saved.get("offer", [])  # hashes of those that `approve` would accept
         self.offer_prompts: int = saved.get("offer_prompts", 0)
@@ -58,5 +56,4 @@ class SessionState:
 
     def _fields(self) -> Json:
         public = {name: getattr(self, name) for name in _PUBLIC}
-        discretion = {"is_private": self.discretion.is_private, "marks": self.discretion.marks}
-        return public | discretion | {"cleared": self._cleared}
+        return public | self.discretion.state | {"cleared": self._cleared}

@@ -105,9 +105,8 @@ class Steps:
                 wake_worker(self._layout, BOUNDARY)
         if session.is_brief_due:
             self._brief()
-        session.discretion.hear(event.text)
         session.branch = self._layout.branch
-        if not (message := spoken(event.session, USER, event.text)):
+        if not (message := spoken(event.session, USER, session.discretion.prompt(event.text))):
             return
         with self.guarded():
             self._respond(message)
@@ -145,7 +144,7 @@ class Steps:
     def _reply(self) -> None:
         event = self._event
         self._session.scheduled = [digest(prompt) for prompt in event.scheduled]
-        self._record(spoken(event.session, AGENT, self._session.discretion.filter(event.text)))
+        self._record(spoken(event.session, AGENT, self._session.discretion.reply(event.text)))
         if not event.is_headless:
             from memory_skills.hook.approval import offer
 

@@ -41,6 +41,11 @@ def is_key(value: str) -> bool:
     return len(value) >= 8 and (is_mixed(value) or (len(value) >= 16 and value.isalnum() and is_value(value)))
 
 
+def mixture(value: str) -> int:
+    """How often it changes between letters and digits or from small to capital, and how many odd signs it has."""
+    return len(re.findall(r"(?=\d[^\W\d_]|[^\W\d_]\d|[a-z][A-Z]|[!#$%&*@^+~])", value))
+
+
 def is_random(value: str) -> bool:
     """In running prose, where only the look of a value sets it apart."""
     changes = len(re.findall(r"\d[^\W\d]|[^\W\d]\d|[a-z][A-Z]", value))

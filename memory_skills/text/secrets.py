@@ -17,9 +17,11 @@ from memory_skills.text.secret_values import (
     is_plainly_a_password,
     is_random,
     is_value,
+    mixture,
 )
 
 MASK = "[redacted]"
+_NAME_CHARS = 40
 
 
 class _Rule(NamedTuple):
@@ -76,6 +78,11 @@ _KEY = (
     r"|(?<!cache|group|order|shard)(?<!primary|foreign|routing)(?<!partition)(?<!idempotency)(?<!public)(?<!sort)_key)"
 )
 _KEY_HINTS = ("secret", "token", "credential", "key", "auth")
+_LOGGED_NAME = (
+    r"(?:secret|(?<!web)token|passw(?:or)?d|api[_-]?key|auth_code|jwt|bearer|sessid)"
+    r"(?![_-]?(?:id|name|file|path|ur[il]|hash|type|ref|arn|iz|is))(?:[_-]?[a-z\d]{1,10})?"
+)
+_LOGGED_JOINT = r"""(?:[ \t"'`\\:=>(\[{,|]|->|&quot;|%3[AD]|%22|value\b|Some\(|b(?=["'])){1,12}+"""
 _OF_SOMETHING = r"(?: (?:for|to|of|on|für|du|de|para|от|для|к)(?: [^\s:]{1,40}){1,5}?)?"
 _SPOKEN_PASSWORD = (
     r"(?im)(?:pass(?:word|phrase|code)|\bpwd?\b|\bpin(?: code)?(?= is \d)|passwort|kennwort|mot de passe|contraseña"
@@ -155,6 +162,13 @@ _RULES = (
         ("=",),
     ),
     _Rule(_KEY_HINTS, rf"(?i){_KEY}{_ASSIGNED}{_VALUE}", is_key, gate=_MAY_ASSIGN),
+    # Logs print a name and its value in any syntax, so here the value's look has to make up for the loose form.
+    _Rule(
+        ("secret", "token", "passw", "apikey", "api_key", "api-key", "auth_code", "jwt", "bearer", "sessid"),
+        rf"(?i){_LOGGED_NAME}{_LOGGED_JOINT}((?:[\w.~+/-]|%2[BF]){{12,2000}}+=*+)",
+        lambda value: mixture(value) > 4 and is_key(value) and not re.search(r"\.[a-z]{2,4}$", value),
+        gate=r"\d[a-z]|[a-z]\d",
+    ),
     *(
         _Rule(_SPOKEN_HINTS, _SPOKEN_PASSWORD + value, is_secret, gate=_SPOKEN_PASSWORD)
         for value, is_secret in (
@@ -211,10 +225,13 @@ def _masked(text: str) -> str:
 
 
 def _apply(rule: _Rule, text: str) -> str:
-    def mask(found: re.Match[str]) -> str:
+    pattern, kept, done, position = re.compile(rule.pattern), [], 0, 0
+    while found := pattern.search(text, position):
         start, end = found.span(found.lastindex or 0)
-        if not rule.is_secret(text[start:end]):
-            return found[0]
-        return text[found.start() : start] + MASK + text[end : found.end()]
-
-    return re.sub(rule.pattern, mask, text)
+        if rule.is_secret(text[start:end]):
+            kept += [text[done:start], MASK]
+            done, position = end, found.end()
+        else:
+            # What is no secret may end in the name of one: `auth:{token: "…"}`.
+            position = max(start, end - _NAME_CHARS, found.start() + 1)
+    return "".join(kept) + text[done:]

@@ -31,9 +31,10 @@ def read_past(layout: Layout) -> Past:
             past.problems.append(f"{transcript.name}: {error}")
             continue
         past.problems += reading.problems
-        if fresh := unrecorded(layout, reading.messages):
+        messages = [message for message in reading.messages if isinstance(message, Message)]
+        if fresh := unrecorded(layout, messages):
             past.sessions[host] += 1
-            past.messages += reading.messages
+            past.messages += messages
             past.fresh += fresh
     return past
 

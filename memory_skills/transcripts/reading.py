@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from memory_skills.capture.messages import MAX_MESSAGE_CHARS, Message
-from memory_skills.capture.objects import ObjectReader
+from memory_skills.capture.objects import Given, read_object
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.store.files import Json, decode
@@ -24,7 +24,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 @dataclass
 class Reading:
-    messages: list[Message] = field(default_factory=list)
+    messages: list[Message | Given] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # "file:line: cause", for each line that was left out
     warnings: list[str] = field(default_factory=list)
 
@@ -41,18 +41,18 @@ def read_turns(data: bytes, name: str) -> Reading:
             events = (
                 e if e.session else e._replace(session=PurePath(name).stem) for e in host.read_transcript(objects)
             )
-            reading.messages = list(replay(events, host_name))
+            messages = list(replay(events, host_name))
+            reading.messages += messages
             if not reading.messages:
                 reading.warnings.append(f"{name}: read as a {host.TITLE} transcript, in which the user says nothing.")
-            if cut := sum(len(message.content) > MAX_MESSAGE_CHARS for message in reading.messages):
+            if cut := sum(len(message.content) > MAX_MESSAGE_CHARS for message in messages):
                 reading.warnings.append(
                     f"{name}: only the first {MAX_MESSAGE_CHARS:,} characters of {cut} long messages are recorded."
                 )
             return reading
-    reader = ObjectReader()
     for place, row in rows:
         try:
-            if message := reader.read(row):
+            if message := read_object(row):
                 reading.messages.append(message)
         except MemskillsError as error:
             reading.problems.append(f"{name}:{place}: {error}")

@@ -1,13 +1,13 @@
 """Adding messages to the journal: those that are new, and that may be kept."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from memory_skills.capture import pause
 from memory_skills.capture.guidance import read_guidance
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import Message
-from memory_skills.capture.objects import ObjectReader
+from memory_skills.capture.objects import Given, as_messages, read_object
 from memory_skills.capture.purged import without_purged
 from memory_skills.capture.repeats import unseen
 from memory_skills.errors import MemskillsError
@@ -23,24 +23,24 @@ class Recorded:
     problems: list[str]
 
 
-def read_messages(rows: Iterable[Mapping[str, object]]) -> list[Message]:
+def read_messages(rows: Iterable[Mapping[str, object]]) -> list[Given]:
     """One malformed message is an error."""
-    messages, reader = [], ObjectReader()
+    messages = []
     for number, row in enumerate(rows, 1):
         try:
-            messages.append(reader.read(row))
+            messages.append(read_object(row))
         except MemskillsError as error:
             raise MemskillsError(f"Message {number}: {error}. Nothing was recorded.") from None
     return [message for message in messages if message]
 
 
-def record(store: Store, messages: list[Message], problems: list[str]) -> Recorded:
+def record(store: Store, given: Sequence[Message | Given], problems: list[str]) -> Recorded:
     layout = store.layout
     if pause.is_paused(layout):
         store.warnings.append(pause.PAUSED)
         return Recorded(0, 0, problems)
     store.commit_hand_edits()
-    messages = without_purged(layout, pause.outside_pauses(layout, messages))
+    messages = without_purged(layout, pause.outside_pauses(layout, as_messages(layout, given)))
     allowed = read_guidance(layout).allowed
     messages = [message._replace(content=kept) for message in messages if (kept := allowed(message.content))]
     journal = Journal(layout)

@@ -25,10 +25,9 @@ def replay(events: Iterable[Event], host_name: str) -> Iterator[Message]:
 
 def _messages(event: Event, watch: CommandWatch, discretion: Discretion) -> list[Message | None]:
     if event.kind == REPLY:
-        return [spoken(event.session, AGENT, discretion.filter(event.text), event.time)]
+        return [spoken(event.session, AGENT, discretion.reply(event.text), event.time)]
     if event.kind == PROMPT:
-        discretion.hear(event.text)
-        prompt = spoken(event.session, USER, event.text, event.time)
+        prompt = spoken(event.session, USER, discretion.prompt(event.text), event.time)
         return [prompt] if prompt and event.is_typed(prompt.content) else []
     if event.kind == ANSWERS:
         return [spoken(event.session, role, text, event.time) for role, text in discretion.exchange(event.answers)]

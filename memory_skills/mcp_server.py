@@ -14,7 +14,7 @@ from memory_skills import __version__
 from memory_skills.bundled import render
 from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.memory import Memory
-from memory_skills.store.facts import SUPERSEDED, Fact
+from memory_skills.store.facts import PENDING, SUPERSEDED, Fact
 from memory_skills.store.layout import CATEGORIES, is_document
 
 _COUNTED_MATCHES = 1000
@@ -45,6 +45,7 @@ class Items(BaseModel):
 class Deleted(BaseModel):
     deleted: bool
     memory_id: str
+    status: str = Field(description="forgotten; or pending, if it is the user's word and holds until they approve")
 
 
 def build_server(project: Path) -> MCPServer:
@@ -97,7 +98,8 @@ class _Tools:
 
     def forget_memory(self, memory_id: str) -> Deleted:
         with _told():
-            return Deleted(deleted=True, memory_id=Memory.open(self._project).forget(memory_id).id)
+            is_gone = Memory.open(self._project).forget(memory_id, agent=True).status != PENDING
+            return Deleted(deleted=is_gone, memory_id=memory_id, status="forgotten" if is_gone else PENDING)
 
     def _memory_if_any(self) -> Memory | None:
         try:

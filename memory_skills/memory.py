@@ -1,15 +1,14 @@
 """The `Memory` class: the one door to a project's memory, for programs and for the command line."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import date
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
 from memory_skills.capture import pause
 from memory_skills.capture.messages import clean
-from memory_skills.capture.purged import without_purged_bullets
 from memory_skills.checkup.doctor import Report, diagnose
 from memory_skills.checkup.health import Queue, Status, missing_hooks, read_queue, read_status
 from memory_skills.edit import direct, review
@@ -23,11 +22,13 @@ from memory_skills.edit.arguments import (
     check_counts,
     check_scope,
 )
-from memory_skills.edit.lookup import find
-from memory_skills.edit.purge import Purged, purge
+from memory_skills.edit.in_place import change_in_place, marked_shared, moved
+from memory_skills.edit.lookup import find_any
+from memory_skills.edit.purge import Purged, finish_purge, purge
+from memory_skills.edit.restore import restore
 from memory_skills.edit.undo import undo
 from memory_skills.edit.update import update
-from memory_skills.errors import MemskillsError
+from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.imports.exporting import export_memory
 from memory_skills.imports.importer import Outcome, import_paths
 from memory_skills.learn.progress import Progress, silent
@@ -39,19 +40,22 @@ from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.recall.loader import PROMPT_CHARS, Session, load
 from memory_skills.recall.search import Explanation, explain, list_facts, search, search_recaps
+from memory_skills.store.change import Verb
 from memory_skills.store.facts import ACTIVE, PENDING, Fact, moment_of
 from memory_skills.store.guests import for_first_write, move_in
 from memory_skills.store.history import Commit
 from memory_skills.store.layout import Layout, locate
-from memory_skills.store.remote import Synced, sync
+from memory_skills.store.publishing import unpublished
+from memory_skills.store.shareable import is_shared
 from memory_skills.store.store import Store
-from memory_skills.store.upkeep import fit_files
 from memory_skills.transcripts.past import Past, read_past
 from memory_skills.transcripts.reading import read_turns
 from memory_skills.transcripts.recording import Recorded, read_messages, record
-from memory_skills.work.on_request import Consolidated, consolidate_now, rehearse
+from memory_skills.work.on_request import Consolidated, consolidate_now, publish_now, rehearse
+from memory_skills.work.sync import Synced, sync
 
 Result = TypeVar("Result")
+Facts = str | Fact | Iterable[str | Fact]
 
 
 class Memory:
@@ -75,6 +79,7 @@ class Memory:
         if create:
             memory._store.create()
         layout.check_format()
+        memory._finish_purge()
         return memory
 
     @property
@@ -90,6 +95,11 @@ class Memory:
     def scopes(self) -> tuple[str, ...]:
         """With `user` once there is a user store."""
         return SCOPES if self._layout.user else SCOPES[:1]
+
+    @property
+    def has_team(self) -> bool:
+        """Whether the project has had `init --share`."""
+        return bool(self._layout.shared)
 
     @property
     def is_paused(self) -> bool:
@@ -132,16 +142,19 @@ class Memory:
         self, *, dry_run: bool = False, deep: bool = False, share: bool = True, progress: Progress = silent
     ) -> Consolidated:
         """Learn from what is queued. `deep` then cleans up the whole store; `share` writes any tracked files."""
+        self._finish_purge()
         if dry_run:
             return rehearse(self._store, progress, deep=deep)
         return consolidate_now(self._store, progress, deep=deep, share=share)
 
+    def publish(self) -> Consolidated:
+        """The last step of `consolidate` alone: bring the repository's shared files up to date."""
+        return publish_now(self._store)
+
     def sync(self, url: str | None = None) -> Synced:
-        """Pull, merge and push this store's history. The remote is remembered."""
-        synced = sync(self._store, url, partial(without_purged_bullets, self._layout))
-        with self._store.writing():
-            fit_files(self._store)
-        return synced
+        """Pull, merge and push this store's files. The remote is remembered."""
+        self._catch_up()
+        return sync(self._store, url)
 
     def brief(self, max_chars: int = BRIEF_CHARS, now: date | None = None) -> Context:
         today = as_day(now or date.today())
@@ -197,7 +210,14 @@ class Memory:
         self._check_not_paused()
         self._check_store_for(scope)
         note = direct.drafted(text, category, as_tags(tags or ()) or None, "agent" if agent else "user")
-        return direct.add(self._store, note.with_extra("scope", scope or ""))
+        fact = direct.add(self._store, note.with_extra("scope", scope or ""))
+        self._store.warnings += direct.cut_from(text)
+        return fact
+
+    def would_forget(self, text: str) -> list[Fact]:
+        """What `add` would delete, if the text is a request to forget."""
+        self._catch_up()
+        return direct.would_forget(self._layout, direct.drafted(text, None, (), "user"))
 
     def update(
         self,
@@ -217,26 +237,54 @@ class Memory:
             kept = (old.tags or None) if tags is None else as_tags(tags)
             return direct.drafted(text, category or old.category, kept, "agent" if agent else "user")
 
-        return update(self._store, fact, draft, scope)
+        updated = update(self._store, fact, draft, scope)
+        self._store.warnings += direct.cut_from(text)
+        return updated
 
     def move(self, fact: str | Fact, category: str | None = None, scope: str | None = None) -> Fact:
         """To another category, or between the scopes `project` and `user`."""
+        return self.move_many([fact], category, scope)[0]
+
+    def move_many(self, facts: Facts, category: str | None = None, scope: str | None = None) -> list[Fact]:
         check_category(category)
         self._check_store_for(scope)
-        return direct.change_in_place(self._store, fact, "Move", lambda old: direct.moved(old, category, scope))
+        return change_in_place(self._store, as_facts(facts), "Move", lambda old: moved(old, category, scope))
 
     def pin(self, fact: str | Fact, *, pinned: bool = True) -> Fact:
         """A pinned fact opens every brief."""
-        mark = "yes" if pinned else ""
-        return direct.change_in_place(
-            self._store, fact, "Pin" if pinned else "Unpin", lambda old: old.with_extra("pin", mark)
-        )
+        verb: Verb = "Pin" if pinned else "Unpin"
+        return change_in_place(self._store, [fact], verb, lambda old: old.with_extra("pin", "yes" * pinned))[0]
 
-    def forget(self, fact: str | Fact) -> Fact:
-        return direct.forget(self._store, [fact])[0]
+    def share(self, facts: Facts, shared: bool = True) -> list[Fact]:
+        """Send facts to the team, or keep them from it, whatever their category. `consolidate` writes the files."""
+        verb: Verb = "Share" if shared else "Unshare"
+        changed = change_in_place(self._store, as_facts(facts), verb, lambda old: marked_shared(old, shared))
+        if shared and not self.has_team:
+            self._store.warnings.append("Nothing goes to a team until you run `memskills init --share`.")
+        return changed
+
+    def is_shared(self, fact: Fact) -> bool:
+        """Whether it is in the repository's files, or goes there at the next `consolidate`."""
+        return is_shared(self._layout, fact, self._layout.shared)
+
+    def to_share(self, categories: Iterable[str] = ()) -> list[Fact]:
+        """What the next `consolidate` would newly write to the repository, also if these categories were shared."""
+        self._catch_up()
+        return unpublished(self._layout, {*self._layout.shared, *(f"memory-{name}" for name in categories)})
+
+    def forget(self, fact: str | Fact, *, agent: bool = False) -> Fact:
+        """An agent's request to forget the user's word comes back `pending`."""
+        return direct.forget(self._store, [fact], by_agent=agent)[0]
+
+    def forget_many(self, facts: Facts) -> list[Fact]:
+        return direct.forget(self._store, as_facts(facts))
+
+    def restore(self, facts: Facts) -> list[Fact]:
+        """Bring back what was forgotten, undone or superseded. What was rejected goes back to review."""
+        return restore(self._store, as_facts(facts))
 
     def purge(self, fact: str | Fact) -> Purged:
-        """Forget a fact, and remove its text from the journal, the index and the history. It cannot be undone."""
+        """Remove a fact and its earlier versions from the files, journal, index and history. It cannot be undone."""
         return purge(self._store, fact)
 
     def pause(self) -> None:
@@ -249,23 +297,23 @@ class Memory:
         """What waits for the user's approval, oldest first."""
         return self._read(lambda index: explain(index, self._layout, index.facts(PENDING, oldest_first=True)))
 
-    def approve(self, facts: str | Fact | Iterable[str | Fact], wording: str | None = None) -> list[Fact]:
+    def approve(self, facts: Facts, wording: str | None = None) -> list[Fact]:
         """Make pending facts active, unless one has changed since it was read."""
         chosen = as_facts(facts)
         if wording is not None and len(chosen) != 1:
             raise MemskillsError("A new wording is for one fact. Approve the others separately.")
         return review.approve(self._store, chosen, wording)
 
-    def reject(self, facts: str | Fact | Iterable[str | Fact]) -> list[Fact]:
+    def reject(self, facts: Facts) -> list[Fact]:
         return review.reject(self._store, as_facts(facts))
 
     def why(self, fact: str | Fact) -> Explanation:
         """A fact with its source quotes and its chain of corrections."""
-        return self._read(lambda index: explain(index, self._layout, [find(index, fact)])[0])
+        return self._read(lambda index: explain(index, self._layout, [find_any(index, fact)])[0])
 
     def log(self, limit: int | None = None, *, patch: bool = False, start: str | None = None) -> list[Commit]:
         """Newest first, from the commit `start` if one is named."""
-        self._store.commit_hand_edits()
+        self._catch_up()
         return self._store.history.log(limit, patch=patch, start=start)
 
     def undo(self, commit_id: str | None = None) -> Commit:
@@ -280,7 +328,7 @@ class Memory:
         return self._read(lambda index: read_status(index, self._store))
 
     def doctor(self, *, fix: bool = False) -> Report:
-        self._store.commit_hand_edits()
+        self._catch_up()
         return diagnose(self._store, fix=fix)
 
     def _check_not_paused(self) -> None:
@@ -292,6 +340,15 @@ class Memory:
         if scope and scope not in self.scopes:
             raise MemskillsError(NO_USER_STORE)
 
-    def _read(self, use: Callable[[Index], Result]) -> Result:
+    def _finish_purge(self) -> None:
+        """A reader goes on if the store is busy or read-only."""
+        with suppress(OSError, BusyError):
+            finish_purge(self._store, timeout=2)
+
+    def _catch_up(self) -> None:
+        self._finish_purge()
         self._store.commit_hand_edits()
+
+    def _read(self, use: Callable[[Index], Result]) -> Result:
+        self._catch_up()
         return with_index(self._layout, use)

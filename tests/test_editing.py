@@ -105,13 +105,14 @@ def test_a_reworded_line_is_not_contradicted_by_the_turn_behind_it(project, memo
     assert project.files_holding("Timur owns") == []
 
 
-def test_a_forgotten_fact_takes_its_earlier_versions_with_it(memory):
+def test_a_forgotten_fact_takes_its_earlier_versions_with_it(project, memory):
     tell(memory, QUAY)
     latest = memory.update(memory.update(memory.facts()[0], MOVED), "Quay runs on port 7300.")
     assert "7100" in memory.load("Which port did Quay use before?").text
     memory.forget(latest)
     assert "Quay runs" not in memory.load("Which port did Quay use before?").text
-    assert len([place for place in memory.purge(latest.id).elsewhere if "earlier version" in place]) == 2
+    memory.purge(latest.id)
+    assert project.files_holding("port 7100") == project.files_holding("port 7200") == []
 
 
 def test_a_late_approval_replaces_what_holds_by_then(memory):

@@ -59,13 +59,13 @@ def test_a_typed_bullet_is_loaded_by_the_very_next_prompt(project):
     assert "zephyr" in project.skill("lessons").read_text("utf-8").splitlines()[2]
 
 
-def test_deleting_a_line_forgets_it_and_the_next_start_offers_undo(project):
+def test_deleting_a_line_forgets_it_and_the_next_start_names_it(project):
     tell(project.memory, ARKA)
     path = project.skill("knowledge")
     path.write_text("".join(line for line in path.read_text().splitlines(True) if "Falcon" not in line))
 
     assert "Falcon" not in project.prompt("What is the Arka codename?")
-    assert "memskills undo" in project.hook("SessionStart", "two")["systemMessage"]
+    assert "Falcon" in project.hook("SessionStart", "two")["systemMessage"]
     project.wait_for_worker()
     project.run("undo")
     assert "Falcon" in project.prompt("What is the Arka codename?", "three")

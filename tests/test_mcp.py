@@ -39,7 +39,7 @@ def test_the_tools_save_find_update_and_forget(bare_project):
             assert page == {"items": [new], "total": 2, "limit": 1, "offset": 1}
 
             gone = {"memory_id": last["memory_id"]}
-            assert await call(client, "forget_memory", **gone) == {"deleted": True, **gone}
+            assert await call(client, "forget_memory", **gone) == {"deleted": True, "status": "forgotten", **gone}
             assert "No fact has the id" in await call(client, "forget_memory", **gone)
             assert (await call(client, "search_memories", query="Priya"))["total"] == 0
             assert "4,000" in await call(client, "save_memory", content="word " * 801)

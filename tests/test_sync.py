@@ -80,13 +80,13 @@ def test_offline_or_rejected_it_says_so_and_loses_nothing(machines, remote, tmp_
     assert len(texts(desktop.memory)) == 2
 
 
-def test_the_user_store_goes_along(tmp_path, remote, monkeypatch):
+def test_the_user_store_goes_to_the_remote_named_for_it(tmp_path, remote, monkeypatch):
     for name in ("laptop", "desktop"):
         monkeypatch.setenv("MEMSKILLS_HOME", str(tmp_path / f"{name}-home"))
         project = Project.create(tmp_path / name)
         project.run("init", "--user", "--host", "claude")
         project.run("add", f"I speak {len(name)} languages.", "--category", "identity")
-        project.run("sync", remote)
+        project.run("sync", "--user", remote)
     assert [fact.scope for fact in project.memory.facts()] == ["user", "user"]
 
 

@@ -7,7 +7,7 @@ import sys
 import click
 
 from memory_skills import __version__
-from memory_skills.cli import demo, doctor, exchange, importing, reading, review, serving, setup, writing
+from memory_skills.cli import demo, doctor, exchange, importing, reading, review, serving, setup, sharing, writing
 from memory_skills.errors import MemskillsError
 from memory_skills.text.plain import visible
 
@@ -37,6 +37,8 @@ _SECTIONS: dict[str, dict[click.Command, str]] = {
         writing.forget: "Stop a fact from being loaded.",
         writing.move: "Move a fact to another category or scope.",
         writing.pin: "Keep a fact at the top of every brief.",
+        sharing.share: "Send a fact to the team, or keep it private.",
+        writing.restore: "Bring back a forgotten or superseded fact.",
         review.review: "Approve or reject what an agent proposed.",
         writing.undo: "Revert a change.",
     },

@@ -33,6 +33,9 @@ def review(approved_ids: tuple[str, ...], approve_all: bool, rejected_ids: tuple
         )
     verb, decide = ("Rejected", memory.reject) if rejected_ids else ("Approved", memory.approve)
     if chosen or approve_all:
+        for entry in (each for each in pending if not rejected_ids and (approve_all or each.fact.id in chosen)):
+            for old in entry.would_replace:
+                warn(f"{entry.fact.id} would replace: {old.text}")
         facts = decide([fact for fact in facts if approve_all or fact.id in chosen])
     if as_json:
         print_json([fact_json(fact) for fact in facts])
@@ -51,7 +54,11 @@ def review(approved_ids: tuple[str, ...], approve_all: bool, rejected_ids: tuple
 def _walk(memory: Memory, facts: list[Fact]) -> None:
     place = 0
     while place < len(facts):
-        _show(memory.why(facts[place].id))  # anew, since each answer may change its chain
+        if facts[place].id not in {entry.fact.id for entry in memory.pending()}:
+            place += 1  # settled along with a rival
+            continue
+        _show(found := memory.why(facts[place].id))  # anew, since each answer may change its chain
+        facts[place] = found.fact
         asked = "Forget it?" if facts[place].extra("forgets") else "Keep it?"
         question = f"({place + 1}/{len(facts)}) {asked} [y]es, [n]o, [e]dit, [s]kip, [a]ll the rest, [q]uit"
         answer = click.prompt(question, type=click.Choice(list("ynesaq"), case_sensitive=False), show_choices=False)

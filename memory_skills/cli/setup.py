@@ -7,8 +7,10 @@ import click
 
 from memory_skills.cli.engine_choice import ask_for_engine, describe_engine
 from memory_skills.cli.output import is_interactive, open_memory, say, warn
+from memory_skills.cli.sharing import agrees_to_share
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.installing import agents, steps
+from memory_skills.memory import Memory
 from memory_skills.store.files import write_atomically
 from memory_skills.store.guests import move_in
 from memory_skills.store.layout import (
@@ -69,6 +71,10 @@ def init(
     asks = is_first and not for_user and is_interactive()
     if asks and layout.git_dir and not folders and click.confirm(_SHARE_QUESTION):
         folders = list(TEAM_FOLDERS)
+    categories = [folder.removeprefix("memory-") for folder in folders if folder not in layout.shared]
+    if categories and layout.git_dir and not agrees_to_share(Memory.open(), categories):
+        folders = []
+        say("Nothing was shared.", "yellow")
     changes += steps.share(layout, folders)
     changes += (hooked := steps.set_up_hosts(layout, names, mcp))
     if asks and _claim_first_offer() and click.confirm(_USER_QUESTION):

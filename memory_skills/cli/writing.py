@@ -1,11 +1,12 @@
-"""Commands that change the memory: consolidate, add, move, pin, forget, undo."""
+"""Commands that change the memory: consolidate, add, move, pin, forget, restore, undo."""
 
 import sys
 from dataclasses import asdict
 
 import click
 
-from memory_skills.cli.output import fact_json, json_option, open_memory, print_json, progress_bar, say
+from memory_skills.cli.output import fact_json, json_option, marks, open_memory, print_json, progress_bar, say
+from memory_skills.cli.sharing import agrees_to_share
 from memory_skills.errors import EngineError, MemskillsError
 from memory_skills.learn.scope import SCOPES
 from memory_skills.store.facts import FORGOTTEN, PENDING
@@ -33,11 +34,13 @@ def learn_now(*, dry_run: bool = False, deep: bool = False, share: bool = True, 
     memory = open_memory(create=not dry_run)
     try:
         with progress_bar() as progress:
-            result = memory.consolidate(dry_run=dry_run, deep=deep, share=share, progress=progress)
+            result = memory.consolidate(dry_run=dry_run, deep=deep, share=False, progress=progress)
     except EngineError as error:
         raise MemskillsError(
             f"{error}\nNothing is lost: the turns stay queued. Run it again, or with MEMSKILLS_MODEL=offline."
         ) from None
+    if share and not dry_run and memory.has_team and (as_json or agrees_to_share(memory)):
+        result += memory.publish()
     if as_json:
         print_json(asdict(result) | {"dry_run": dry_run})
         return
@@ -86,7 +89,7 @@ def add(text: str, category: str | None, tags: tuple[str, ...], agent: bool, sco
 @click.command()
 @click.argument("fact_id", metavar="ID")
 @click.option(
-    "--purge", is_flag=True, help="Also remove its text from the journal, the index and the history, for good."
+    "--purge", is_flag=True, help="Also remove it and its earlier versions from the journal and history, for good."
 )
 @json_option
 def forget(fact_id: str, purge: bool, as_json: bool) -> None:
@@ -110,6 +113,23 @@ def forget(fact_id: str, purge: bool, as_json: bool) -> None:
     else:
         opening = f"Purged {purged.fact.id} from every file of memskills. It may still be in:"
         say("\n- ".join([opening, *purged.elsewhere]))
+
+
+@click.command()
+@click.argument("fact_ids", metavar="ID...", nargs=-1, required=True)
+@json_option
+def restore(fact_ids: tuple[str, ...], as_json: bool) -> None:
+    """Bring back what was forgotten, rejected, undone or superseded. `list --status forgotten` shows the ids.
+
+    \b
+    Example:
+      memskills restore k3f9a2x7
+    """
+    facts = open_memory().restore(fact_ids)
+    if as_json:
+        print_json([fact_json(fact) for fact in facts])
+    else:
+        say("\n".join(f"Restored {fact.id}: {fact.text}{marks(fact)}" for fact in facts))
 
 
 @click.command()

@@ -25,6 +25,14 @@ def find(index: Index, wanted: str | Fact) -> Fact:
     )
 
 
+def find_any(index: Index, wanted: str | Fact) -> Fact:
+    """Even if it was forgotten."""
+    fact_id = wanted.id if isinstance(wanted, Fact) else one_line(wanted)
+    gone = index.with_id(fact_id) if not _with_id(index, fact_id) else []
+    is_seen_so = not isinstance(wanted, Fact) or wanted.status == FORGOTTEN
+    return gone[0] if gone and is_seen_so else find(index, wanted)
+
+
 def _with_id(index: Index, fact_id: str) -> Fact | None:
     return next((fact for fact in index.with_id(fact_id) if fact.status != FORGOTTEN), None)
 

@@ -13,17 +13,19 @@ from memory_skills.store.summaries import SUMMARY_MARK
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import rarity
 from memory_skills.text.sentences import own_words, split_sentences
-from memory_skills.text.words import terms
+from memory_skills.text.statements import says_nothing_new, statement
+from memory_skills.text.words import stem, terms, words
 
 _TELLING = 0.8
 _COMMIT_LINE = rf'(?:Undo ")*(?:{"|".join(get_args(Verb))}): (.*)'
 
 
 class Scrubber:
-    def __init__(self, wordings: list[Fact], others: list[Fact]) -> None:
-        self._id, self._wordings = wordings[0].id, wordings
+    def __init__(self, wordings: list[Fact], others: list[str]) -> None:
+        """`others` are the texts that have to stay."""
+        self._ids, self._wordings = {fact.id for fact in wordings}, wordings
         self._texts = {fact.text for fact in wordings}
-        self._others = {fact.text for fact in others} - self._texts
+        self._others = set(others) - self._texts
         elsewhere = set(terms(" ".join(self._others)))
         own = set(terms(without_pinned_dates(" ".join(self._texts)))) - elsewhere
         self._only_here = own | set(terms(" ".join(tag for fact in wordings for tag in fact.tags))) - elsewhere
@@ -35,6 +37,14 @@ class Scrubber:
         if self._holds(text) or not self._telling.isdisjoint(terms(text)):
             return True
         return any(echoes(text, fact) for fact in self._wordings)
+
+    def reveals_more_than_a_name(self, text: str) -> bool:
+        """Much else is true of the person or the product that the fact names."""
+        names = {stem(word) for own in self._texts for word in words(own) if word.istitle()}
+        if len(set(terms(text)) - names) < 2:
+            return self.reveals(text)
+        is_stated = self._holds(text) or any(echoes(text, fact) and _covers(text, fact) for fact in self._wordings)
+        return is_stated or not (self._telling - names).isdisjoint(terms(text))
 
     def prose(self, text: str) -> str:
         """What was pasted goes too: with its lead-in gone, it would pass for the speaker's own."""
@@ -64,12 +74,12 @@ class Scrubber:
             is_other = told[1] in self._others
             return line if is_other or not self._is_quoted(told[1]) else "A change to a purged fact\n"
         fact = parse_bullet(line, "")
-        is_other = fact.text in self._others and fact.id != self._id
+        is_other = fact.text in self._others and fact.id not in self._ids
         for field in ("quote", "cited"):
             if fact.extra(field) and self.reveals(fact.extra(field)):
                 line = re.sub(f"; {field}=[^;>]*?(?=;| -->)", "", line)
         is_bullet = re.match(MARKER, line.lstrip()) is not None
-        gives_away = fact.id == self._id or self._holds(line) or (is_bullet and self.reveals(fact.text))
+        gives_away = fact.id in self._ids or self._holds(line) or (is_bullet and self.reveals(fact.text))
         return "" if gives_away and not is_other else line
 
     def _is_quoted(self, text: str) -> bool:
@@ -77,3 +87,9 @@ class Scrubber:
 
     def _scrub_keywords(self, listed: str) -> str:
         return ", ".join(word for word in listed.split(", ") if self._only_here.isdisjoint(terms(word))) or NO_KEYWORDS
+
+
+def _covers(text: str, fact: Fact) -> bool:
+    """Whether it has the fact's names and numbers, and so is not the same thing said of another."""
+    stated = statement(fact.text)
+    return stated.names | stated.numbers <= set(terms(text)) or says_nothing_new(fact.text, text)

@@ -1,16 +1,18 @@
 """Reverting a commit in a new one: the last change byte for byte, an earlier one fact by fact."""
 
+from memory_skills.edit.direct import take_repeating_notes
 from memory_skills.edit.lost_lines import lost_lines
 from memory_skills.errors import MemskillsError
+from memory_skills.learn.apply import is_question
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
-from memory_skills.store.change import Change, is_own_file, placed
-from memory_skills.store.facts import ACTIVE, NOTED, Fact, parse_bullet
+from memory_skills.store.change import Change, is_own_file, placed, revived
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, REJECTED, UNDONE, Fact, parse_bullet
 from memory_skills.store.files import decode, read_bytes
-from memory_skills.store.history import USER_COMMIT, Commit, History, Versions
+from memory_skills.store.history import MERGED, USER_COMMIT, Commit, History, Versions
 from memory_skills.store.layout import FORGOTTEN_FILE, OF_USER, Layout, holds_superseded, is_document
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.overlay import facts_in
+from memory_skills.store.overlay import copies_of, facts_in, seal
 from memory_skills.store.publishing import revive
 from memory_skills.store.store import Store
 from memory_skills.text.plain import shorten
@@ -25,23 +27,25 @@ def undo(store: Store, commit_id: str | None = None) -> Commit:
             raise MemskillsError("Nothing to undo: the memory has not changed since it was created.")
         if commit.is_upkeep:
             raise MemskillsError(f"{commit.id} is only upkeep, so there is nothing to undo.")
-        if history.is_synced(commit):
+        if commit.subject == MERGED:
             raise MemskillsError(
-                "That change has been through `sync`, and undoing it could take other machines' facts away. "
-                "Use `forget` or `add`."
+                "That change came in with `sync`, and undoing it would take other machines' facts away. "
+                "Use `forget` or `restore`."
             )
         versions = history.versions(commit.id, commit.id)
-        change = Change(subject=f'Undo "{commit.subject}"')
-        published = _published(store.layout, versions)
-        if commit == last and not published and _is_last_for_user(store.layout, versions):
-            _restore_files(store, history.versions(commit.id, "HEAD"), change)
+        change = Change(subject=f'Undo "{commit.subject}"', undoes=history.distance(commit))
+        _check_not_published(store.layout, versions)
+        leaving = _leaving(_of_both_stores(store.layout, versions))
+        if commit == last and USER_COMMIT not in versions:
+            for name, (before, _) in history.versions(commit.id, "HEAD").items():
+                change.rewrite(name, read_bytes(store.layout.path(name)), before)
         else:
             _restore_facts(store.layout, versions, change)
-        for fact in published:
-            change.erase(fact)
+        # Or else the turns behind them would go on telling the agent, and a copy elsewhere would bring them back.
+        tombstones = [change.erase(fact, REJECTED if fact.status == PENDING else UNDONE) for fact in leaving]
+        take_repeating_notes(store.layout, change, tombstones)
         if commit.subject.startswith("Forget: ") and versions.keys() == {FORGOTTEN_FILE}:
-            # It was still a note, and scratch has no history.
-            change.put(_added(versions)[-1]._replace(extras=()), NOTED)
+            _put_note_back(store.layout, change, _added(versions)[-1])
         store.apply(change)
         history.commit(change.subject)  # if only the user's store changed
         if store.layout.shared:
@@ -49,22 +53,27 @@ def undo(store: Store, commit_id: str | None = None) -> Commit:
     return commit
 
 
-def _is_last_for_user(layout: Layout, versions: Versions) -> bool:
-    """Another project may have written to the user's store since."""
-    user = layout.user
-    return not (user and USER_COMMIT in versions) or History(user).head() == decode(versions[USER_COMMIT][1])
+def _leaving(versions: Versions) -> list[Fact]:
+    """The facts that the commit brought in."""
+    removed, added = _removed(versions), _added(versions)
+    # Under another id, or as a private copy of a tracked line, a fact is not new.
+    earlier = {fact.id for fact in removed} | {fact.text for fact in removed if fact.status != FORGOTTEN}
+    new = [fact for fact in added if earlier.isdisjoint((fact.id, fact.text)) and not fact.extra("over")]
+    return [fact for fact in new if fact.status in (ACTIVE, PENDING) and not is_question(fact)]
 
 
-def _restore_files(store: Store, versions: Versions, change: Change) -> None:
-    if versions.pop(USER_COMMIT, None) and (user := store.layout.user):
-        undo(Store(user), History(user).head())
-        store.history.note_user_commit(History(user).head())
-    for name, (before, _) in versions.items():
-        change.rewrite(name, read_bytes(store.layout.path(name)), before)
+def _put_note_back(layout: Layout, change: Change, tombstone: Fact) -> None:
+    """Scratch has no history. Nor has a line in a tracked file or a document, but that was only hidden."""
+    if all(copy.status == FORGOTTEN for copy in copies_of(layout, [tombstone.id])[tombstone.id]):
+        change.put(revived(tombstone), NOTED)
+
+
+def _of_both_stores(layout: Layout, versions: Versions) -> Versions:
+    return {name: pair for name, pair in versions.items() if is_own_file(name)} | _of_user(layout, versions)
 
 
 def _restore_facts(layout: Layout, versions: Versions, change: Change) -> None:
-    versions = {name: pair for name, pair in versions.items() if is_own_file(name)} | _of_user(layout, versions)
+    versions = _of_both_stores(layout, versions)
     for name in filter(is_document, versions):
         before, after = versions[name]
         if read_bytes(layout.path(name)) != after:
@@ -76,17 +85,24 @@ def _restore_facts(layout: Layout, versions: Versions, change: Change) -> None:
     successors = {key: fact for fact in added if fact.status == ACTIVE for key in (fact.id, *fact.replaces)}
     removed = _removed(versions)
     _check_not_back(layout, removed, added)
+    nested = {name: _below(MarkdownFile(before), removed) for name, (before, _) in versions.items()}
     for fact in removed:
         name = fact.file if layout.path(fact.file).exists() else placed(fact, fact.status).file
         if fact.id in successors and successors[fact.id].file == name:
             change.reword(successors[fact.id], fact.bullet.lstrip())
-        change.add.setdefault(name, []).append(fact.bullet.lstrip())
+        is_nested = fact.bullet in nested.get(fact.file, ())
+        change.add.setdefault(name, []).append(fact.bullet if is_nested else fact.bullet.lstrip())
     for name in (name for name in versions if not is_document(name) and layout.path(name).exists()):
         reworded = [fact.bullet for fact in removed if fact.id in successors and successors[fact.id].file == name]
         if lines := lost_lines(*versions[name], reworded):
             change.restored[name] = lines
     if not (change.add or change.remove or change.rewrites or change.restored):
         raise MemskillsError("That commit changed no fact, and only the last change can be undone byte for byte.")
+
+
+def _below(file: MarkdownFile, facts: list[Fact]) -> set[str]:
+    sub_bullets = file.sub_bullets()
+    return {bullet for fact in facts for bullet in sub_bullets.get(fact.bullet, ())}
 
 
 def _check_not_back(layout: Layout, returning: list[Fact], leaving: list[Fact]) -> None:
@@ -145,17 +161,23 @@ def _shelf(name: str) -> tuple[str, bool]:
     return name.partition("/references/")[0].removesuffix("/SKILL.md"), holds_superseded(name)
 
 
-def _published(layout: Layout, versions: Versions) -> list[Fact]:
-    """The commit's new facts that are in the tracked files by now. Only a tombstone takes them out there."""
-    names = [name for name in layout.trusted_tracked_files() if not is_document(name)]
-    if not names:
-        return []
-    tracked = {fact.id: fact.text for name in names for fact in facts_in(layout, name)}
-    earlier = {fact.id: fact.text for fact in _removed(versions)}
-    added = [fact for fact in _added(versions) if fact.status == ACTIVE and fact.id in tracked]
-    if reworded := [fact for fact in added if earlier.get(fact.id, tracked[fact.id]) != tracked[fact.id]]:
-        raise MemskillsError(f"“{shorten(reworded[0].text, 80)}” is in a shared file by now. Edit it instead.")
-    return [fact for fact in added if fact.id not in earlier]
+def _check_not_published(layout: Layout, versions: Versions) -> None:
+    """A tombstone takes a new fact out of the tracked files. A change to a line there has no such way back."""
+    if not (names := [name for name in layout.trusted_tracked_files() if not is_document(name)]):
+        return
+    lines = {fact.id: fact for name in names for fact in facts_in(layout, name)}
+    earlier = {fact.id: fact for fact in _removed(versions) if fact.status == ACTIVE}
+    for fact in (fact for fact in _added(versions) if fact.status == ACTIVE):
+        line, old = lines.get(fact.id), earlier.get(fact.id)
+        if fact.extra("over"):
+            is_written = not line or seal(line) != fact.extra("over")
+        else:
+            is_written = bool(line and old and (seal(old) != seal(line) or old.extra("share") != fact.extra("share")))
+        if is_written:
+            raise MemskillsError(
+                f"The change to “{shorten(fact.text, 80)}” is in the shared files by now, so nothing was undone. "
+                "Change it again instead, such as with `memskills share --off`."
+            )
 
 
 def _changed_since(what: str) -> MemskillsError:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from memory_skills.edit.direct import check_guidance, moved, plan_in_place
+from memory_skills.edit.direct import check_guidance
+from memory_skills.edit.in_place import moved, plan_in_place
 from memory_skills.edit.lookup import find, standing
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.apply import apply
@@ -26,8 +27,9 @@ def update(store: Store, wanted: str | Fact, draft: Callable[[Fact], Fact], scop
         new = draft(old)
         check_guidance(store.layout, new.text)
         if (new.text, new.origin, old.status) == (old.text, "user", ACTIVE) and not is_document(old.file):
-            edited, change = moved(old._replace(tags=new.tags, origin="user"), new.category, scope), Change()
-            return change, plan_in_place(change, old, edited, "Edit")
+            edited = moved(old._replace(tags=new.tags, origin="user"), new.category, scope)
+            change, (fact,) = plan_in_place(store.layout, {old: edited}, "Edit")
+            return change, fact
         if old.status == PENDING and (old.origin, new.origin) == ("user", "agent"):
             raise MemskillsError(f"{old.id} waits for the user's own decision in `memskills review`.")
         new = new.with_extra("scope", scope or ("project" if names_the_project(new) else old.scope))

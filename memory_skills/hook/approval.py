@@ -6,7 +6,7 @@ from memory_skills.recall.indexing import with_index
 from memory_skills.store.facts import PENDING, Fact
 from memory_skills.store.files import read_bytes
 from memory_skills.store.layout import PENDING_FILE, Layout
-from memory_skills.text.plain import digest
+from memory_skills.text.plain import digest, shorten
 
 _MAX_OFFERED = 3
 _MAX_OFFERED_CHARS = 500  # a longer one may be cut on the screen, so it needs `memskills review`
@@ -25,9 +25,16 @@ def offer(layout: Layout, session: SessionState) -> str:
     session.offered += map(_seal, shown + long)
     session.offer, session.offer_prompts = [_seal(fact) for fact in shown], _OFFER_PROMPTS
     lines = [f"The agent proposed {len(fresh)} for memory; none applies until you approve it."]
-    lines += [f"  “{fact.text}”{' (replaces an earlier fact)' if fact.replaces else ''}" for fact in shown]
+    lines += [f"  “{fact.text}”{_in_place_of(layout, fact)}" for fact in shown]
     advice = "Reply `approve` to keep what is shown, or run" if shown else "Run"
     return "\n".join([*lines, f"{advice} `memskills review`."])
+
+
+def _in_place_of(layout: Layout, proposal: Fact) -> str:
+    olds = with_index(
+        layout, lambda index: [old for key in proposal.replaces for old in index.with_id(key)], hurried=True
+    )
+    return "".join(f" (replaces “{shorten(old.text, 200)}”)" for old in olds[:2])
 
 
 def answer(layout: Layout, session: SessionState, prompt: str) -> tuple[str, str]:
@@ -48,7 +55,9 @@ def answer(layout: Layout, session: SessionState, prompt: str) -> tuple[str, str
         facts = approve(Store(layout), facts, timeout=1) if facts else []
     except (MemskillsError, OSError):
         facts = []
-    refusal = "Nothing was approved: what was shown has changed, or the memory is busy. Run `memskills review`."
+    refusal = (
+        "Nothing was approved: it has changed, it contradicts a fact, or the memory is busy. Run `memskills review`."
+    )
     return approval_note(facts), f"Approved {len(facts)} of {len(seals)}." if facts else refusal
 
 

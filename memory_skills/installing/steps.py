@@ -3,7 +3,7 @@
 import compileall
 from pathlib import Path
 
-from memory_skills.edit.direct import gather_personal_facts
+from memory_skills.edit.in_place import gather_personal_facts
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.installing import agents
 from memory_skills.store.files import touch
@@ -30,14 +30,15 @@ def set_up_hosts(layout: Layout, names: list[str], mcp: bool) -> list[str]:
 
 
 def share(layout: Layout, folders: list[str]) -> list[str]:
-    is_new = bool(folders) and start_sharing(Store(layout), folders)
+    is_new = not set(folders) <= set(layout.shared)
+    written = start_sharing(Store(layout), folders) if is_new else []
     if layout.shared or is_tracked_by_repository(layout):
         set_merge_driver(layout, merge_command())
     advice = (
-        "What is known so far is in those files, and `memskills consolidate` adds new facts. "
-        "Read them before you commit: a line that you take out stays private."
+        f"The repository may now track {', '.join(folders)} in .agents/skills, and `memskills consolidate` adds facts "
+        f"about the project. Your own files, with their prose, are in {layout.state / 'skills'}."
     )
-    return [f"The repository may now track {', '.join(folders)} in .agents/skills. {advice}"] if is_new else []
+    return [advice, *(f"  {line}" for line in written)] if is_new else []
 
 
 def fill_user_store(folder: Path) -> list[str]:

@@ -8,11 +8,24 @@ from memory_skills.errors import MemskillsError
 from memory_skills.learn.known import Known, is_later
 from memory_skills.learn.operations import Add, Ask, Confirm, Operation, Retract, Revise
 from memory_skills.learn.scope import scoped
-from memory_skills.learn.trust import credited, is_vouched_for, needs_approval
+from memory_skills.learn.trust import contradicted, credited, is_vouched_for, needs_approval
 from memory_skills.recall.index import FACTS, RULES
 from memory_skills.recall.recaps import Recap
-from memory_skills.store.change import Change, Verb, placed, public
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, SUPERSEDED, Fact, format_bullet, new_id, now
+from memory_skills.store.change import Change, Verb, placed, public, tombstone
+from memory_skills.store.facts import (
+    ACTIVE,
+    FORGOTTEN,
+    NOTED,
+    PENDING,
+    REJECTED,
+    SUPERSEDED,
+    Fact,
+    format_bullet,
+    new_id,
+    now,
+)
+from memory_skills.store.layout import TRACKED
+from memory_skills.store.shareable import may_go_unasked
 from memory_skills.store.status import summary
 from memory_skills.text.end_dates import end_date
 
@@ -82,7 +95,7 @@ class _Applier:
         if any(needs_approval(self._known.index, add.fact, older) for add in revision.new):
             self._hold(revision.new, older)
             return
-        is_approval = any(proposal.id in (last.id, *last.replaces) for proposal in proposals)
+        is_approval = any(proposal.status == PENDING for proposal in proposals) and self._is_direct
         for add in revision.new:
             self._file(add, older, newer, "Approve" if is_approval else "Learn")
         self.plan.counts["learned"] += 0 if newer else max(len(revision.new) - len(older), 0)
@@ -100,18 +113,19 @@ class _Applier:
 
     def retract(self, retraction: Retract) -> None:
         fact, said = self._known.current(retraction.fact), retraction.said
-        if said and (fact.status != ACTIVE or is_later(fact, said.fact)):
+        if said and (fact.status != ACTIVE or (is_later(fact, said.fact) and not self._is_direct)):
             return
         if said and said.fact.origin != "user" and fact.origin == "user":
             self.ask(Ask((retraction,), said))
             return
         self._touch(fact)
         self.plan.change.take(fact)
-        gone = placed(fact._replace(extras=(("gone", said.fact.time if said else now()),)), FORGOTTEN)
+        is_proposal = fact.status == PENDING
+        gone = tombstone(fact, REJECTED * is_proposal, said.fact.time if said else "")
         # A question that is turned down must leave no tombstone, which would hide the turns behind a true fact.
-        if not (fact.status == PENDING and (fact.extra("forgets") or fact.extra("offer"))):
+        if not is_question(fact):
             self.plan.change.put(gone, FORGOTTEN)
-        self.plan.change.tell("Forget", gone)
+        self.plan.change.tell("Reject" if is_proposal else "Forget", gone)
         self._known.put(gone, is_new=False)
         self.plan.counts["forgot"] += 1
         self.plan.outcomes[said.fact.id if said else fact.id] = gone
@@ -163,7 +177,9 @@ class _Applier:
             lead._replace(text=" ".join(add.fact.text for add in new)),
             tuple(source for add in new for source in add.evidence),
         )
-        fact = self._put(self._completed(whole.fact, older), PENDING, "Hold for review")
+        fact = self._completed(whole.fact, [*older, *contradicted(whole.fact, self._known)])
+        # The list of pending facts is the project's, so a proposal for the user's store has to say so.
+        fact = self._put(fact.with_extra("scope", "user" * (fact.scope == "user")), PENDING, "Hold for review")
         self._cite(fact, whole)
         self.plan.outcomes |= {add.fact.id: fact for add in new}
 
@@ -171,6 +187,11 @@ class _Applier:
         fact = public(scoped(note, self._known.layout, self._known.index))
         # A note's own `replaces` only hid the old fact until now.
         fact = _inheriting(fact._replace(replaces=()) if note.status == NOTED else fact, older)
+        if any(old.extra("share") == "no" for old in older):
+            fact = fact.with_extra("share", "no")
+        elif any(old.extra("share") or old.file.startswith(TRACKED) for old in older):
+            # The team loses the old version, so it gets the new one, unless that has turned personal.
+            fact = fact.with_extra("share", "yes" * may_go_unasked(self._known.layout, fact, ()))
         return fact.with_extra("ends", end_date(fact.text, fact.date))
 
     def _settle(self, proposal: Fact) -> None:
@@ -202,9 +223,17 @@ class _Applier:
         self.plan.change.sources += [source.row(fact.id) for source in said.evidence]
 
 
+def is_question(fact: Fact) -> bool:
+    """Whether it only asks the user what was meant, and states nothing of its own."""
+    return fact.status == PENDING and bool(fact.extra("forgets") or fact.extra("offer"))
+
+
 def _inheriting(fact: Fact, older: list[Fact]) -> Fact:
     for mark in ("pin", "always"):
         fact = fact.with_extra(mark, fact.extra(mark) or "yes" * any(old.extra(mark) for old in older))
+    fact = fact.with_extra(
+        "aside", fact.extra("aside") or " ".join(filter(None, (old.extra("aside") for old in older)))
+    )
     return fact._replace(replaces=tuple(dict.fromkeys([*fact.replaces, *(old.id for old in older)])))
 
 

@@ -18,6 +18,7 @@ def classify(known: Known, notes: list[Fact], engines: Engines, progress: Progre
         sittings.setdefault(Sitting(*map(note.extra, Sitting._fields)), []).append(note)
     sittings |= {sitting: [] for sitting in recaps_due(known.layout) if sitting not in sittings}
     filed: list[Fact] = []
+    agents: list[str] = []
 
     def operations() -> Iterator[Operation]:
         for sitting, some in sittings.items():
@@ -25,11 +26,14 @@ def classify(known: Known, notes: list[Fact], engines: Engines, progress: Progre
                 with engines.trying(engine):
                     # After a crash, a note may be back in scratch that has been filed already.
                     fresh = {note.id: note for note in some if not known.get(note.id)}
+                    before = len(known.changed)
                     yield from engine.reconcile(sitting.session, list(fresh.values()), known)
+                    agents.extend([sitting.host] if sitting.host and len(known.changed) > before else [])
                     filed.extend(some)
             progress("Classifying", len(filed), len(notes))
 
     plan = apply(operations(), known)
+    plan.change.agents = agents
     for note in (note for note in filed if note.status == NOTED):
         plan.change.take(note)
     return plan

@@ -1,6 +1,7 @@
 """The stored facts, as the operations applied so far have left them."""
 
 import re
+import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from typing import TypeVar
@@ -10,13 +11,18 @@ from memory_skills.recall.indexing import with_index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
 from memory_skills.recall.retired import echoes
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, SUPERSEDED, Fact, moment_of
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, REJECTED, SUPERSEDED, Fact, moment_of
 from memory_skills.store.layout import Layout
+from memory_skills.text.keywords import rarity
+from memory_skills.text.statements import says_nothing_new, statement
 
 Result = TypeVar("Result")
 
 CURRENT, RETIRED = (RULES, FACTS), (PAST, PENDING_SHELF, FORGOTTEN_SHELF)
 _RELATED = 8
+_TELLING = 0.45
+_CLOCK_ERROR_SECONDS = 300
+_WORDS_AND_SIGNS = r"[\w+#]+|[<>=≤≥≠~^%$€£¥*@&|/]|!(?=[=\w])|(?<!\w)[-.](?=[-\w])"
 
 
 class Known:
@@ -71,8 +77,9 @@ def with_known(layout: Layout, use: Callable[[Known], Result]) -> Result:
 
 
 def is_later(fact: Fact, note: Fact) -> bool:
-    """A bullet typed without a date is taken to be older than anything said."""
-    return fact.moment > note.moment and not fact.extra("undated")
+    """A bullet with no date, or with one that has not come yet, is taken to be older than anything said."""
+    is_misdated = fact.moment > time.time() + _CLOCK_ERROR_SECONDS >= note.moment
+    return fact.moment > note.moment and not fact.extra("undated") and not is_misdated
 
 
 def repeats(note: Fact, fact: Fact) -> bool:
@@ -83,10 +90,22 @@ def repeats(note: Fact, fact: Fact) -> bool:
         return False  # added by hand, just now
     if fact.status == FORGOTTEN:
         is_old = note.moment < moment_of(fact.extra("gone")) or note.moment == fact.moment
-        return is_old and echoes(note.text, fact)
+        return is_old and is_ruled_out(note, fact)
     if fact.status == SUPERSEDED and note.moment >= fact.moment and note.date >= fact.until:
         return False
-    return re.findall(r"[\w+#]+", note.text.casefold()) == re.findall(r"[\w+#]+", fact.text.casefold())
+    return re.findall(_WORDS_AND_SIGNS, note.text.casefold()) == re.findall(_WORDS_AND_SIGNS, fact.text.casefold())
+
+
+def is_ruled_out(note: Fact, tombstone: Fact) -> bool:
+    """Whether the note says what was forgotten, and not its opposite, nor the same of something else."""
+    if tombstone.extra("why") == REJECTED and note.origin == "user":
+        return False
+    old, new = statement(tombstone.text), statement(note.text)
+    if old.is_negative != new.is_negative or not echoes(note.text, tombstone):
+        return False
+    lost, gained = set(old.terms) - set(new.terms), set(new.terms) - set(old.terms)
+    is_reworded = says_nothing_new(tombstone.text, note.text) and max(map(rarity, gained), default=0) < _TELLING
+    return not lost or is_reworded
 
 
 def latest(index: Index, fact: Fact) -> Fact | None:

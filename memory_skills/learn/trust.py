@@ -3,13 +3,15 @@
 import re
 
 from memory_skills.capture.messages import USER
-from memory_skills.learn.offline.relations import statement
+from memory_skills.learn.known import Known
+from memory_skills.learn.offline.comparing import compare
 from memory_skills.recall.index import Excerpt, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_excerpts
 from memory_skills.recall.retired import Retired
-from memory_skills.store.facts import PENDING, SUPERSEDED, Fact
+from memory_skills.store.facts import ACTIVE, PENDING, SUPERSEDED, Fact
 from memory_skills.text.sentences import is_rule, is_standing
+from memory_skills.text.statements import statement
 from memory_skills.text.words import terms
 
 # How an agent words what the user said: "The user prefers ...".
@@ -25,6 +27,12 @@ def needs_approval(index: Index, note: Fact, replaced: list[Fact]) -> bool:
     sets_rule = note.category == "preferences" or is_rule(note.text)
     overrules_user = any(fact.origin == "user" for fact in replaced)
     return (sets_rule or overrules_user) and not _user_said(index, note.text)
+
+
+def contradicted(proposal: Fact, known: Known) -> list[Fact]:
+    """The facts that could not hold beside it, whenever either was said."""
+    others = (fact for fact in known.closest(proposal.text) if fact.status == ACTIVE and fact.text != proposal.text)
+    return [fact for fact in others if compare(proposal, fact._replace(time="")).is_plain]
 
 
 def is_vouched_for(note: Fact) -> bool:

@@ -29,7 +29,7 @@ from memory_skills.text.secrets import redact
 from memory_skills.text.words import terms
 
 # Raise it when the schema, the tokenizer, subjects.tsv or attributes.tsv changes. A new index is then built.
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 
 _HOOK_BULLETS = 3000
 _HOOK_BULLET_CHARS = 600_000

@@ -1,5 +1,7 @@
 """Where the last sessions left off. A recap is private, and never a fact."""
 
+from collections.abc import Callable
+
 from memory_skills.lean import NamedTuple
 from memory_skills.recall.index import Excerpt
 from memory_skills.recall.retired import Retired
@@ -52,6 +54,11 @@ def save_recaps(layout: Layout, new: list[Recap]) -> None:
     newest = sorted(recaps.values(), key=lambda recap: moment_of(recap.time), reverse=True)[:_KEPT]
     done = {recap.session for recap in new}
     _write(layout, newest, [sitting for sitting in recaps_due(layout) if sitting.session not in done])
+
+
+def scrub_recaps(layout: Layout, reveals: Callable[[str], bool]) -> None:
+    recaps = [r._replace(parts=[part for part in r.parts if not reveals(part[-1])]) for r in read_recaps(layout)]
+    _write(layout, recaps, recaps_due(layout))
 
 
 def _write(layout: Layout, recaps: list[Recap], due: list[Sitting]) -> None:

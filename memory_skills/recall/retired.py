@@ -5,7 +5,7 @@ from functools import cached_property
 
 from memory_skills.capture.messages import AGENT
 from memory_skills.recall.index import FORGOTTEN_SHELF, PAST, Excerpt, Index
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, SUPERSEDED, Fact, moment_of
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, REJECTED, SUPERSEDED, Fact, moment_of
 from memory_skills.text.attributes import same_attribute
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import rarity, topics
@@ -53,7 +53,7 @@ class Retired:
         later = [fact]
         for _ in range(_MAX_CHAIN):
             later = [new for old in later if old.status == SUPERSEDED for new in self._index.replacing(old.id)]
-            if forgotten := [new for new in later if new.status == FORGOTTEN]:
+            if forgotten := [new for new in later if new.status == FORGOTTEN and new.extra("why") != REJECTED]:
                 return forgotten[0]
         return fact
 
@@ -83,6 +83,8 @@ class Retired:
         # In the exchange where a fact was stated, one telling word is enough.
         is_close = 0 <= moment_of(excerpt.time) - fact.moment <= _ECHO_SECONDS
         shared = set(terms(excerpt.text)) & set(terms(fact.text))
+        if fact.extra("why") == REJECTED and excerpt.role != AGENT:
+            return False
         if fact.status == FORGOTTEN:
             return echoes(excerpt.text, fact) or (is_close and any(rarity(term) > 0.8 for term in shared))
         if fact.until and excerpt.time[:10] > fact.until:

@@ -9,7 +9,7 @@ from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
 from memory_skills.recall.recaps import RECAPS, lines_of, read_recaps
 from memory_skills.recall.retired import Retired
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, ancestors, new_id
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, NO_WORDS, PENDING, SUPERSEDED, Fact, ancestors, new_id
 from memory_skills.store.layout import Layout
 from memory_skills.store.sources import Source, sources_of
 from memory_skills.text.words import terms
@@ -31,13 +31,19 @@ class Explanation:
 
 
 def list_facts(index: Index, category: str | None, status: str, as_of: date | None) -> list[Fact]:
-    if status not in (*STATUSES, "all"):
-        raise MemskillsError(f"There is no status {status!r}. Choose one of {', '.join(STATUSES)}, all.")
+    if status not in (*STATUSES, FORGOTTEN, "all"):
+        raise MemskillsError(f"There is no status {status!r}. Choose one of {', '.join(STATUSES)}, {FORGOTTEN}, all.")
     statuses = STATUSES if status == "all" else (ACTIVE, SUPERSEDED) if as_of and status == ACTIVE else (status,)
     facts = [fact for wanted in statuses for fact in index.facts(wanted, category)]
+    facts = [fact for fact in facts if fact.status != FORGOTTEN or is_restorable(fact)]
     if as_of:
         facts = [fact for fact in facts if fact.date <= as_of.isoformat() < (fact.until or "9999")]
     return sorted(facts, key=lambda fact: fact.moment, reverse=True)
+
+
+def is_restorable(tombstone: Fact) -> bool:
+    """Not what a purge has left, nor the former wording of a line that still stands."""
+    return tombstone.text != NO_WORDS and not tombstone.extra("was")
 
 
 def search(index: Index, text: str, limit: int) -> list[Fact]:
@@ -62,7 +68,7 @@ def search_recaps(index: Index, layout: Layout, text: str) -> list[Fact]:
 def explain(index: Index, layout: Layout, facts: list[Fact]) -> list[Explanation]:
     chains = [_chain(index, fact) for fact in facts]
     sources = sources_of(layout, {link.id for chain in chains for link in chain})
-    # A shared fact gets a new id when it is pinned or moved, and its quote stays with the old one.
+    # In stores of earlier releases, a pinned shared fact has a new id, and its quote is with the old one.
     return [
         Explanation(fact, [each for link in chain if link.text == fact.text for each in sources[link.id]], chain)
         for fact, chain in zip(facts, chains, strict=True)

@@ -26,12 +26,14 @@ from memory_skills.store.layout import (
     skill_file,
     superseded_file,
 )
+from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.restore import skeleton
 from memory_skills.text.plain import shorten
 
 # A purge finds a fact in commit messages by these.
 Verb = Literal[
     "Learn", "Edit", "Forget", "Merge", "Name", "Move", "Pin", "Unpin", "Replace", "Write", "Approve",
-    "Hold for review", "File as past",
+    "Hold for review", "File as past", "Reject", "Restore", "Share", "Unshare",
 ]  # fmt: skip
 _LISTED_IN_MESSAGE = 200
 _PRIVATE_EXTRAS = (
@@ -67,6 +69,16 @@ def public(fact: Fact) -> Fact:
     return fact._replace(extras=tuple(pair for pair in fact.extras if pair[0] not in _PRIVATE_EXTRAS))
 
 
+def tombstone(fact: Fact, why: str = "", gone: str = "") -> Fact:
+    """Dated, so that only what is said after it can bring the fact back. It keeps all that `restore` needs."""
+    return placed(public(fact).with_extra("gone", gone or now()).with_extra("why", why), FORGOTTEN)
+
+
+def revived(fact: Fact) -> Fact:
+    extras = tuple(pair for pair in fact.extras if pair[0] not in ("gone", "why", "was", "over"))
+    return public(fact._replace(until="", extras=extras))
+
+
 @dataclass
 class Change:
     """Saved as JSON until it is carried out, so the names of its fields are part of the format."""
@@ -80,6 +92,8 @@ class Change:
     restored: dict[str, list[str]] = field(default_factory=dict)  # some lines, then those that go below them
     summaries: dict[str, str] = field(default_factory=dict)  # the line under a file's title
     merged: str = ""  # the commit of another machine that this change takes in
+    agents: list[str] = field(default_factory=list)  # the hosts to which it was said
+    undoes: int = 0  # how many commits back the one is that it reverts
     # Whole files: [as it stands, as it becomes], with a character for each byte. Empty is missing.
     rewrites: dict[str, list[str]] = field(default_factory=dict)
 
@@ -111,7 +125,12 @@ class Change:
 
     def put(self, fact: Fact, status: str) -> Fact:
         fact = placed(fact, status)
-        self.add.setdefault(fact.file, []).append(fact.bullet)
+        if fact.file in self.rewrites:  # which would pass over any other edit
+            file = MarkdownFile(self.rewrites[fact.file][1].encode("latin-1") or skeleton(fact.file))
+            file.edit(add=[fact.bullet])
+            self.rewrites[fact.file][1] = file.to_bytes().decode("latin-1")
+        else:
+            self.add.setdefault(fact.file, []).append(fact.bullet)
         return fact
 
     def take(self, fact: Fact) -> None:
@@ -144,9 +163,8 @@ class Change:
         self.take(fact)
         return self.put(fact, status)
 
-    def erase(self, fact: Fact) -> Fact:
-        """Leave a tombstone, dated so that only what is said after it can bring the fact back."""
-        return self.put(fact._replace(extras=(("gone", now()),)), FORGOTTEN)
+    def erase(self, fact: Fact, why: str = "") -> Fact:
+        return self.put(tombstone(fact, why), FORGOTTEN)
 
     def supersede(self, old: Fact, new: Fact, verb: Verb = "Replace") -> None:
         """A project's word does not change the user's store. Its copy in the project's history hides it there."""
@@ -164,4 +182,7 @@ class Change:
         subject = self.subject or shorten(self.lines[0] if self.lines else "Update the memory", 72)
         rest = len(self.lines) - _LISTED_IN_MESSAGE
         body = self.lines[:_LISTED_IN_MESSAGE] + ([f"and {rest} more"] if rest > 0 else [])
-        return subject if body in ([], [subject]) else "\n".join([subject, "", *body])
+        body = [] if body == [subject] else body
+        body += [f"Agents: {' '.join(sorted(set(self.agents)))}"] if self.agents else []
+        body += [f"Undoes: {self.undoes} back"] if self.undoes else []
+        return "\n".join([subject, "", *body]).rstrip()

@@ -26,10 +26,16 @@ PENDING = "pending"
 NOTED = "noted"  # still in scratch
 FORGOTTEN = "forgotten"
 
+# Why a fact is in the list of forgotten ones, where it was not simply asked for.
+BY_HAND, UNDONE, REJECTED, PURGED = "hand", "undone", "rejected", "purged"
+
+NO_WORDS = "…"  # the text of a line that only hides its id
+
 _STATUS_OF_FILE = {PENDING_FILE: PENDING, FORGOTTEN_FILE: FORGOTTEN, SCRATCH_FILE: NOTED}
 
 MARKER = r"(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]"
 _COMMENT = r"<!-- ?(?=[a-z]*\d)([a-z0-9]{6,12})(?![^\s;])([^<>]*?) ?-->"
+_ASIDE = r"(?:<!--(?:(?!<!--|-->).)*--> ?)+$"  # a person's own comments, at the end of the line
 _DATES = r"\((\d{4}-\d\d-\d\d)?(?:(?:, )?superseded (\d{4}-\d\d-\d\d))?\)"
 
 
@@ -120,11 +126,12 @@ def format_bullet(fact: Fact) -> str:
         "category": "" if fact.status in (ACTIVE, SUPERSEDED) else fact.category,
         **dict(fact.extras),
     }
+    aside = fields.pop("aside") if re.fullmatch(_ASIDE, fields.get("aside", "")) else ""
     head = " ".join(filter(None, [fact.id, ", ".join(_escape(tag, ",=") for tag in fact.tags)]))
     comment = "; ".join([head, *(f"{key}={_escape(value)}" for key, value in fields.items() if value)])
     dates = ", ".join(filter(None, [fact.date, fact.until and f"superseded {fact.until}"]))
     text = re.sub(r"<(\\*)!--", r"<\\\1!--", fact.text)
-    return f"- {text} ({dates}) <!-- {comment} -->" if dates else f"- {text} <!-- {comment} -->"
+    return " ".join([f"- {text}", *filter(None, [dates and f"({dates})", f"<!-- {comment} -->", aside])])
 
 
 def parse_bullet(bullet: str, file: str) -> Fact:
@@ -133,14 +140,16 @@ def parse_bullet(bullet: str, file: str) -> Fact:
     if found := re.search(_COMMENT, text):
         identifier, comment = found.groups()
         text, typed_after = text[: found.start()].rstrip(), text[found.end() :].lstrip()
+    text, aside = _without_aside(text)
     text, date, until = _without_dates(text)
     # A preview hides the comment, so people go on typing behind it.
-    text = f"{text} {typed_after}".strip()
+    text, last_aside = _without_aside(f"{text} {typed_after}".strip())
     text = re.sub(r"<\\(\\*)!--", r"<\1!--", text) if "!--" in text else text
     tags, *pairs = comment.split(";")
     fields = {key.strip(): _unescape(value) for key, _, value in (pair.partition("=") for pair in pairs)}
     category = fields.pop("category", unprefixed(file).split("/")[0].removeprefix("memory-"))
     clock = fields.pop("at", "")
+    fields |= {"aside": f"{aside} {last_aside}".strip()} if aside or last_aside else {}
     time = f"{date}T{clock}{'' if clock[8:] else '+00:00'}"
     return Fact(
         id=identifier or new_id(text),
@@ -156,6 +165,11 @@ def parse_bullet(bullet: str, file: str) -> Fact:
         file=file,
         bullet=bullet,
     )
+
+
+def _without_aside(text: str) -> tuple[str, str]:
+    found = re.compile(_ASIDE).search(text, max(len(text) - 1000, 1)) if text.endswith("-->") else None
+    return (text[: found.start()].rstrip(), found[0]) if found else (text, "")
 
 
 def _without_dates(text: str) -> tuple[str, str, str]:

@@ -5,17 +5,20 @@ from itertools import groupby
 
 from memory_skills.lean import NamedTuple
 from memory_skills.store.change import Change
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, Fact, new_id, now, parse_bullet
+from memory_skills.store.facts import ACTIVE, BY_HAND, FORGOTTEN, NO_WORDS, Fact, new_id, now, parse_bullet
 from memory_skills.store.files import read_json
-from memory_skills.store.layout import COMMITTED, FORGOTTEN_FILE, Layout, is_document, markdown_files
+from memory_skills.store.layout import COMMITTED, FORGOTTEN_FILE, Layout, holds_superseded, is_document, markdown_files
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.text.plain import plural, shorten
 from memory_skills.text.secrets import redact
 from memory_skills.text.words import terms
+
+_NAMED, _IDS = 5, 40
 
 
 class HandEdits(NamedTuple):
     change: Change  # to the list of forgotten facts, with the message for the commit
-    deleted: int
+    news: list[str]  # an editor may have saved an old buffer, so the user is told what went
     with_secrets: set[str]  # names of files
 
 
@@ -27,15 +30,21 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
     deleted = [fact for fact in removed if kept.isdisjoint((fact.id, fact.text))]
     tombstones = {fact.id: fact for fact in MarkdownFile.read(layout.path(FORGOTTEN_FILE)).facts(FORGOTTEN_FILE)}
     change = Change(subject="Edit by hand")
+    stale = [fact for fact in added if _is_from_an_old_buffer(fact, tombstones.get(fact.id))]
+    added = [fact for fact in added if fact not in stale]
+    for fact in stale:
+        change.take(fact)
     for fact in added:
         change.tell("Write", fact)
         # Cut from one file and pasted into another, a line is missing from the save in between.
         if fact.id in tombstones:
             change.take(tombstones[fact.id])
+    for past in _superseded_copies(layout, added):
+        change.take(past)
     for fact in deleted:
         change.tell("Forget", fact)
         if fact.id not in tombstones:
-            change.erase(fact._replace(text=redact(fact.text)))
+            change.erase(fact._replace(text=redact(fact.text)), BY_HAND)
     old_text = {fact.id: fact.text for fact in removed}
     for fact in (fact for fact in added if fact.origin == "agent" and fact.status == ACTIVE):
         if old_text.get(fact.id, fact.text) != fact.text:  # reworded, so it is the user's word now
@@ -44,7 +53,32 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
         if wording.id not in tombstones:
             change.put(wording, FORGOTTEN)
     typed = {name: "\n".join(fact.text for fact in facts) for name, facts in groupby(added, lambda fact: fact.file)}
-    return HandEdits(change, len(deleted), {name for name, text in typed.items() if redact(text) != text})
+    news = _told("Forgot {} that left the files:", [fact for fact in deleted if fact.status == ACTIVE])
+    news += _told("Took out {} that had been forgotten:", [f for f in stale if tombstones[f.id].text != NO_WORDS])
+    return HandEdits(change, news, {name for name, text in typed.items() if redact(text) != text})
+
+
+def _is_from_an_old_buffer(fact: Fact, tombstone: Fact | None) -> bool:
+    """A line that memskills took out on request is back, comment and all. Whoever wants it types it, or restores it."""
+    if not tombstone or tombstone.extra("why") == BY_HAND or f"<!-- {fact.id}" not in fact.bullet:
+        return False
+    return tombstone.text in (fact.text, NO_WORDS)
+
+
+def _superseded_copies(layout: Layout, added: list[Fact]) -> list[Fact]:
+    """A line that is back in its file holds again."""
+    back = {fact.id for fact in added if fact.status == ACTIVE and fact.time}
+    names = [name for name in layout.skill_files() if holds_superseded(name)] if back else []
+    return [fact for name in names for fact in MarkdownFile.read(layout.path(name)).facts(name) if fact.id in back]
+
+
+def _told(opening: str, facts: list[Fact]) -> list[str]:
+    if not facts:
+        return []
+    named = " ".join(f"“{shorten(redact(fact.text), 80)}”" for fact in facts[:_NAMED])
+    more = f" and {len(facts) - _NAMED:,} more." if len(facts) > _NAMED else ""
+    way_back = f"memskills restore {' '.join(fact.id for fact in facts)}" if len(facts) <= _IDS else "memskills undo"
+    return [f"{opening.format(plural(len(facts), 'fact'))} {named}{more} To take that back: {way_back}"]
 
 
 def _former_wordings(removed: list[Fact], added: list[Fact]) -> Iterator[Fact]:

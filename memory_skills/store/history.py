@@ -6,9 +6,11 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import get_args
 
 from memory_skills.errors import MemskillsError, NotFoundError
 from memory_skills.lean import NamedTuple
+from memory_skills.store.change import Verb
 from memory_skills.store.files import (
     MISSING,
     decode,
@@ -20,15 +22,17 @@ from memory_skills.store.files import (
 )
 from memory_skills.store.git import has_git, private_git, private_git_bytes
 from memory_skills.store.layout import COMMITTED, OF_USER, Layout, markdown_files
+from memory_skills.store.projects import note_project
 from memory_skills.store.status import clear_failure, record_failure
 from memory_skills.text.secrets import redact
 
 KEYWORDS_ONLY = "Refresh the keywords"
 FILED_BY_TOPIC = "Move facts to topic files"
 REVIVED = "Bring back what the tracked files had retired"
+PUBLISHED = "Note what the tracked files hold"
 CREATED = "Create the memory"
 MERGED = "Merge what another machine learned"
-FETCHED = "refs/sync/fetched"
+HID_PURGED = "Hide a purged fact"
 USER_COMMIT = "user-commit"
 _LOOSE_OBJECTS = 1024
 _USER_NOTE = rf"(?ms)^diff --git a/{USER_COMMIT} .*^\+([0-9a-f]{{40}}).*"  # the last file of a patch, by its name
@@ -42,11 +46,19 @@ class Commit(NamedTuple):
     subject: str
     body: str
     patch: str = ""
+    agents: tuple[str, ...] = ()  # the hosts to which its facts were said
+    is_undone: bool = False
+
+    @property
+    def changes(self) -> list[tuple[str, str]]:
+        """A verb and the fact's text, for each fact that it names."""
+        lines = (line.partition(": ") for line in self.body.splitlines() or [self.subject])
+        return [(verb, text) for verb, _, text in lines if verb in get_args(Verb)]
 
     @property
     def is_upkeep(self) -> bool:
         """It only follows from another commit, and is not undone by itself."""
-        return self.subject in (KEYWORDS_ONLY, FILED_BY_TOPIC, REVIVED, CREATED)
+        return self.subject in (KEYWORDS_ONLY, FILED_BY_TOPIC, REVIVED, PUBLISHED, HID_PURGED, CREATED)
 
 
 class History:
@@ -69,6 +81,7 @@ class History:
 
     def note_user_commit(self, commit: str) -> None:
         write_atomically(self._folder / USER_COMMIT, commit.encode(), durable=False)
+        note_project(self._layout)
 
     def log(self, limit: int | None = None, *, patch: bool = False, start: str | None = None) -> list[Commit]:
         if start is not None and not self.has(start):
@@ -76,8 +89,33 @@ class History:
         options = [f"--max-count={-1 if limit is None else limit}", "--format=%x00%h%x00%aI%x00%s%x00%b%x00"]
         options += ["--patch", "--unified=0", "--no-renames"] if patch else []
         fields = self._git("log", "--first-parent", *options, start or "HEAD", "--").split("\0")[1:]
-        commits = [Commit._make(map(str.strip, fields[first : first + 5])) for first in range(0, len(fields), 5)]
-        return [commit._replace(patch=re.sub(_USER_NOTE, self._user_patch, commit.patch)) for commit in commits]
+        undone = self._undone()
+        return [
+            Commit(
+                key,
+                time,
+                subject,
+                re.sub(r"(?m)^(?:Agents|Undoes): .*", "", body).strip(),
+                re.sub(_USER_NOTE, self._user_patch, diff),
+                tuple(" ".join(re.findall(r"(?m)^Agents: (.*)", body)).split()),
+                key in undone,
+            )
+            for key, time, subject, body, diff in (map(str.strip, fields[n : n + 5]) for n in range(0, len(fields), 5))
+        ]
+
+    def _undone(self) -> set[str]:
+        """An undo names its commit by distance, since a purge changes every id."""
+        found = self._git("log", "--first-parent", "--grep=^Undoes: ", "--format=%x00%h %b").split("\0")[1:]
+        line = self._git("log", "--first-parent", "--format=%h").split() if found else []
+        undone: set[str] = set()
+        for commit, _, body in (each.partition(" ") for each in found):
+            place = line.index(commit) + int(re.findall(r"(?m)^Undoes: (\d+)", body)[-1])
+            undone.update(line[place : place + 1] if commit not in undone else [])
+        return undone
+
+    def distance(self, commit: Commit) -> int:
+        """How many commits it will lie behind the next one."""
+        return int(self._git("rev-list", "--first-parent", "--count", f"{commit.id}..HEAD")) + 1
 
     def _user_patch(self, note: re.Match[str]) -> str:
         """The change in the user's store, in place of the note that names it."""
@@ -104,9 +142,6 @@ class History:
         # What a failed commit left behind is the last change, and must not be reverted along with an earlier one.
         self._commit("Update the memory")
         return next((commit for commit in self.log(100) if not commit.is_upkeep), None)
-
-    def is_synced(self, commit: Commit) -> bool:
-        return commit.subject == MERGED or bool(self._git("for-each-ref", "--contains", commit.id, FETCHED))
 
     def versions(self, first: str, last: str) -> Versions:
         """The files that these commits and those between them changed, before and after. Empty is missing."""
@@ -153,6 +188,9 @@ class History:
             pieces.append(line if data is None else b"data %d\n%b" % (len(data), data))
         private_git_bytes(self._folder, "fast-import", "--quiet", "--force", data=b"".join(pieces))
         self._git("read-tree", "HEAD")
+        self.drop_unreachable()
+
+    def drop_unreachable(self) -> None:
         self._git("reflog", "expire", "--expire=now", "--all")
         self._git("gc", "--quiet", "--prune=now")
         (self._folder / ".git" / "COMMIT_EDITMSG").unlink(missing_ok=True)
@@ -188,7 +226,7 @@ class History:
         repository = self._folder / ".git"
         make_private_folder(self._folder)
         # Only the holder of the write lock changes this repository, so a git lock is a killed process's.
-        for stale in [*repository.glob("*.lock"), *repository.glob("refs/heads/*.lock"), repository / "MERGE_HEAD"]:
+        for stale in [*repository.glob("*.lock"), *repository.glob("refs/*/*.lock"), repository / "MERGE_HEAD"]:
             stale.unlink(missing_ok=True)
         if not (repository / "info" / "exclude").is_file():
             self._git("--work-tree=.", "init", "--quiet", "--template=", "--initial-branch=main")

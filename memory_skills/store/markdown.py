@@ -62,6 +62,7 @@ class MarkdownFile:
             for block in (blocks if remove else ())
             if _readable(block[0]) in remove or (has_masked and redact(_readable(block[0])) in remove)
         ]
+        splices += self._outdents(blocks, {start for start, _, _ in splices}) if splices else []
         pieces, done = [], 0
         for start, end, text in sorted([*splices, self._insertion(blocks, new)] if new else splices):
             pieces.append(self.text[done:start])
@@ -70,6 +71,35 @@ class MarkdownFile:
             pieces.append(text)
             done = end
         self.text = "".join(pieces) + self.text[done:]
+
+    def sub_bullets(self) -> dict[str, list[str]]:
+        """Of each bullet that has any, at every depth."""
+        return {
+            _readable(parent[0]): [_readable(child[0]) for child in children]
+            for parent, children in self._families(self._bullet_blocks()).items()
+        }
+
+    def _families(self, blocks: list[re.Match[str]]) -> dict[re.Match[str], list[re.Match[str]]]:
+        families: dict[re.Match[str], list[re.Match[str]]] = {}
+        above: list[re.Match[str]] = []
+        for block in blocks if any(block[0][0] in " \t" for block in blocks) else ():
+            is_same_list = above and not re.search(r"\n\S", self.text[above[-1].end() : block.start()])
+            above = [each for each in above if is_same_list and len(_indent(each[0])) < len(_indent(block[0]))]
+            for parent in above:
+                families.setdefault(parent, []).append(block)
+            above.append(block)
+        return families
+
+    def _outdents(self, blocks: list[re.Match[str]], leaving: set[int]) -> list[tuple[int, int, str]]:
+        """Sub-bullets whose parent leaves take its place, where the bullet above would otherwise adopt them."""
+        families = self._families(blocks)
+        ends = {self._line_end(block.end()) for block in blocks} if families else set()
+        extra: dict[re.Match[str], int] = {}
+        for parent, children in families.items():
+            if parent.start() in leaving and (parent.start() in ends or parent.start() - len(self.newline) in ends):
+                for child in (child for child in children if child.start() not in leaving):
+                    extra[child] = extra.get(child, 0) + len(_indent(children[0][0])) - len(_indent(parent[0]))
+        return [(child.start(), child.start() + min(n, len(_indent(child[0]))), "") for child, n in extra.items()]
 
     def _insertion(self, blocks: list[re.Match[str]], new: str) -> tuple[int, int, str]:
         """After the last bullet above the first section, since a person's section is about something else."""
@@ -97,8 +127,7 @@ class MarkdownFile:
         """Each in its place, so that it stays in its section."""
         for block in reversed(self._bullet_blocks() if bullets else []):
             if new := bullets.get(_readable(block[0])):
-                indent = block[0][: len(block[0]) - len(block[0].lstrip())]
-                self.text = self.text[: block.start()] + indent + new + self.text[block.end() :]
+                self.text = self.text[: block.start()] + _indent(block[0]) + new + self.text[block.end() :]
 
     def insert_after(self, anchor: str, lines: str) -> None:
         """Both are whole lines. Nothing happens unless the anchor stands exactly once, or if the lines follow it."""
@@ -129,6 +158,10 @@ class MarkdownFile:
         """The end of the file, or the start of a fence or comment that runs to it and would swallow a bullet."""
         blocks = self._blocks()
         return blocks[-1].start() if blocks and blocks[-1].end() == len(self.text) else len(self.text)
+
+
+def _indent(bullet: str) -> str:
+    return bullet[: len(bullet) - len(bullet.lstrip())]
 
 
 def _readable(bullet: str) -> str:

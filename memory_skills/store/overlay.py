@@ -1,14 +1,41 @@
 """Which bullets count, where the project's own files, the repository's and the user's may each have a fact."""
 
+from collections.abc import Collection
+
 from memory_skills.store.documents import Document
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, ancestors
-from memory_skills.store.layout import OF_USER, PENDING_FILE, SCRATCH_FILE, TRACKED, Layout, is_document
+from memory_skills.store.layout import (
+    FORGOTTEN_FILE,
+    OF_USER,
+    PENDING_FILE,
+    SCRATCH_FILE,
+    TEAM_FOLDERS,
+    TRACKED,
+    Layout,
+    is_document,
+)
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.text.plain import digest
 
 
 def facts_in(layout: Layout, name: str) -> list[Fact]:
     file = MarkdownFile.read(layout.path(name))
     return Document.parse(file.text).sections(name) if is_document(name) else file.facts(name)
+
+
+def copies_of(layout: Layout, ids: Collection[str]) -> dict[str, list[Fact]]:
+    """Every line of each of these facts, also those that another one hides. The repository's come first."""
+    names = [*layout.trusted_tracked_files(), FORGOTTEN_FILE, *layout.skill_files()]
+    names += [OF_USER + name for name in (FORGOTTEN_FILE, *layout.user.skill_files())] if layout.user else []
+    copies: dict[str, list[Fact]] = {fact_id: [] for fact_id in ids}
+    for fact in (fact for name in names for fact in facts_in(layout, name) if fact.id in copies):
+        copies[fact.id].append(fact)
+    return copies
+
+
+def seal(tracked: Fact) -> str:
+    """A private copy whose field `over` holds this is a change to the line, which is yet to be written there."""
+    return digest(tracked.text, tracked.category, tracked.extra("pin"), *tracked.tags)[:8]
 
 
 def standing_facts(layout: Layout, names: list[str]) -> dict[str, list[Fact]]:
@@ -18,7 +45,8 @@ def standing_facts(layout: Layout, names: list[str]) -> dict[str, list[Fact]]:
     # Of a fact's copies, the one that is furthest along counts; then the repository's, which others may have edited.
     chosen: dict[str, Fact] = {}
     copies = []
-    for fact in sorted(facts, key=_precedence):
+    seals = {fact.id: seal(fact) for fact in facts if fact.file.startswith(TRACKED)}
+    for fact in sorted(facts, key=lambda fact: _precedence(fact, seals.get(fact.id))):
         first = chosen.setdefault(fact.id, fact)
         is_reworded_copy = (fact.file, fact.status) == (first.file, ACTIVE) and fact.text != first.text
         if is_reworded_copy:
@@ -38,9 +66,11 @@ def _is_own(fact: Fact) -> bool:
     return fact.status != FORGOTTEN and not fact.file.startswith(TRACKED)
 
 
-def _precedence(fact: Fact) -> tuple[int, bool, bool]:
+def _precedence(fact: Fact, tracked_seal: str | None) -> tuple[int, bool, bool, bool]:
+    is_ahead = fact.extra("over") == tracked_seal or fact.extra("share") == "no"
     return (
         (FORGOTTEN, SUPERSEDED, ACTIVE).index(fact.status),
+        not is_ahead,
         not fact.file.startswith(TRACKED),
         fact.file.startswith(OF_USER),
     )
@@ -54,11 +84,15 @@ def _gone(layout: Layout, facts: list[Fact]) -> set[str]:
 
     present = {fact.id for fact in facts if fact.file.startswith(TRACKED)}
     trail = read_trail(layout, present)
-    folders = {fact.category for fact in facts if fact.file.startswith(TRACKED)} | {
-        name.removeprefix("memory-") for name in layout.apart if (layout.tracked_skills / name).is_dir()
-    }
+    folders = {name for name in layout.apart if (layout.tracked_skills / name).is_dir()}
     # A whole folder that is missing, as after `rm -r` or in a sparse checkout, says nothing about its facts.
-    return {fact.id for fact in facts if fact.category in folders} & (trail.deleted | (trail.committed - present))
+    shelved = {
+        fact.id
+        for fact in facts
+        if (f"memory-{fact.category}" if f"memory-{fact.category}" in layout.apart else TEAM_FOLDERS[0]) in folders
+    }
+    private = {fact.id for fact in facts if fact.extra("share") == "no" or fact.scope == "user"}
+    return (shelved - private) & (trail.deleted | (trail.committed - present))
 
 
 def _rivals(kept: list[Fact], every: list[Fact]) -> dict[str, tuple[str, ...]]:

@@ -1,20 +1,31 @@
-"""Which facts go into the repository's tracked files, and writing them there."""
+"""Writing the shared facts into the repository's tracked files."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from memory_skills.store import topics
-from memory_skills.store.change import Change
-from memory_skills.store.description import refresh_description
-from memory_skills.store.facts import ACTIVE, PENDING, SUPERSEDED, Fact, format_bullet, new_id, now, parse_bullet
+from memory_skills.store.change import Change, revived
+from memory_skills.store.description import listed_keywords, refresh_description
+from memory_skills.store.facts import (
+    ACTIVE,
+    PENDING,
+    SUPERSEDED,
+    Fact,
+    ancestors,
+    format_bullet,
+    new_id,
+    now,
+    parse_bullet,
+)
 from memory_skills.store.files import Json, read_bytes, read_json, write_atomically, write_json
 from memory_skills.store.git import project_git
-from memory_skills.store.history import REVIVED
+from memory_skills.store.history import PUBLISHED, REVIVED
 from memory_skills.store.layout import (
     FORGOTTEN_FILE,
+    OF_USER,
     TRACKED,
     Layout,
-    holds_superseded,
     is_document,
     skill_file,
     superseded_file,
@@ -22,76 +33,96 @@ from memory_skills.store.layout import (
 )
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.merging import merged_files
-from memory_skills.store.overlay import facts_in, standing_facts
+from memory_skills.store.overlay import facts_in, seal, standing_facts
 from memory_skills.store.restore import skeleton
+from memory_skills.store.shareable import as_shared, is_shared, shelf_of
+from memory_skills.store.sources import sources_of
 from memory_skills.store.store import Store
 from memory_skills.store.tracked import on_any_branch, read_trail
 from memory_skills.text.plain import digest
+from memory_skills.text.secrets import redact
 
-LOCAL_PATH = (
-    r"(?i)(?<![\w.:/-])(?:~\w*[/\\]|\$HOME|%USERPROFILE%|[a-z]:[/\\]|file://"
-    r"|/(?:home|users|root|tmp|private|mnt|media|volumes)/)"
-)
-_SHARED_EXTRAS = ("speaker", "pin", "always", "ends", "doubts")
 _CONFLICT = r"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*(?:\n|\Z)"
 # One new fact is a one-line diff, so the keywords wait for a larger change.
 _KEYWORDS_FROM = 4
 SHARED_PATHS = ".agents/skills/memory-*"
 
 
-def is_shareable(layout: Layout, fact: Fact) -> bool:
-    said = " ".join([fact.text, *fact.tags])
-    is_local = re.search(LOCAL_PATH, said) or any(
-        f"{path}" in said for path in (layout.root, Path.home()) if len(path.parts) > 2
-    )
-    return not is_local and not fact.extra("note")  # that is from an agent's personal memory
+class _Difference:
+    """Between the private files and this worktree's tracked ones."""
+
+    def __init__(self, layout: Layout, folders: Collection[str]) -> None:
+        names = [unprefixed(name) for name in layout.trusted_tracked_files() if not is_document(name)]
+        self.files = {name: _healed(layout, name) for name in names}
+        self.there = [fact for name, file in self.files.items() for fact in file.facts(name)]
+        self.own = _own_facts(layout)
+        self.present = {fact.id for fact in self.there}
+        trail = read_trail(layout, self.present)
+        self.forgotten = trail.deleted | {fact.id for fact in self.own if fact.file == FORGOTTEN_FILE}
+        # A private copy stays behind, so that no switch of branches can lose the fact.
+        unknown = {fact.id for fact in self.own} - self.present - trail.committed - self.forgotten
+        elsewhere = unknown & on_any_branch(layout) if unknown else set()
+        # A correction that waits on another branch must not take the old fact from this one.
+        waiting = {old for fact in self.own if fact.id in elsewhere for old in fact.replaces}
+        self.past = {f.id: f.until for f in self.own + self.there if f.status == SUPERSEDED and f.id not in waiting}
+        self.withheld = unknown & _taken_out(layout)
+        new = unknown - elsewhere - self.withheld - waiting - self.past.keys()
+        self.new = [fact for fact in self.own if fact.id in new and is_shared(layout, fact, folders)]
 
 
-def as_shared(fact: Fact) -> Fact:
-    return fact._replace(extras=tuple(pair for pair in fact.extras if pair[0] in _SHARED_EXTRAS))
+def _own_facts(layout: Layout) -> list[Fact]:
+    names = [FORGOTTEN_FILE, *layout.skill_files()]
+    names += [OF_USER + name for name in layout.user.skill_files()] if layout.user else []
+    return [fact for name in names if not is_document(name) for fact in facts_in(layout, name)]
 
 
-def publish(store: Store) -> int:
-    """Bring this worktree's tracked files up to date, and count the facts that changed. The caller is `writing`."""
+def unpublished(layout: Layout, folders: Collection[str]) -> list[Fact]:
+    """What would be written next, if these folders were shared."""
+    return _Difference(layout, folders).new if folders else []
+
+
+def publish(store: Store) -> list[str]:
+    """Bring this worktree's tracked files up to date. Returns a line for each fact. The caller is `writing`."""
     layout = store.layout
     if not layout.shared or layout.has_foreign_links():
-        return 0
-    names = [unprefixed(name) for name in layout.trusted_tracked_files() if not is_document(name)]
-    files = {name: _healed(layout, name) for name in names}
-    there = [fact for name, file in files.items() for fact in file.facts(name)]
-    own = [
-        fact
-        for name in (FORGOTTEN_FILE, *layout.skill_files())
-        if not is_document(name)
-        for fact in facts_in(layout, name)
-    ]
-    present = {fact.id for fact in there}
-    trail = read_trail(layout, present)
-    forgotten = trail.deleted | {fact.id for fact in own if fact.file == FORGOTTEN_FILE}
-    # A private copy stays behind, so that no switch of branches can lose the fact.
-    unknown = {fact.id for fact in own} - present - trail.committed - forgotten
-    elsewhere = unknown & on_any_branch(layout) if unknown else set()
-    unknown -= elsewhere | _withheld(layout, present | trail.committed)
-    # A correction that waits on another branch must not take the old fact from this one.
-    waiting = {old for fact in own if fact.id in elsewhere for old in fact.replaces}
-    past = {fact.id for fact in own if fact.status == SUPERSEDED} - waiting
-    past |= {fact.id for fact in there if fact.status == SUPERSEDED}
-    newly_past = (present & past) - forgotten - {fact.id for fact in there if holds_superseded(fact.file)}
-    removed = [fact for fact in there if fact.id in forgotten or (fact.status == ACTIVE and fact.id in past)]
-    added = [
-        fact
-        for fact in own
-        if (fact.id in unknown and f"memory-{fact.category}" in layout.shared and is_shareable(layout, fact))
-        or (fact.id in newly_past and fact.status == SUPERSEDED)
-    ]
-    _edit(files, removed + _repeats(there), added)
-    save_tracked(layout.tracked_skills, files, is_large=len(added) >= _KEYWORDS_FROM or bool(forgotten & present))
-    _note_written(layout, {fact.id for fact in added})
+        return []
+    diff = _Difference(layout, layout.shared)
+    replaced = {fact.id: fact.replaces for fact in diff.own + diff.there}
+    private = [fact for fact in diff.own if fact.extra("share") == "no" or fact.scope == "user"]
+    withdrawn = {key for fact in private if fact.id in diff.present for key in (fact.id, *ancestors(fact, replaced))}
+    gone = diff.forgotten | withdrawn
+    leaving = [fact for fact in diff.there if fact.id in gone]
+    active = [fact for fact in diff.there if fact.status == ACTIVE and fact.id not in gone]
+    ended = [fact for fact in active if fact.id in diff.past]
+    staying = [fact for fact in active if fact.id not in diff.past]
+    filed = {fact.id for fact in diff.there if fact.status == SUPERSEDED}
+    ahead = {(fact.id, fact.extra("over")): fact for fact in diff.own if fact.extra("over")}
+    edited = {line: ahead[key] for line in staying if (key := (line.id, seal(line))) in ahead}
+    # Versions that the team never had stay private, so a correction names the last one that it did have.
+    unseen = {key: olds for key, olds in replaced.items() if key not in diff.present}
+    new = [f._replace(replaces=tuple(old for old in ancestors(f, unseen) if old in diff.present)) for f in diff.new]
+    past = [fact._replace(status=SUPERSEDED, until=diff.past[fact.id]) for fact in ended if fact.id not in filed]
+    _edit(layout, diff.files, leaving + ended + _repeats(diff.there), edited, new + past)
+    _save(layout.tracked_skills, diff.files, is_large=len(new + past) >= _KEYWORDS_FROM or bool(leaving))
+    _mark_private_copies(store, diff)
+    _note_written(layout, {fact.id for fact in new}, {fact.id for fact in leaving} | diff.withheld)
     if untracked := project_git(
         layout.checkout, "ls-files", "--others", "--exclude-standard", "--", SHARED_PATHS
     ).split():
         store.warnings.append(f"To share these too, `git add` them: {', '.join(untracked[:20])}")
-    return len({fact.id for fact in added + removed})
+    told = [f"Share: {fact.text}" for fact in (*new, *edited.values())]
+    return [*map(redact, told + [f"Unshare: {fact.text}" for fact in leaving + ended])]
+
+
+def _mark_private_copies(store: Store, diff: _Difference) -> None:
+    """Their changes are written now. And a line that someone took out again before committing stays private."""
+    change = Change(subject=PUBLISHED)
+    for fact in (fact for fact in diff.own if fact.status == ACTIVE):
+        marked = fact.with_extra("over", "") if fact.extra("over") and fact.id in diff.present else fact
+        if (marked := marked.with_extra("share", "no") if fact.id in diff.withheld else marked) != fact:
+            change.reword(fact, format_bullet(marked))
+    if change.reworded:
+        store.apply(change)
 
 
 def _written(layout: Layout) -> tuple[Path, Json, str]:
@@ -101,21 +132,33 @@ def _written(layout: Layout) -> tuple[Path, Json, str]:
     return path, read_json(path), digest(str(layout.checkout), *moves)
 
 
-def _note_written(layout: Layout, ids: set[str]) -> None:
+def _note_written(layout: Layout, added: set[str], removed: set[str]) -> None:
     path, saved, mark = _written(layout)
-    if ids:
-        write_json(
-            path, saved | {"mark": mark, "ids": sorted(ids.union(saved["ids"] if saved.get("mark") == mark else []))}
-        )
+    if added or removed:
+        ids = added.union(saved["ids"] if saved.get("mark") == mark else []) - removed
+        write_json(path, {"mark": mark, "ids": sorted(ids), "withheld": sorted({*saved.get("withheld", [])} - removed)})
 
 
-def _withheld(layout: Layout, present: set[str]) -> set[str]:
-    """A line that someone took out again before committing stays private for good."""
-    path, saved, mark = _written(layout)
-    withheld = set(saved.get("withheld", []))
-    if saved.get("mark") == mark and (taken := set(saved["ids"]) - present - withheld):
-        write_json(path, saved | {"withheld": sorted(withheld := withheld | taken)})
-    return withheld
+def _taken_out(layout: Layout) -> set[str]:
+    """Ids that a person has taken out, if they are not in the files."""
+    _, saved, mark = _written(layout)
+    return {*saved.get("withheld", []), *(saved["ids"] if saved.get("mark") == mark else [])}
+
+
+def retired_by_repository(layout: Layout) -> set[str]:
+    """Ids that cannot be active again, since every clone knows them as deleted or superseded."""
+    if not layout.shared:
+        return set()
+    there = [fact for name in layout.trusted_tracked_files() for fact in facts_in(layout, name)]
+    trail = read_trail(layout, present := {fact.id for fact in there})
+    return trail.deleted | (trail.committed - present) | {fact.id for fact in there if fact.status == SUPERSEDED}
+
+
+def under_a_new_id(layout: Layout, change: Change, fact: Fact) -> Fact:
+    """With its sources."""
+    again = fact._replace(id=new_id(fact.id, now(), "again"))
+    change.sources += [source.row(again.id) for source in sources_of(layout, [fact.id])[fact.id]]
+    return again
 
 
 def revive(store: Store) -> None:
@@ -133,10 +176,8 @@ def revive(store: Store) -> None:
     still = {fact.id for name in (FORGOTTEN_FILE, *own) for fact in facts_in(layout, name) if fact.status != ACTIVE}
     categories = {fact.id: fact.category for facts in standing.values() for fact in facts}
     for fact in (fact for fact in undone.values() if fact.id not in still and not fact.extra("was")):
-        again = fact._replace(
-            id=new_id(fact.id, now()), until="", replaces=(), category=categories.get(fact.id, fact.category)
-        )
-        change.tell("Learn", change.put(as_shared(again), ACTIVE))
+        again = revived(fact)._replace(replaces=(), category=categories.get(fact.id, fact.category))
+        change.tell("Restore", change.put(under_a_new_id(layout, change, again), ACTIVE))
     store.apply(change)
 
 
@@ -147,21 +188,32 @@ def _repeats(facts: list[Fact]) -> list[Fact]:
     return [fact for fact in facts if first[fact.id, fact.text, fact.status] != fact]
 
 
-def _edit(files: dict[str, MarkdownFile], removed: list[Fact], added: list[Fact]) -> None:
+def _edit(
+    layout: Layout, files: dict[str, MarkdownFile], removed: list[Fact], edited: dict[Fact, Fact], added: list[Fact]
+) -> None:
+    def bullet(fact: Fact) -> str:
+        return redact(format_bullet(as_shared(layout, fact)))
+
+    for old, fact in edited.items():
+        fact = fact._replace(replaces=old.replaces)
+        if old.file.startswith(f"memory-{shelf_of(layout, fact)}/"):
+            files[old.file].replace({old.bullet: f"{bullet(fact)} {old.extra('aside')}".rstrip()})
+        else:
+            removed, added = [*removed, old], [*added, fact]
     new: dict[str, list[str]] = {}
     for fact in sorted(added, key=lambda fact: fact.moment):
-        files.setdefault(skill_file(fact.category), MarkdownFile(skeleton(skill_file(fact.category))))
-        name = (skill_file if fact.status == ACTIVE else superseded_file)(fact.category)
-        new.setdefault(name, []).append(format_bullet(as_shared(fact)))
+        shelf = shelf_of(layout, fact)
+        files.setdefault(skill_file(shelf), MarkdownFile(skeleton(skill_file(shelf))))
+        new.setdefault((skill_file if fact.status == ACTIVE else superseded_file)(shelf), []).append(bullet(fact))
     for name in {*new, *(fact.file for fact in removed)}:
         file = files.setdefault(name, MarkdownFile(skeleton(name)))
         file.edit({fact.bullet for fact in removed if fact.file == name}, new.get(name, []))
 
 
-def save_tracked(skills: Path, files: dict[str, MarkdownFile], *, is_large: bool) -> None:
+def _save(skills: Path, files: dict[str, MarkdownFile], *, is_large: bool) -> None:
     moved = topics.fit(files, set(files) if is_large else ())
     for name, file in sorted(files.items(), key=lambda pair: pair[0].endswith("/SKILL.md")):
-        if name.endswith("/SKILL.md") and (is_large or name in moved):
+        if name.endswith("/SKILL.md") and (is_large or name in moved or not listed_keywords(skills / name)):
             refresh_description(file, name)
         if file.to_bytes() != read_bytes(skills / name):
             write_atomically(skills / name, file.to_bytes(), private=False)

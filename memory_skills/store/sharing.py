@@ -1,60 +1,39 @@
 """Setting a clone up to share its memory with a team."""
 
-import re
 import shutil
 
 from memory_skills.errors import MemskillsError
 from memory_skills.store.apart import set_apart
-from memory_skills.store.facts import format_bullet
 from memory_skills.store.files import write_atomically
 from memory_skills.store.git import is_tracked, pattern_of, project_git, set_lines
-from memory_skills.store.layout import (
-    IMPORTED,
-    Layout,
-    markdown_files,
-)
-from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.publishing import LOCAL_PATH, SHARED_PATHS, as_shared, is_shareable, save_tracked
+from memory_skills.store.layout import Layout
+from memory_skills.store.publishing import SHARED_PATHS, publish
+from memory_skills.store.restore import skeleton
 from memory_skills.store.store import Store
 
 
-def start_sharing(store: Store, folders: list[str]) -> bool:
-    """Returns whether that changed anything."""
+def start_sharing(store: Store, folders: list[str]) -> list[str]:
+    """Returns a line for each fact that it wrote to the repository's files."""
     layout = store.layout
     if layout.git_dir is None:
         raise MemskillsError("Sharing needs a git repository. Run `git init`, then try again.")
     with store.writing():
-        if not (new := set(folders) - set(layout.shared)):
-            return False
-        ours = new - set(layout.apart)
-        set_apart(store.layout, new)
+        new = set(folders) - set(layout.shared)
+        # The team's files start empty: prose, past versions and topic names may all be personal.
+        for folder in new - set(layout.apart):
+            shutil.copytree(
+                layout.project_skills / folder, layout.state / "skills" / folder, symlinks=True, dirs_exist_ok=True
+            )
+            shutil.rmtree(layout.project_skills / folder)
+        set_apart(layout, new)
         write_atomically(layout.state / "share", " ".join(sorted({*layout.shared, *new})).encode())
         set_lines(layout, "exclude", [pattern_of(layout, f".agents/skills/{folder}") for folder in new], present=False)
-        _hand_over(layout, ours)
-    return True
-
-
-def _hand_over(layout: Layout, folders: set[str]) -> None:
-    """The files that were private stay where they are, prose and all, without what must not be shared."""
-    if is_tracked_by_repository(layout):
-        # An untracked file here would make the pull refuse that brings the team's.
-        for folder in folders:
-            shutil.rmtree(layout.project_skills / folder, ignore_errors=True)
-        return
-    if IMPORTED.partition("/")[0] in folders:
-        shutil.rmtree(layout.project_skills / IMPORTED, ignore_errors=True)
-    names = markdown_files(layout.project_skills, folders)
-    files = {name: MarkdownFile.read(layout.project_skills / name) for name in names}
-    for name, file in files.items():
-        facts = file.facts(name)
-        file.edit({fact.bullet for fact in facts if not is_shareable(layout, fact)})
-        file.replace({fact.bullet: format_bullet(as_shared(fact)) for fact in facts if as_shared(fact) != fact})
-        file.text = "".join(line for line in file.text.splitlines(True) if not re.search(LOCAL_PATH, line))
-    if layout.checkout != layout.root:
-        # They are committed from this worktree, and must not stand in the way when that is merged.
-        for folder in folders:
-            shutil.rmtree(layout.project_skills / folder, ignore_errors=True)
-    save_tracked(layout.tracked_skills, files, is_large=True)
+        # Beside a team's files, an untracked one would make the pull refuse that brings theirs.
+        if not is_tracked_by_repository(layout) and not layout.has_foreign_links():
+            for name in (f"{folder}/SKILL.md" for folder in new if not (layout.tracked_skills / folder).exists()):
+                write_atomically(layout.tracked_skills / name, skeleton(name), private=False)
+            return publish(store)
+    return []
 
 
 def is_tracked_by_repository(layout: Layout) -> bool:

@@ -9,7 +9,6 @@ from memory_skills.store.files import Json, read_json, touch, write_json
 from memory_skills.store.layout import Layout
 from memory_skills.text.secrets import redact
 
-DELETED_BY_HAND = "deleted by hand"
 # Seconds that the worker waits after each failure in a row. After the last, the work is parked.
 RETRY_PAUSES = (0, 30, 300, 1800, 86_400)
 _MAX_WARNINGS = 10
@@ -31,13 +30,8 @@ def leave_warnings(layout: Layout, warnings: list[str]) -> None:
 def take_notices(layout: Layout) -> list[str]:
     """What the user is told at a session start. News is told once, a failure for as long as it lasts."""
     news = _take(layout.state / "news.json")
-    deleted = news.pop(DELETED_BY_HAND, 0)
     notices = [f"{summary(news)}."] if news else []
     notices += _take(layout.state / "warnings.json")
-    if deleted:
-        notices.append(
-            f"Forgot {deleted} whose line was deleted from the files; `memskills undo` reverts the last change."
-        )
     if failure := last_failure(layout, "learning"):
         notices.append(f"Turns are waiting: {failure['cause']} {retry_advice(failure)}")
     if last_failure(layout, "history"):

@@ -166,7 +166,7 @@ class Store:
 
     def _note_hand_edits(self, ours: Change) -> str:
         """A deleted line is forgotten. Returns the message for the commit."""
-        change, deleted, with_secrets = find_hand_edits(self.layout, ours)
+        change, news, with_secrets = find_hand_edits(self.layout, ours)
         self.warnings += [
             f"{self.layout.path(name)} holds a secret. It is masked when loaded; take it out of the file."
             for name in with_secrets
@@ -175,5 +175,7 @@ class Store:
             edit_file(self.layout, name, change)
         if change.lines:
             touch(self.layout.state / "keywords-due")
-        status.add_news(self.layout, {status.DELETED_BY_HAND: deleted})
+        # Also for the next session start, since it may be an agent that runs this command.
+        self.warnings += news
+        status.leave_warnings(self.layout, news)
         return change.message

@@ -49,14 +49,21 @@ def _empty_out(files: Files, name: str) -> None:
             file.text = file.text.replace(text, "", 1)
             _append(files, references + slug(title), text.replace("\r\n", "\n"))
     leaving, lines, size = [], file.text.count("\n"), len(file.text.encode("utf-8", "replace"))
-    for fact in sorted(loose, key=lambda fact: (fact.is_pinned, fact.moment)):
+    below = file.sub_bullets()
+    nested = {child for children in below.values() for child in children}
+    whole = {
+        fact: "\n".join([fact.bullet.lstrip(), *below.get(fact.bullet, []), ""])
+        for fact in loose
+        if fact.bullet not in nested
+    }
+    for fact in sorted(whole, key=lambda fact: (fact.is_pinned, fact.moment)):
         if lines > _SKILL_TARGET[0] or size > _SKILL_TARGET[1]:
             leaving.append(fact)
-            lines, size = lines - fact.bullet.count("\n") - 1, size - len(fact.bullet.encode()) - 1
-    file.edit({fact.bullet for fact in leaving})
+            lines, size = lines - whole[fact].count("\n"), size - len(whole[fact].encode())
+    file.edit({bullet for fact in leaving for bullet in (fact.bullet, *below.get(fact.bullet, []))})
     existing = [topic_list.topic_of(other) for other in topic_list.topic_files(files, name)]
     for topic, facts in grouped(leaving, existing).items():
-        _append(files, references + topic, "".join(f"{fact.bullet.lstrip()}\n" for fact in facts))
+        _append(files, references + topic, "".join(map(whole.__getitem__, facts)))
     if exceeds(file.text, _SKILL_TARGET) and file.outline() and leaving:
         _empty_out(files, name)
 

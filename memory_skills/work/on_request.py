@@ -29,16 +29,22 @@ class Consolidated:
     def summary(self) -> str:
         return summary(self.counts) or "nothing new"
 
+    def __add__(self, other: "Consolidated") -> "Consolidated":
+        return Consolidated(dict(Counter(self.counts) + Counter(other.counts)), self.changes + other.changes)
+
 
 def consolidate_now(store: Store, progress: Progress, *, deep: bool, share: bool) -> Consolidated:
     plans = [consolidate(store, progress)]
     if deep:
         plans.append(_tidy(store, progress))
-    if share and store.layout.shared:
-        with store.writing():
-            plans.append(Plan(counts=Counter(shared=publish(store))))
-        refresh_index(store.layout)
-    return _account(plans)
+    return _account(plans) + publish_now(store) if share and store.layout.shared else _account(plans)
+
+
+def publish_now(store: Store) -> Consolidated:
+    with store.writing():
+        lines = publish(store)
+    refresh_index(store.layout)
+    return Consolidated({"shared": len(lines)} if lines else {}, lines)
 
 
 def rehearse(store: Store, progress: Progress, *, deep: bool) -> Consolidated:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.pause import is_paused
+from memory_skills.edit.purge import finish_purge
 from memory_skills.errors import BusyError
 from memory_skills.learn.model.usage import should_share_a_call
 from memory_skills.recall.indexing import refresh_index
@@ -15,6 +16,7 @@ from memory_skills.store.facts import moment_of
 from memory_skills.store.files import touch
 from memory_skills.store.layout import Layout, locate
 from memory_skills.store.lock import locked
+from memory_skills.store.projects import note_project
 from memory_skills.store.settings import AUTO, read_settings
 from memory_skills.store.store import Store
 from memory_skills.store.waiting import has_notes
@@ -60,6 +62,8 @@ def _learn(store: Store, is_boundary: bool) -> bool:
         may_learn = not is_paused(layout) and (not is_resting or (bool(resting) and failure["model"] == AUTO))
         # What was too much for a hook needs no model, so it is done in any case.
         store.catch_up()
+        finish_purge(store)
+        note_project(layout)
         refresh_index(layout)
         if may_learn and is_boundary:
             consolidate(store, resting=resting)

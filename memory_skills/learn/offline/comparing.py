@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from memory_skills.learn.known import is_later
 from memory_skills.learn.offline import frames
-from memory_skills.learn.offline.relations import announces_change, relation, says_nothing_new, statement
+from memory_skills.learn.offline.relations import announces_change, relation
 from memory_skills.store.facts import Fact
 from memory_skills.text.attributes import same_attribute
 from memory_skills.text.changes import names_a_change
 from memory_skills.text.keywords import rarity
+from memory_skills.text.statements import says_nothing_new, statement
 from memory_skills.text.words import stem
 
 

@@ -1,6 +1,5 @@
 """What kind of sentence this is: a lasting fact of some category, or a request, a question or passing talk."""
 
-import re
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,12 +8,10 @@ from memory_skills.store.layout import CATEGORIES
 from memory_skills.text.dates import MONTHS, WEEKDAYS
 from memory_skills.text.keywords import rarity
 from memory_skills.text.linear import Features, probabilities
+from memory_skills.text.statements import tokens
 from memory_skills.text.stopwords import STOPWORDS
 from memory_skills.text.words import is_unspaced, stem
 
-_TOKEN = re.compile(
-    r"`[^`]{1,80}`|[\u3005-\ud7a3]|\d+(?:[.:,]\d+)*|[^\W\u3005-\ud7a3]+(?:'[^\W\u3005-\ud7a3]+)?|[^\w\s]"
-)
 _COMMON = 0.52  # words below this rarity shape a sentence; the others only fill it
 _MAX_CHARS = 1000
 
@@ -36,10 +33,6 @@ def kind_of_answer(question: str, answer: str) -> Kind:
 
 def _kind(odds: dict[str, float]) -> Kind:
     return Kind(sum(odds[category] for category in CATEGORIES), max(CATEGORIES, key=odds.__getitem__), odds)
-
-
-def tokens(sentence: str) -> list[str]:
-    return _TOKEN.findall(sentence[:_MAX_CHARS].replace("’", "'"))
 
 
 def sentence_features(sentence: str) -> Features:

@@ -10,7 +10,6 @@ from memory_skills.learn.offline.comparing import Bearing, compare
 from memory_skills.learn.offline.kinds import kind_of
 from memory_skills.learn.offline.plain_words import bare_correction, targets
 from memory_skills.learn.offline.references import points_back
-from memory_skills.learn.offline.relations import says_nothing_new, statement
 from memory_skills.learn.operations import Add, Ask, Confirm, Operation, Retract, Revise
 from memory_skills.recall.index import Excerpt
 from memory_skills.recall.query import parse_query
@@ -22,6 +21,7 @@ from memory_skills.text.changes import names_a_change, names_a_plain_change
 from memory_skills.text.dates import MONTHS, WEEKDAYS
 from memory_skills.text.keywords import keywords, rarity, topics
 from memory_skills.text.sentences import split_sentences
+from memory_skills.text.statements import says_nothing_new, statement
 from memory_skills.text.words import stem, terms
 
 _RIVALS = 8

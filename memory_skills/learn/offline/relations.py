@@ -3,63 +3,24 @@
 import re
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
-from memory_skills.learn.offline.kinds import kind_of, sentence_features, tokens
+from memory_skills.learn.offline.kinds import kind_of, sentence_features
 from memory_skills.learn.offline.values import RUSSIAN_MONTHS, values
 from memory_skills.text.attributes import same_attribute
 from memory_skills.text.changes import hints_at_a_change, names_a_change, names_a_plain_change
-from memory_skills.text.dates import MONTHS, WEEKDAYS, without_pinned_dates
+from memory_skills.text.dates import MONTHS, without_pinned_dates
 from memory_skills.text.keywords import rarity, related, subjects, topics
 from memory_skills.text.linear import Features, probabilities
+from memory_skills.text.statements import DAYS, Statement, statement, tokens
 from memory_skills.text.words import stem, terms
 
-_NUMBER_WORDS = frozenset(
-    map(
-        stem,
-        "two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty".split(),
-    )
-)
-_DAYS = frozenset(map(stem, [*WEEKDAYS, "понедельник", "вторник", "среда", "четверг", "пятница", "суббота"]))
-_DAYS |= {f"{day}曜" for day in "月火水木金土日"}
-_CALENDAR = _DAYS | frozenset(map(stem, [*MONTHS, *RUSSIAN_MONTHS, "月", "日"]))
+_CALENDAR = DAYS | frozenset(map(stem, [*MONTHS, *RUSSIAN_MONTHS, "月", "日"]))
 _CALENDAR |= frozenset(terms("yesterday today morning night week month hour minute вчера сегодня 今日 昨日 今朝 毎週"))
-_NEGATION = (
-    r"(?i)\b(?:not|never|no|nor|without|stop|не|нет|никогда|nicht"
-    r"|kein\w*|pas|jamais|nunca)\b|n['’]t\b|\bdont\b|ない|ません|不|别|않"
-)
-
-
-class Statement(NamedTuple):
-    terms: tuple[str, ...]
-    numbers: frozenset[str]
-    names: frozenset[str]
-    is_negative: bool
-
-
-@lru_cache(maxsize=4096)
-def statement(text: str) -> Statement:
-    text = without_pinned_dates(text)
-    own = tuple(dict.fromkeys(terms(text)))
-    written = tokens(text)
-    capitalized = [
-        token for place, token in enumerate(written) if token[0].isupper() and (place or rarity(stem(token)) > 0.9)
-    ]
-    numbers = {term for term in own if term[0].isdigit() or term in _NUMBER_WORDS}
-    names = {stem(token) for token in capitalized if token.lower() not in MONTHS} & set(own) - _DAYS
-    return Statement(own, frozenset(numbers), frozenset(names), re.search(_NEGATION, text) is not None)
 
 
 def relation(old: str, new: str) -> dict[str, float]:
     """The odds of `replaces`, `same` and `adds`."""
     return probabilities("relations", relation_features(old, new))
-
-
-def says_nothing_new(old: str, new: str) -> bool:
-    """Whether keeping only `old` loses no name, number or negation."""
-    before, after = statement(old), statement(new)
-    stated = after.numbers | after.names | (_DAYS & set(after.terms))
-    return stated <= set(before.terms) and before.is_negative == after.is_negative
 
 
 @lru_cache(maxsize=4096)
@@ -139,7 +100,7 @@ def _conflicts(before: Statement, after: Statement) -> Features:
     kinds = {
         "numbers": (before.numbers, after.numbers),
         "names": (before.names, after.names),
-        "days": (_DAYS & old, _DAYS & new),
+        "days": (DAYS & old, DAYS & new),
     }
     for name, (was, now) in kinds.items():
         signs[f"{name} lost {bool(was - new)} gained {bool(now - old)} kept {bool(was & new)}"] = 1

@@ -16,7 +16,10 @@ from memory_skills.text.sentences import is_standing, own_words, remember_reques
 from memory_skills.text.words import ACKNOWLEDGEMENTS, terms
 
 _FORGET = re.compile(
-    r"(?i)(?:^|[,:] |\b(?:please|also|and|can you|could you|you can|just) )(?:"
+    # Only as an order: "people rush and forget that…" is a statement.
+    r"(?i)(?:^|[.!?] |[,:] (?=please|[cw]\w+ you|you can|forget (?:what|the)))"
+    r"(?:(?:ok(?:ay)?|oh|no|so|now|actually|sorry|wait|btw|hey|please|also"
+    r"|and|just|(?:can|could|would) you|you can|(?:i want|i'd like|i need) you to|пожалуйста|и)[,:]? )*(?:"
     r"(?:forget|scrap|scratch|disregard|unlearn) (?:what|everything"
     r"|anything) (?:i|we)(?:'ve)? (?:said|told you) (?:about|on)"
     r"|forget (?:that|the (?:fact|note|rule|memory|bit|thing|part) (?:that|about))"

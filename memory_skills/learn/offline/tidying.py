@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from memory_skills.learn.known import Known
 from memory_skills.learn.offline.aliases import other_names
 from memory_skills.learn.offline.comparing import Bearing, compare
-from memory_skills.learn.offline.relations import says_nothing_new, statement
 from memory_skills.learn.operations import Add, Operation, Revise
 from memory_skills.learn.progress import Progress
 from memory_skills.store.facts import ACTIVE, MAX_TAGS, Fact
 from memory_skills.store.layout import TRACKED
 from memory_skills.text.keywords import rarity
+from memory_skills.text.statements import says_nothing_new, statement
 from memory_skills.text.words import terms
 
 _NEIGHBOURS = 5

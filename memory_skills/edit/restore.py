@@ -1,0 +1,77 @@
+"""Bringing back a fact that was forgotten, rejected, undone or superseded."""
+
+from collections.abc import Sequence
+
+from memory_skills.edit.lookup import find_any
+from memory_skills.errors import MemskillsError
+from memory_skills.recall.index import Index
+from memory_skills.recall.indexing import with_index
+from memory_skills.store.change import Change, revived
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, NO_WORDS, PENDING, REJECTED, SUPERSEDED, Fact, format_bullet
+from memory_skills.store.layout import TRACKED
+from memory_skills.store.overlay import copies_of
+from memory_skills.store.publishing import retired_by_repository, under_a_new_id
+from memory_skills.store.store import Store
+from memory_skills.text.plain import shorten
+
+
+def restore(store: Store, wanted: Sequence[str | Fact]) -> list[Fact]:
+    """As one commit. A rejected proposal goes back to review."""
+    layout = store.layout
+
+    def plan(index: Index) -> tuple[Change, list[Fact]]:
+        facts = list(dict.fromkeys(find_any(index, each) for each in wanted))
+        _check(index, facts)
+        change = Change(subject=f"Restore {len(facts)} facts" if len(facts) > 1 else "")
+        ids = {fact.id for fact in facts}
+        copies, retired, restored = copies_of(layout, ids), retired_by_repository(layout), []
+        for fact in facts:
+            back = revived(fact)._replace(replaces=tuple(old for old in fact.replaces if old not in ids))
+            if fact.id in retired:
+                back = under_a_new_id(layout, change, back._replace(replaces=()))
+            restored.append(back := _put_back(change, back, copies[fact.id], fact.extra("why") == REJECTED))
+            change.tell("Restore", back)
+            _take_its_place_again(index, change, back)
+        store.warnings += _part_from_successors(index, change, ids)
+        return change, restored
+
+    with store.writing():
+        change, restored = with_index(layout, plan)
+        store.apply(change)
+    return restored
+
+
+def _check(index: Index, facts: list[Fact]) -> None:
+    held = {fact.text for fact in index.outlines([ACTIVE]).values()}
+    for fact in facts:
+        if fact.text == NO_WORDS:
+            raise MemskillsError(f"{fact.id} was purged, which cannot be undone. Nothing was restored.")
+        if fact.status not in (FORGOTTEN, SUPERSEDED) or fact.text in held:
+            raise MemskillsError(f"“{shorten(fact.text, 80)}” is in the memory already, so nothing was restored.")
+
+
+def _put_back(change: Change, fact: Fact, copies: list[Fact], is_proposal: bool) -> Fact:
+    """A line in a tracked file, a document or the user's store may only have been hidden."""
+    hidden = [copy for copy in copies if copy.status == ACTIVE and copy.id == fact.id]
+    for copy in (copy for copy in copies if copy not in hidden):
+        change.take(copy)
+    return hidden[0] if hidden else change.put(fact, PENDING if is_proposal else ACTIVE)
+
+
+def _take_its_place_again(index: Index, change: Change, fact: Fact) -> None:
+    """What it had corrected came back when it was undone, or with an editor's old buffer."""
+    for old in (old for old_id in fact.replaces for old in index.with_id(old_id)):
+        if old.status == fact.status == ACTIVE:
+            change.supersede(old, fact)
+
+
+def _part_from_successors(index: Index, change: Change, ids: set[str]) -> list[str]:
+    """From now on they are two facts, which neither a correction nor a purge takes together. Returns warnings."""
+    successors = {fact for old in ids for fact in index.replacing(old) if fact.id not in ids and fact.status != PENDING}
+    for fact in (fact for fact in successors if not fact.file.startswith(TRACKED)):
+        change.reword(fact, format_bullet(fact._replace(replaces=tuple(set(fact.replaces) - ids))))
+    return [
+        f"“{fact.text}” had replaced it, and holds too. If it should not: `memskills forget {fact.id}`"
+        for fact in successors
+        if fact.status == ACTIVE
+    ]

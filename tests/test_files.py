@@ -153,7 +153,7 @@ def test_a_subfolder_and_a_linked_worktree_share_the_main_checkouts_memory(proje
     project.git("worktree", "add", "-q", tmp_path / "linked")
     (project.path / "packages" / "web").mkdir(parents=True)
     Memory.init(tmp_path / "linked").add(FACTS[0])
-    Memory.open(project.path / "packages" / "web").add(FACTS[1])
+    Project(project.path / "packages" / "web").run("add", FACTS[1])
     project.git("worktree", "remove", tmp_path / "linked")
     assert sorted(texts(project.memory)) == sorted(FACTS)
 

@@ -163,7 +163,7 @@ def test_the_first_write_creates_the_memory_in_a_folder_without_git(tmp_path, mo
     assert project.run("load", "anything").stdout == ""
     project.run("add", "--agent", "The billing service listens on port 8443.")
     assert "8443" in project.run("load", "Which port does billing use?").stdout
-    assert (project.path / ".memskills").is_dir()
+    assert "8443" in project.skill("knowledge").read_text()
 
 
 @pytest.mark.install

@@ -1,11 +1,12 @@
 """Setting a host up for one project or for all, and undoing that."""
 
+import os
 import shutil
 from pathlib import Path
 
 from memory_skills.hosts import HOSTS, Host, host_named
 from memory_skills.store.files import read_bytes, read_json, write_json
-from memory_skills.store.git import pattern_of, set_lines
+from memory_skills.store.ignoring import exclude
 from memory_skills.store.layout import Layout, home, user_layout
 from memory_skills.store.settings import saved_settings
 from memory_skills.wiring.parts import Part
@@ -49,9 +50,20 @@ def install(name: str, layout: Layout, *, mcp: bool = False) -> list[str]:
         if part in _parts(host, Place(None), True) or not part.path.is_relative_to(layout.checkout):
             _save_users(name, [*_users(name), layout.checkout])
         else:
-            set_lines(layout, "exclude", [_pattern(layout, part)], present=True)
+            _exclude(layout, part, present=True)
     links = link_skills(layout, host.SKILLS) if host.SKILLS and place.project else []
     return list(dict.fromkeys(changes)) + links
+
+
+def follow(layout: Layout) -> None:
+    """After the memory has moved: point the skill links at it, and hide what is ours from a new repository."""
+    place = _place(layout)
+    for host in (host_named(name) for name in saved_settings(layout).get("hosts", []) if name in HOSTS):
+        if place.project and host.SKILLS and os.path.isdir(layout.checkout / host.SKILLS):
+            link_skills(layout, host.SKILLS)
+        for part in _parts(host, Place(place.project, avoids_tracked=False), True):
+            if b"memskills" in read_bytes(part.path):
+                _exclude(layout, part, present=True)
 
 
 def uninstall(layout: Layout) -> list[str]:
@@ -65,8 +77,8 @@ def uninstall(layout: Layout) -> list[str]:
         for part in own + (shared if layout.checkout in users and not others else []):
             # A file that does not name us is not even parsed: it may be broken, and is none of our business.
             if (b"memskills" in read_bytes(part.path) or name in hosts) and part.installed():
+                _exclude(layout, part, present=False)
                 part.remove()
-                set_lines(layout, "exclude", [_pattern(layout, part)], present=False)
                 changes.append(f"Removed memskills from {part.path}")
         changes += [
             f"{part.path} is tracked, so it was not edited. Take memskills out of it by hand."
@@ -80,9 +92,9 @@ def uninstall(layout: Layout) -> list[str]:
     return list(dict.fromkeys(changes))
 
 
-def _pattern(layout: Layout, part: Part) -> str:
-    is_inside = part.path.is_relative_to(layout.checkout)
-    return pattern_of(layout, part.path.relative_to(layout.checkout).as_posix()) if is_inside else ""
+def _exclude(layout: Layout, part: Part, *, present: bool) -> None:
+    if part.path.is_relative_to(layout.checkout):
+        exclude(layout, [part.path.relative_to(layout.checkout).as_posix()], present=present)
 
 
 def _place(layout: Layout) -> Place:

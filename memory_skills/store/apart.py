@@ -1,5 +1,7 @@
 """Files that came with a clone or a pull are neither believed nor changed: ours move to private state."""
 
+import os
+import shlex
 from collections.abc import Collection
 
 from memory_skills.store.files import read_bytes, signature, write_atomically
@@ -11,7 +13,7 @@ def keep_apart(layout: Layout) -> list[str]:
     """Returns a warning, if the repository has just taken a skill folder."""
     if SKILL_FOLDERS[0] in layout.apart:
         return []
-    taken = set(SKILL_FOLDERS if layout.has_foreign_links() else _tracked_folders(layout)) - set(layout.apart)
+    taken = set(SKILL_FOLDERS if layout.has_foreign_links() else _newly_tracked(layout)) - set(layout.apart)
     if not taken:
         return []
     set_apart(layout, taken)
@@ -26,18 +28,66 @@ def set_apart(layout: Layout, folders: Collection[str]) -> None:
     """Keep our own files of these skills in private state from now on, as they were last committed."""
     for name in markdown_files(layout.history, set(folders) - set(layout.apart)):
         write_atomically(layout.state / "skills" / name, read_bytes(layout.history / name))
-    write_atomically(layout.state / "apart", " ".join(sorted({*layout.apart, *folders})).encode())
+    marker = layout.state / "apart"
+    before = marker.stat() if marker.exists() else None
+    write_atomically(marker, " ".join(sorted({*layout.apart, *folders})).encode())
+    if before:  # its time says up to when the project's files were ours
+        os.utime(marker, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-def _tracked_folders(layout: Layout) -> list[str]:
+def is_detached(layout: Layout) -> bool:
+    """Whether all its files are kept apart, and nothing calls for that any longer."""
+    if SKILL_FOLDERS[0] not in layout.apart or layout.is_guest or layout.has_foreign_links():
+        return False
+    # A submodule that is not checked out is an empty folder, and only the index knows it.
+    entries = project_git(layout.root, "ls-files", "--stage", "--", ".agents").splitlines()
+    return not is_staged(layout) and not any(entry.startswith("160000") for entry in entries)
+
+
+def is_staged(layout: Layout) -> bool:
+    """Whether git has been given our own files. Sharing never takes the drop-in skill, and `git add -A` does."""
+    if layout.git_dir is None or layout.shared or was_never_in_project(layout):
+        return False
+    listed = project_git(layout.root, "ls-files", "--", ".agents/skills")
+    return all(f"/{folder}/SKILL.md" in listed for folder in SKILL_FOLDERS)
+
+
+def was_never_in_project(layout: Layout) -> bool:
+    """The marker of a memory that began without `init` names no folders."""
+    return bool(layout.apart) and not read_bytes(layout.state / "apart")
+
+
+def unstaging_advice(layout: Layout) -> list[str]:
+    if not is_staged(layout):
+        return []
+    paths = [f".agents/skills/{folder}" for folder in SKILL_FOLDERS]
+    listed = project_git(
+        layout.root, "ls-files", "--", ".*/skills/memory*", ".memskills/history", ".claude/*.local.json"
+    )
+    paths += [
+        path
+        for path in dict.fromkeys("/".join(line.split("/")[:3]) for line in listed.splitlines())
+        if path not in paths and (path.rpartition("/")[2] in SKILL_FOLDERS or "/skills/" not in path)
+    ]
+    return [
+        f"git tracks your personal memory files. To unstage them, run `git rm -r --cached -f {shlex.join(paths)}` "
+        f"in {layout.root}. A commit that has them keeps them: amend it before you push."
+    ]
+
+
+def tracked_folders(layout: Layout) -> list[str]:
+    parent = layout.project_skills.resolve().relative_to(layout.root).as_posix()
+    listed = project_git(layout.root, "ls-files", "--", f":(icase){parent}").lower()
+    return [name for name in SKILL_FOLDERS[1:] if f"/{name}/" in listed or f"/{name}\n" in listed]
+
+
+def _newly_tracked(layout: Layout) -> list[str]:
     # git is asked again only when its index has changed.
     git_index = signature(layout.git_dir / "index") if layout.git_dir else ""
     checked = layout.state / "untracked-at"
     if git_index.encode() == read_bytes(checked):
         return []
-    parent = layout.project_skills.resolve().relative_to(layout.root).as_posix()
-    listed = project_git(layout.root, "ls-files", "--", f":(icase){parent}").lower()
-    tracked = [name for name in SKILL_FOLDERS[1:] if f"/{name}/" in listed or f"/{name}\n" in listed]
+    tracked = tracked_folders(layout)
     if set(tracked) <= set(layout.apart):
         write_atomically(checked, git_index.encode(), durable=False)
     return tracked

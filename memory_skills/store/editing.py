@@ -50,7 +50,9 @@ def rewrite_file(layout: Layout, name: str, expected: bytes, data: bytes) -> Non
 
 
 def write_file(layout: Layout, name: str, data: bytes) -> None:
-    write_atomically(layout.path(name), data, private=layout.is_private(name))
+    if not layout.is_private(name):
+        layout.project_skills.mkdir(parents=True, exist_ok=True)  # shared with other skills, so with the usual mode
+    write_atomically(layout.path(name), data)
 
 
 def _update_copies(layout: Layout, name: str, data: bytes) -> None:
@@ -60,4 +62,4 @@ def _update_copies(layout: Layout, name: str, data: bytes) -> None:
     for marker in layout.checkout.glob(f".*/skills/{name.partition('/')[0]}/{COPY_MARKER}"):
         if marker.resolve() != marker or is_tracked(layout.checkout, str(marker)):
             continue
-        write_atomically(marker.parent.parent / name, data, private=False)
+        write_atomically(marker.parent.parent / name, data)

@@ -99,11 +99,6 @@ def is_tracked(folder: Path, *patterns: str) -> bool:
     return bool(project_git(folder, "ls-files", "--", *patterns))
 
 
-def exclude(layout: Layout, names: list[str]) -> None:
-    """Keep these paths, relative to the project, out of its `git status` without touching a tracked file."""
-    set_lines(layout, "exclude", [pattern_of(layout, name) for name in names], present=True)
-
-
 def pattern_of(layout: Layout, name: str) -> str:
     """Empty for a path outside the repository."""
     top = next((folder for folder in (layout.checkout, *layout.checkout.parents) if (folder / ".git").exists()), None)

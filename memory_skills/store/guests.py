@@ -16,7 +16,10 @@ def for_first_write(folder: Path) -> Layout:
 def move_in(folder: Path) -> Layout:
     """The project's own memory, to which its guest memory moves if it has one."""
     own, guest = own_layout(folder), locate(folder)
-    if guest != own and not own.state.exists():
+    if guest.exists and not guest.is_guest:
+        return guest
+    if guest.exists and not own.state.exists():
+        own.state.parent.mkdir(parents=True, exist_ok=True)
         settings = saved_settings(guest)
         Store(guest).catch_up()  # the skill files are restored from the history
         shutil.move(guest.state, own.state)

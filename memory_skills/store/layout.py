@@ -1,12 +1,13 @@
 """Where a project's memory lives."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.lean import NamedTuple
 from memory_skills.store.files import MISSING, read_bytes, signature
+from memory_skills.store.strays import is_memory_file, without_copies
 from memory_skills.text.plain import digest
 
 FORMAT = 1
@@ -28,7 +29,9 @@ UNINSTALLED = "uninstalled"  # in the state folder, for hooks that stay behind f
 COMMITTED = "committed.json"  # in the state folder: each file's signature at the last commit
 UNFINISHED = "change.json"  # in the state folder, while a change is being carried out
 LEARN_LOCK = "learn.lock"
-_GUESTS = "memories"
+MOVED_FROM = "moved-from"  # in the state folder, until all that follows its move is done
+# Shelves hold state folders under their projects' paths: two in the user's folder, and one in a git folder.
+_GUESTS, _WITHOUT_GIT, _SUBFOLDERS = "memories", "projects", "memskills-folders"
 
 
 def skill_file(category: str) -> str:
@@ -100,7 +103,16 @@ class Layout(NamedTuple):
     @property
     def is_guest(self) -> bool:
         """Whether it is kept in the user's folder, because the project has had no `init`."""
-        return self.state.parent == home() / _GUESTS
+        return self.state.parent.name == _GUESTS and self.state.parent.parent == home()
+
+    @property
+    def is_shelved(self) -> bool:
+        """Whether it is found by the project's path, and so has to follow a rename."""
+        return self.state.parent.name in (_GUESTS, _WITHOUT_GIT, _SUBFOLDERS) and not self.is_self_contained
+
+    @property
+    def is_self_contained(self) -> bool:
+        return self.state.name == ".memskills"
 
     @property
     def history(self) -> Path:
@@ -161,7 +173,7 @@ class Layout(NamedTuple):
     def check_format(self) -> None:
         if not self.exists:
             raise NoMemoryError(f"No memory in {self.root}. Run `memskills init` there.")
-        if self.state.name == ".memskills" and (link := _first_symlink(self.state)):
+        if self.is_self_contained and (link := _first_symlink(self.state)):
             raise MemskillsError(f"{link} is a symlink, and private state must not lead elsewhere. Remove it.")
         found = read_bytes(self.state / "format").decode("ascii", "replace").strip()
         if found != str(FORMAT):
@@ -179,7 +191,11 @@ def _has_foreign_links(project: Path) -> bool:
     inner = [*folders, *(folder / "references" for folder in folders), skills / IMPORTED]
     if any(os.path.islink(path) or os.path.isfile(path) or _is_checkout(path) for path in inner):
         return True
-    return any(entry.is_symlink() for folder in inner if folder.is_dir() for entry in list(os.scandir(folder)))
+    # Only a link by the name of a file that is read or written counts. An editor's lock is a link too.
+    lists = [folder for folder in inner[len(folders) :] if folder.is_dir()]
+    return any(os.path.islink(folder / "SKILL.md") for folder in folders) or any(
+        entry.is_symlink() and is_memory_file(entry.name) for folder in lists for entry in list(os.scandir(folder))
+    )
 
 
 def is_own_folder(project: Path, folder: Path) -> bool:
@@ -222,7 +238,9 @@ def _markdown_in(root: str, folder: str, only: str = "") -> list[str]:
             names = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
     except MISSING:
         return []
-    return [folder + name for name in sorted(names) if name.endswith(".md") and name[0] != "." and only in ("", name)]
+    if only:
+        return [folder + only] if only in names else []
+    return [folder + name for name in without_copies(f"{root}/{folder}", sorted(filter(is_memory_file, names)))]
 
 
 def is_document(name: str) -> bool:
@@ -241,42 +259,116 @@ def user_layout() -> Layout:
     return Layout(folder, folder, None, folder / "state")
 
 
+def key_of(folder: Path) -> str:
+    return f"{folder.name[:40]}-{digest(str(folder))}"
+
+
 def as_guest(layout: Layout) -> Layout:
-    return layout._replace(state=home() / _GUESTS / f"{layout.root.name[:40]}-{digest(str(layout.root))}")
+    return layout._replace(state=home() / _GUESTS / key_of(layout.root))
+
+
+def as_self_contained(layout: Layout) -> Layout:
+    folder = layout.root if (layout.checkout / ".git").exists() else layout.checkout
+    return layout._replace(root=folder, state=folder / ".memskills")
 
 
 def locate(start: Path) -> Layout:
-    """The memory that serves `start`. If there is none yet, the one that `init` would make."""
-    own = own_layout(start)
-    return guest if not own.exists and (guest := as_guest(own)).exists else own
+    """The nearest memory at or above `start`. If there is none, the place for one."""
+    places: list[Layout] = []
+    for place in places_around(start):
+        if (found := memory_at(place)) and not (places and found.is_guest and _holds_projects(found.root)):
+            return found
+        places.append(place)
+    return places[-1] if places[-1].git_dir else places[0]
 
 
 def own_layout(start: Path) -> Layout:
-    """The memory in the project that `start` belongs to, whether or not it exists."""
+    """Where `init` keeps the memory of the project that `start` belongs to, whether or not it exists."""
+    for place in places_around(start):
+        found = memory_at(place)
+        if (place.checkout / ".git").exists() or (found and (not found.is_guest or found.checkout == start.resolve())):
+            return place
+    return place_of(start)
+
+
+def place_of(folder: Path) -> Layout:
+    return next(places_around(folder))
+
+
+def places_around(start: Path) -> Iterator[Layout]:
+    """For `start` and each folder above it in its project, where a memory of that very folder belongs."""
     start = start.resolve()
     if start.name == "user" and start == user_layout().root.resolve():
-        return user_layout()
+        yield user_layout()
+        return
     folders = [start, *start.parents]
     checkout = next((folder for folder in folders if (folder / ".git").exists()), None)
     if checkout is None:
-        root = next((folder for folder in folders if (folder / ".memskills" / "format").is_file()), start)
-        return Layout(root, root, None, root / ".memskills")
+        # Not among the project's files, where a later `git clean` would take it, and an archive would hold it.
+        shelf = home() / _WITHOUT_GIT
+        yield from (Layout(folder, folder, None, shelf / key_of(folder)) for folder in folders)
+        return
     own_git_dir = _git_dir_of(checkout)
     common = _named_in(own_git_dir / "commondir") or own_git_dir
     root = checkout if common == own_git_dir else common.parent if common.name == ".git" else common
-    for folder in [*folders[: folders.index(checkout)], root]:
-        if _was_made_here(folder / ".memskills", own_git_dir):
-            return Layout(folder, checkout if folder == root else folder, common, folder / ".memskills")
-    return Layout(root, checkout, common, common / "memskills")
+    for folder in folders[: folders.index(checkout)]:
+        inner = folder.relative_to(checkout)
+        yield Layout(root / inner, folder, common, common / _SUBFOLDERS / key_of(inner))
+    yield Layout(root, checkout, common, common / "memskills")
+    if superproject_of(checkout):
+        yield from places_around(checkout.parent)
 
 
-def _was_made_here(state: Path, git_dir: Path) -> bool:
-    """A memory made before `git init` stays where it is. One that came with a clone is not ours to trust."""
-    if not os.path.isfile(state / "format") or state.is_symlink() or b".memskills" in read_bytes(git_dir / "index"):
+def memory_at(place: Layout) -> Layout | None:
+    """The memory of this very folder, wherever it is kept. With strings for paths, since every hook asks."""
+    if os.path.isfile(f"{place.state}/format"):
+        return place
+    users, key = home(), key_of(place.root)
+    if os.path.isfile(f"{users}/{_WITHOUT_GIT}/{key}/format"):
+        return place._replace(state=users / _WITHOUT_GIT / key)
+    has_folder = os.path.isdir(f"{place.root}/.memskills") or os.path.isdir(f"{place.checkout}/.memskills")
+    if has_folder and _was_made_here(inside := as_self_contained(place)):
+        return inside
+    return place._replace(state=users / _GUESTS / key) if os.path.isfile(f"{users}/{_GUESTS}/{key}/format") else None
+
+
+def shelves_for(layout: Layout, *, every: bool = False) -> list[Path]:
+    """Those on which a memory may be that is nearer than this one."""
+    is_in_git = layout.exists and layout.git_dir is not None and layout.git_dir in layout.state.parents
+    shelves = [layout.git_dir / _SUBFOLDERS] if layout.git_dir else []
+    if every or not is_in_git:
+        shelves += [home() / _GUESTS, home() / _WITHOUT_GIT, *(up / ".git" / _SUBFOLDERS for up in layout.root.parents)]
+    return [shelf for shelf in dict.fromkeys(shelves) if os.path.isdir(shelf)]
+
+
+def superproject_of(checkout: Path) -> Path | None:
+    outer = next((folder for folder in checkout.parents if os.path.exists(f"{folder}/.git")), None)
+    if outer is None or not (checkout / ".git").exists():
+        return None
+    entries = (line.partition(b"=") for line in read_bytes(outer / ".gitmodules").splitlines())
+    paths = [os.fsdecode(value.strip().strip(b'"')) for key, _, value in entries if key.strip() == b"path"]
+    is_listed = checkout.relative_to(outer).as_posix() in paths
+    return outer if is_listed or _git_dir_of(outer) / "modules" in _git_dir_of(checkout).parents else None
+
+
+def _holds_projects(folder: Path) -> bool:
+    """An agent that was once started there must not make one project of all that is below."""
+    user = Path.home().resolve()
+    is_standard = folder.parent == user and folder.name in ("Desktop", "Documents", "Downloads")
+    return is_standard or user.is_relative_to(folder) or bool(folder.stat().st_mode & 0o1000)
+
+
+def _was_made_here(layout: Layout) -> bool:
+    """A state folder that came with a clone is not ours to trust."""
+    state = layout.state
+    if layout.git_dir is None:
+        return os.path.isfile(state / "format")
+    # `git add` notes a history that `git clean` has left as it would a submodule.
+    if state.is_symlink() or b".memskills/" in read_bytes(layout.git_dir / "index").replace(b"/history\0", b""):
         return False
     # An index may abbreviate names. But git checks out no .git folder, nor, as a rule, one for its owner alone.
     has_history = (state / "history" / ".git").is_dir() and not (state / "history").is_symlink()
-    return has_history or not state.stat().st_mode & 0o077
+    return has_history or (os.path.isfile(state / "format") and not state.stat().st_mode & 0o077)
 
 
 def _git_dir_of(checkout: Path) -> Path:

@@ -1,11 +1,12 @@
 """Every write to the memory: under the lock, whole even after a crash, and committed."""
 
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
 
-from memory_skills.errors import BusyError, MemskillsError
+from memory_skills.errors import BusyError, MemskillsError, NoMemoryError
 from memory_skills.store import status
 from memory_skills.store.apart import keep_apart
 from memory_skills.store.change import Change
@@ -20,9 +21,10 @@ from memory_skills.store.files import (
     write_atomically,
     write_json,
 )
-from memory_skills.store.git import exclude
+from memory_skills.store.folders import note_folder
 from memory_skills.store.hand_edits import find_hand_edits
 from memory_skills.store.history import CREATED, History
+from memory_skills.store.ignoring import exclude
 from memory_skills.store.layout import (
     CATEGORIES,
     COMMITTED,
@@ -59,24 +61,33 @@ class Store:
         if layout.state.is_symlink():
             raise MemskillsError(f"{layout.state} is a symlink, and private state must not lead elsewhere. Remove it.")
         make_private_folder(layout.state)
-        if layout.is_guest:
+        if layout.is_guest and not layout.exists:
             touch(layout.state / "apart")
-        with locked(layout.state / "write.lock", LOCK_SECONDS):
+        with self.locked():
             self.warnings += keep_apart(self.layout)
-            exclude(layout, [f".agents/skills/{folder}" for folder in SKILL_FOLDERS if folder not in layout.apart])
+            self._exclude()
             self._restore_missing()
             if not layout.exists:
                 write_atomically(layout.state / ".gitignore", b"*\n")
                 write_atomically(layout.state / "id", os.urandom(16).hex().encode())
+                note_folder(layout)
                 self.history.commit(CREATED)
                 write_atomically(layout.state / "format", f"{FORMAT}\n".encode())
+
+    def locked(self, timeout: float = LOCK_SECONDS) -> AbstractContextManager[None]:
+        # A memory that is kept elsewhere outlives its folder, and must not make that again.
+        if not (self.layout.state.is_dir() and (self.layout.is_guest or self.layout.root.is_dir())):
+            raise NoMemoryError(f"The memory of {self.layout.root} has been moved or removed. Open it again.")
+        return locked(self.layout.state / "write.lock", timeout)
 
     @contextmanager
     def writing(self, timeout: float = LOCK_SECONDS) -> Iterator[None]:
         """Hold the write lock, with everything that happened since the last commit accounted for."""
-        with locked(self.layout.state / "write.lock", timeout):
+        with self.locked(timeout):
             self.layout.check_format()
             self.warnings += keep_apart(self.layout)
+            if self.layout.git_dir is None:
+                self._exclude()
             self._restore_missing()
             if unfinished := read_json(self._unfinished):
                 self._note_hand_edits(Change(**unfinished))
@@ -163,6 +174,19 @@ class Store:
             write_file(self.layout, name, data)
         if restored := sorted({name.partition("/")[0] for name in missing if (layout.history / name).exists()}):
             self.warnings.append(f"Restored {', '.join(restored)} in {layout.skills} from the memory's history.")
+        self._close_folders()
+
+    def _exclude(self) -> None:
+        exclude(self.layout, [f".agents/skills/{name}" for name in SKILL_FOLDERS if name not in self.layout.apart])
+
+    def _close_folders(self) -> None:
+        """To other users. An editor may save a file with any mode, so it is the folder's that counts."""
+        for folder in (
+            self.layout.project_skills / name for name in SKILL_FOLDERS[1:] if name not in self.layout.apart
+        ):
+            with suppress(OSError):
+                if sys.platform != "win32" and (mode := folder.stat().st_mode) & 0o077:
+                    folder.chmod(mode & ~0o077)
 
     def _note_hand_edits(self, ours: Change) -> str:
         """A deleted line is forgotten. Returns the message for the commit."""

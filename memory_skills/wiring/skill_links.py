@@ -5,7 +5,8 @@ import shutil
 from pathlib import Path
 
 from memory_skills.store.editing import COPY_MARKER
-from memory_skills.store.git import exclude, is_tracked
+from memory_skills.store.git import is_tracked
+from memory_skills.store.ignoring import exclude
 from memory_skills.store.layout import SKILL_FOLDERS, Layout, is_own_folder
 
 
@@ -19,13 +20,14 @@ def link_skills(layout: Layout, folder: str) -> list[str]:
         return []
     parent = layout.checkout / folder
     for link in _own_links(layout, parent):
-        if os.path.realpath(link) != os.path.realpath(_target(layout, link.name)):
+        if os.path.realpath(link) != os.path.realpath(_target(layout, link.name)) and _is_untracked(link):
             link.unlink()  # it shows files that have since come with a pull
     missing = [name for name in SKILL_FOLDERS if not os.path.lexists(parent / name)]
     parent.mkdir(parents=True, exist_ok=True)
+    ours = [*missing, *(path.name for path in _own_links(layout, parent) + _own_copies(parent))]
+    exclude(layout, [f"{folder}/{name}" for name in ours])
     for name in missing:
         _link(parent / name, _target(layout, name))
-    exclude(layout, [f"{folder}/{name}" for name in missing])
     return [f"Linked {len(missing)} skill folders into {parent}"] if missing else []
 
 
@@ -33,9 +35,9 @@ def unlink_skills(layout: Layout, folder: str) -> list[str]:
     if is_unusable(layout, folder):
         return []
     parent = layout.checkout / folder
-    paths = [parent / name for name in SKILL_FOLDERS]
-    links = _own_links(layout, parent)
-    copies = [path for path in paths if not path.is_symlink() and (path / COPY_MARKER).exists() and _is_untracked(path)]
+    links, copies = (list(filter(_is_untracked, some)) for some in (_own_links(layout, parent), _own_copies(parent)))
+    if layout.git_dir is None:
+        exclude(layout, [f"{folder}/{path.name}" for path in links + copies], present=False)
     for link in links:
         link.unlink()
     for copy in copies:
@@ -57,8 +59,18 @@ def _own_links(layout: Layout, parent: Path) -> list[Path]:
     return [
         link
         for link in links
-        if any(os.path.realpath(link) == os.path.realpath(home / link.name) for home in homes) and _is_untracked(link)
+        if any(os.path.realpath(link) == os.path.realpath(home / link.name) for home in homes) or _is_left_over(link)
     ]
+
+
+def _is_left_over(link: Path) -> bool:
+    """It led into private state that has moved since."""
+    return not os.path.exists(link) and Path(os.readlink(link)).parts[-2:] == ("skills", link.name)
+
+
+def _own_copies(parent: Path) -> list[Path]:
+    paths = [parent / name for name in SKILL_FOLDERS]
+    return [path for path in paths if not path.is_symlink() and os.path.exists(path / COPY_MARKER)]
 
 
 def _is_untracked(path: Path) -> bool:

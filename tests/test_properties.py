@@ -200,7 +200,7 @@ TestMemoryAgainstASet = MemoryAgainstASet.TestCase
 TestMemoryAgainstASet.settings = settings(max_examples=6, stateful_step_count=15)
 
 
-@pytest.mark.parametrize("action", ["consolidate", "forget", "undo"])
+@pytest.mark.parametrize("action", ["consolidate", "forget", "undo", "restore"])
 def test_a_crash_at_any_step_leaves_the_change_whole_or_not_begun(project, action):
     memory, fresh = project.memory, map(unrelated, count())
     for step in count():
@@ -209,6 +209,9 @@ def test_a_crash_at_any_step_leaves_the_change_whole_or_not_begun(project, actio
         after, act = before - {fact.text}, memory.undo
         if action == "forget":
             act = lambda: memory.forget(fact.id)  # noqa: B023, E731
+        elif action == "restore":
+            memory.forget(fact.id)
+            before, after, act = after, before, lambda: memory.restore(fact.id)  # noqa: B023
         elif action == "consolidate":
             memory.record([message(f"Remember that {(text := next(fresh))}")])
             after, act = before | {text}, memory.consolidate

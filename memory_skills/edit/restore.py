@@ -55,6 +55,8 @@ def _put_back(change: Change, fact: Fact, copies: list[Fact], is_proposal: bool)
     hidden = [copy for copy in copies if copy.status == ACTIVE and copy.id == fact.id]
     for copy in (copy for copy in copies if copy not in hidden):
         change.take(copy)
+    if fact.extra("over") and len(hidden) == 1:  # a private change to a tracked line, which it had not reached
+        return change.put(fact, ACTIVE)
     return hidden[0] if hidden else change.put(fact, PENDING if is_proposal else ACTIVE)
 
 

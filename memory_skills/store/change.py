@@ -75,7 +75,7 @@ def tombstone(fact: Fact, why: str = "", gone: str = "") -> Fact:
 
 
 def revived(fact: Fact) -> Fact:
-    extras = tuple(pair for pair in fact.extras if pair[0] not in ("gone", "why", "was", "over"))
+    extras = tuple(pair for pair in fact.extras if pair[0] not in ("gone", "why", "was"))
     return public(fact._replace(until="", extras=extras))
 
 

@@ -156,7 +156,7 @@ def retired_by_repository(layout: Layout) -> set[str]:
 
 def under_a_new_id(layout: Layout, change: Change, fact: Fact) -> Fact:
     """With its sources."""
-    again = fact._replace(id=new_id(fact.id, now(), "again"))
+    again = fact._replace(id=new_id(fact.id, now(), "again")).with_extra("over", "")
     change.sources += [source.row(again.id) for source in sources_of(layout, [fact.id])[fact.id]]
     return again
 

@@ -34,6 +34,12 @@ def compare(note: Fact, fact: Fact) -> Bearing:
     old, new = (_said(note), _said(fact)) if is_later(fact, note) else (_said(fact), _said(note))
     is_named = names_a_change(new)
     is_announced = is_named or announces_change(new) > 0.8
+    if (
+        statement(old).numbers
+        and statement(new).numbers
+        and frames.is_of_another_kind(f"{old} {' '.join(fact.tags)}", new)
+    ):
+        return Bearing(corrects=min(relation(old, new)["replaces"], _FAIR))
     by_frames = frames.is_reversal(old, new) or frames.replaces(old, new, names_a_change=is_named)
     if by_frames:
         return Bearing(corrects=1, is_plain=is_named or not _POINTING.search(new))

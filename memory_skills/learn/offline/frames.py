@@ -97,6 +97,16 @@ def replaces(old: str, new: str, *, names_a_change: bool) -> bool | None:
     return None
 
 
+def is_of_another_kind(old: str, new: str) -> bool:
+    """The new one's subject narrows a word of the old in a way of its own: "child admission", "limit for webhooks"."""
+    found, known = _SPLIT.fullmatch(without_pinned_dates(new)), set(terms(old))
+    pairs = re.findall(r"(?=\b([^\W\d]+) ([^\W\d]+)\b)", found[1]) if found else []
+    pairs += [
+        (kind, head) for head, kind in re.findall(r"(\w+) (?:for|of|on|in) (?:the )?(\w+)", found[1] if found else "")
+    ]
+    return any(set(terms(kind)) - known - _LIGHT and known.intersection(terms(head)) for kind, head in pairs)
+
+
 def _of_different_subjects(before: _Frame, after: _Frame) -> bool | None:
     is_same_claim = before.predicate == after.predicate and before.values == after.values
     if is_same_claim and before.predicate & _ONE_HOLDER and not before.subject & after.subject:

@@ -43,6 +43,8 @@ def test_the_examples_in_the_help_run(project):
     for number, name in enumerate(sorted(cli.commands.keys() - elsewhere)):
         project.memory.resume()
         fact = project.memory.add(f"Relay {number} listens on port {9000 + number}.")
+        if name == "restore":
+            project.memory.forget(fact)
         project.run(*(fact.id if word == "k3f9a2x7" else word for word in example_of(name)))
 
 

@@ -91,19 +91,24 @@ def add(text: str, category: str | None, tags: tuple[str, ...], agent: bool, sco
 @click.option(
     "--purge", is_flag=True, help="Also remove it and its earlier versions from the journal and history, for good."
 )
+@click.option("--agent", is_flag=True, help="An agent is asking: the user's own word waits for approval.")
 @json_option
-def forget(fact_id: str, purge: bool, as_json: bool) -> None:
+def forget(fact_id: str, purge: bool, agent: bool, as_json: bool) -> None:
     """Stop a fact, and the turns behind it, from being loaded.
 
     \b
     Example:
       memskills forget k3f9a2x7
     """
+    if purge and agent:
+        raise click.UsageError("Only the user can purge, since it cannot be undone.")
     memory = open_memory()
     if not purge:
-        fact = memory.forget(fact_id)
+        fact = memory.forget(fact_id, agent=agent)
         if as_json:
             print_json(fact_json(fact))
+        elif fact.status == PENDING:
+            say(f"{fact_id} is the user's word. It holds until they approve its removal with `memskills review`.")
         else:
             say(f"Forgot {fact.id}: {fact.text}")
         return

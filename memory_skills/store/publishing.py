@@ -24,6 +24,7 @@ from memory_skills.store.history import PUBLISHED, REVIVED
 from memory_skills.store.layout import (
     FORGOTTEN_FILE,
     OF_USER,
+    PENDING_FILE,
     TRACKED,
     Layout,
     is_document,
@@ -173,7 +174,12 @@ def revive(store: Store) -> None:
     undone = {
         fact.id: fact for line in lines if (fact := parse_bullet(line[1:], "")).id not in active and line[0] == "-"
     }
-    still = {fact.id for name in (FORGOTTEN_FILE, *own) for fact in facts_in(layout, name) if fact.status != ACTIVE}
+    still = {
+        fact.id
+        for name in (FORGOTTEN_FILE, PENDING_FILE, *own)
+        for fact in facts_in(layout, name)
+        if fact.status != ACTIVE
+    }
     categories = {fact.id: fact.category for facts in standing.values() for fact in facts}
     for fact in (fact for fact in undone.values() if fact.id not in still and not fact.extra("was")):
         again = revived(fact)._replace(replaces=(), category=categories.get(fact.id, fact.category))

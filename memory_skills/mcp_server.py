@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 from memory_skills import __version__
 from memory_skills.bundled import render
 from memory_skills.errors import MemskillsError, NoMemoryError
+from memory_skills.installing.opening import find_memory
 from memory_skills.memory import Memory
 from memory_skills.store.facts import PENDING, SUPERSEDED, Fact
 from memory_skills.store.layout import CATEGORIES, is_document
@@ -67,7 +68,12 @@ def build_server(project: Path) -> MCPServer:
 
 class _Tools:
     def __init__(self, project: Path) -> None:
-        self._project = project
+        self._folder = project
+
+    @property
+    def _project(self) -> Path:
+        """An agent may start the server anywhere in its project."""
+        return find_memory(self._folder).checkout if self._folder.is_dir() else self._folder
 
     def save_memory(self, content: str, tags: Sequence[str] = ()) -> Item:
         with _told():

@@ -31,6 +31,7 @@ from memory_skills.edit.update import update
 from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.imports.exporting import export_memory
 from memory_skills.imports.importer import Outcome, import_paths
+from memory_skills.installing.opening import init_for_program, open_store, reopened
 from memory_skills.learn.progress import Progress, silent
 from memory_skills.learn.scope import SCOPES
 from memory_skills.recall.brief import BRIEF_CHARS, brief
@@ -42,9 +43,8 @@ from memory_skills.recall.loader import PROMPT_CHARS, Session, load
 from memory_skills.recall.search import Explanation, explain, list_facts, search, search_recaps
 from memory_skills.store.change import Verb
 from memory_skills.store.facts import ACTIVE, PENDING, Fact, moment_of
-from memory_skills.store.guests import for_first_write, move_in
 from memory_skills.store.history import Commit
-from memory_skills.store.layout import Layout, locate
+from memory_skills.store.layout import Layout
 from memory_skills.store.publishing import unpublished
 from memory_skills.store.shareable import is_shared
 from memory_skills.store.store import Store
@@ -59,26 +59,28 @@ Facts = str | Fact | Iterable[str | Fact]
 
 
 class Memory:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, store: Store) -> None:
         """Use `Memory.init` or `Memory.open`."""
-        self._layout = layout
-        self._store = Store(layout)
+        self._opened = store
+
+    @property
+    def _store(self) -> Store:
+        self._opened = reopened(self._opened)
+        return self._opened
+
+    @property
+    def _layout(self) -> Layout:
+        return self._store.layout
 
     @classmethod
     def init(cls, path: str | PathLike[str] = ".") -> "Memory":
         """Create the project's memory, or open it. Installs no hooks."""
-        memory = cls(move_in(as_folder(path)))
-        memory._store.create()
-        return memory
+        return cls(init_for_program(as_folder(path)))
 
     @classmethod
     def open(cls, path: str | PathLike[str] = ".", *, create: bool = False) -> "Memory":
         """With `create`, a missing memory is made; after `init --user`, outside the project."""
-        layout = for_first_write(as_folder(path)) if create else locate(Path(path))
-        memory = cls(layout)
-        if create:
-            memory._store.create()
-        layout.check_format()
+        memory = cls(open_store(as_folder(path) if create else Path(path), create=create))
         memory._finish_purge()
         return memory
 

@@ -9,10 +9,11 @@ import click
 from memory_skills.cli.output import is_interactive, json_option, print_facts, print_json, say, warn
 from memory_skills.edit.arguments import NO_USER_STORE
 from memory_skills.errors import MemskillsError
+from memory_skills.installing.opening import find_memory
 from memory_skills.memory import Memory
 from memory_skills.store.facts import FORGOTTEN
 from memory_skills.store.git import project_git
-from memory_skills.store.layout import TRACKED, Layout, locate, skill_file, user_layout
+from memory_skills.store.layout import TRACKED, Layout, skill_file, user_layout
 from memory_skills.store.merging import merged_files
 from memory_skills.store.remote import remote_of
 from memory_skills.text.plain import plural
@@ -32,7 +33,7 @@ def sync(url: str | None, only_user: bool, only_project: bool, as_json: bool) ->
     Example:
       memskills sync git@example.com:me/memory.git
     """
-    project, user, results = locate(Path()), user_layout(), {}
+    project, user, results = find_memory(Path()), user_layout(), {}
     if only_user and not user.exists:
         raise MemskillsError(NO_USER_STORE)
     wants_user = only_user or (user.exists and not only_project and bool(remote_of(user)))

@@ -10,15 +10,14 @@ from memory_skills.cli.output import is_interactive, open_memory, say, warn
 from memory_skills.cli.sharing import agrees_to_share
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.installing import agents, steps
+from memory_skills.installing.opening import find_memory, init_project
 from memory_skills.memory import Memory
 from memory_skills.store.files import write_atomically
-from memory_skills.store.guests import move_in
 from memory_skills.store.layout import (
     SKILL_FOLDERS,
     TEAM_FOLDERS,
     Layout,
     home,
-    locate,
     own_layout,
     user_layout,
 )
@@ -44,6 +43,7 @@ _POINTER_QUESTION = "Codex shows its model no skill descriptions. Add a pointer 
 @click.option("--pointer", is_flag=True, help="Point to the memory in AGENTS.md, for agents without hooks.")
 @click.option("--share", is_flag=True, help="Let the repository track knowledge and lessons, and load what it tracks.")
 @click.option("--share-all", is_flag=True, help="The same for identity and preferences too.")
+@click.option("--from", "former", type=click.Path(path_type=Path), help="Attach the memory of this former folder.")
 def init(
     host_names: tuple[str, ...],
     model: str | None,
@@ -52,6 +52,7 @@ def init(
     pointer: bool,
     share: bool,
     share_all: bool,
+    former: Path | None,
 ) -> None:
     """Create this project's memory and install the agents' hooks.
 
@@ -59,15 +60,16 @@ def init(
     Example:
       memskills init --host claude --model auto
     """
-    if for_user and (share or share_all or pointer):
-        raise click.UsageError("--share and --pointer are for one project. Run them there, without --user.")
+    if for_user and (share or share_all or pointer or former):
+        raise click.UsageError("--share, --pointer and --from are for one project. Run them there, without --user.")
+    find_memory(Path())  # follows a rename
     layout = user_layout() if for_user else own_layout(Path())
     names = [name for name in HOSTS if name in host_names] or steps.found_hosts(layout)
     for name in names:
         agents.check(host_named(name), layout, mcp=mcp)
     is_first = not layout.exists
     folders = list(SKILL_FOLDERS[1:] if share_all else TEAM_FOLDERS if share else ())
-    changes = _create(layout, is_quiet=bool(folders)) + _choose_engine(layout, model)
+    changes = _create(layout, former, is_quiet=bool(folders)) + _choose_engine(layout, model)
     asks = is_first and not for_user and is_interactive()
     if asks and layout.git_dir and not folders and click.confirm(_SHARE_QUESTION):
         folders = list(TEAM_FOLDERS)
@@ -99,12 +101,14 @@ def _claim_first_offer() -> bool:
     return True
 
 
-def _create(layout: Layout, *, is_quiet: bool = False) -> list[str]:
+def _create(layout: Layout, former: Path | None = None, *, is_quiet: bool = False) -> list[str]:
     is_new, is_users = not layout.exists, layout == user_layout()
-    store = Store(layout if is_users else move_in(Path()))
+    store = Store(layout) if is_users else init_project(Path(), former)
     store.create()
     for warning in [] if is_quiet else store.warnings:
         warn(warning)
+    if former:
+        return [f"Attached the memory of {former}"]
     if not is_new:
         return []
     return [f"Created the memory in {layout.skills}", *(steps.fill_user_store(Path()) if is_users else [])]
@@ -138,7 +142,7 @@ def uninstall(only_project: bool, only_user: bool) -> None:
     Example:
       memskills uninstall
     """
-    layouts = [locate(Path()), user_layout()]
+    layouts = [find_memory(Path()), user_layout()]
     if only_project != only_user:
         layouts = layouts[:1] if only_project else layouts[1:]
     changes = steps.take_out(layouts, user_hooks_stay=only_project)

@@ -1,56 +1,62 @@
 """A project's own word on what to remember and what never to record: two lists in `.agents/memskills.md`."""
 
-import re
+from collections.abc import Sequence
 
 from memory_skills.lean import NamedTuple
+from memory_skills.store.files import decode
 from memory_skills.store.layout import Layout
-from memory_skills.store.markdown import MarkdownFile
-from memory_skills.text.plain import one_line
+from memory_skills.text.plain import shorten
+from memory_skills.text.secrets import redact
 from memory_skills.text.words import terms
 
 GUIDANCE = ".agents/memskills.md"
-_MAX_ITEMS = 50
-_VAGUE = "anything everything details information mention related thing"
+_MAX_WISHES = 50
+_MAX_PROBLEMS = 5
 
 
 class Guidance(NamedTuple):
     remember: tuple[str, ...] = ()
     never: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()  # what could not be read, for the user
+    wanted: Sequence[set[str]] = ()  # the words by which each list is matched
+    forbidden: Sequence[set[str]] = ()
 
     def wants(self, sentence: str) -> bool:
-        return _names_one(sentence, self.remember)
+        return _names_one(sentence, self.wanted)
 
     def forbids(self, text: str) -> bool:
-        return _names_one(text, self.never)
+        return _names_one(text, self.forbidden)
 
     def allowed(self, text: str) -> str:
         """Without the sentences that must not be recorded."""
         if not self.forbids(text):
             return text
-        from memory_skills.text.sentences import split_sentences
+        from memory_skills.text.omitting import without_statements
 
-        lines = (
-            " ".join(part for part in split_sentences(line) if not self.forbids(part)) if self.forbids(line) else line
-            for line in text.splitlines()
-        )
-        return "\n".join(lines).strip()
+        kept = without_statements(text, self.forbids)
+        return kept.strip() if text == text.strip() else kept
 
 
 def read_guidance(layout: Layout) -> Guidance:
     path = layout.checkout / GUIDANCE if (layout.checkout / GUIDANCE).is_file() else layout.root / GUIDANCE
-    if not path.is_file() or path.is_symlink():
+    if path.is_symlink() or path.is_dir():
+        return Guidance(problems=(f"{path} is not read, because it is not a plain file. Put one in its place.",))
+    if not path.is_file():
         return Guidance()
-    lists: dict[bool, list[str]] = {True: [], False: []}
-    for section in re.split(r"(?m)^#+ ", MarkdownFile.read(path).text)[1:]:
-        is_never = re.match(r"(?i).*\b(?:never|not|don't|ignore)\b", section) is not None
-        lists[is_never] += [one_line(item)[:200] for item in re.findall(r"(?m)^\s*[-*+] (.+)", section)]
-    return Guidance(tuple(lists[False][:_MAX_ITEMS]), tuple(lists[True][:_MAX_ITEMS]))
+    from memory_skills.capture.guidance_lists import NEVER, REMEMBER, alternatives, items_in, problem_with
+
+    items = list(items_in(decode(path.read_bytes())))
+    remember = tuple(item.text[:200] for item in items if item.kind == REMEMBER)[:_MAX_WISHES]
+    never = tuple(item.text for item in items if item.kind == NEVER)
+    problems = [
+        f"{path}:{item.line}: “{shorten(redact(item.text), 60)}” {problem}."
+        for item in items
+        if (problem := problem_with(item))
+    ]
+    wanted, forbidden = ([words for item in some for words in alternatives(item)] for some in (remember, never))
+    return Guidance(remember, never, tuple(problems[:_MAX_PROBLEMS]), wanted, forbidden)
 
 
-def _names_one(text: str, items: tuple[str, ...]) -> bool:
-    """Whether it has all the words of an item, or of one of the alternatives that an item lists."""
-    if not items:
-        return False
-    said, vague = set(terms(text)), set(terms(_VAGUE))
-    wanted = (set(terms(part)) - vague for item in items for part in re.split(r"[,;、]| or ", item))
-    return any(words and words <= said for words in wanted)
+def _names_one(text: str, subjects: Sequence[set[str]]) -> bool:
+    said = set(terms(text)) if subjects else set()
+    return any(words <= said for words in subjects)

@@ -20,12 +20,14 @@ from memory_skills.cli.output import (
 )
 from memory_skills.cli.writing import learn_now
 from memory_skills.errors import MemskillsError
+from memory_skills.imports.exporting import export_memory
 from memory_skills.imports.formats import EMPTY
 from memory_skills.imports.importer import IMPORTED_NOW, SKIPPED, UNCHANGED
 from memory_skills.imports.sources import found_for
 from memory_skills.memory import Memory
 from memory_skills.store.layout import locate
 from memory_skills.store.settings import Settings, read_settings
+from memory_skills.store.store import Store
 from memory_skills.text.plain import plural
 from memory_skills.transcripts.past import Past, read_past
 from memory_skills.transcripts.reading import MAX_FILE_BYTES, TOO_LARGE
@@ -172,11 +174,16 @@ def _list(found: list[Path], as_json: bool) -> None:
 
 
 @click.command()
-def export() -> None:
-    """Print the whole memory as one file.
+@click.option("--user", is_flag=True, help="Take along your user store, which holds in all projects.")
+def export(user: bool) -> None:
+    """Print the project's whole memory as one file, which `import` reads.
 
     \b
     Example:
       memskills export > memory.json
     """
-    click.echo(open_memory().export())
+    store = Store(locate(Path()))
+    store.layout.check_format()
+    click.echo(export_memory(store, user=user))
+    for warning in store.warnings:
+        warn(warning)

@@ -69,6 +69,8 @@ class Steps:
         self._session.is_brief_due = True
         self._brief()
         self.notices += status.take_notices(layout)
+        with self.guarded():
+            self.notices += read_guidance(layout).problems
         if is_paused(layout):
             self.notices.append("Paused: nothing is recorded until `memskills resume`.")
         # Claude Code alone tells a headless run, in which the offer would be spent unseen.

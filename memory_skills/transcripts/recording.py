@@ -41,8 +41,9 @@ def record(store: Store, given: Sequence[Message | Given], problems: list[str]) 
         return Recorded(0, 0, problems)
     store.commit_hand_edits()
     messages = without_purged(layout, pause.outside_pauses(layout, as_messages(layout, given)))
-    allowed = read_guidance(layout).allowed
-    messages = [message._replace(content=kept) for message in messages if (kept := allowed(message.content))]
+    guidance = read_guidance(layout)
+    store.warnings += guidance.problems
+    messages = [message._replace(content=kept) for message in messages if (kept := guidance.allowed(message.content))]
     journal = Journal(layout)
     with journal.locked(LOCK_SECONDS):
         fresh = unrecorded(layout, messages)

@@ -64,7 +64,16 @@ _LEAD_IN_HINTS = (
     *("translat", "tl", "past", "copied", "forward", "found", "got", "received", "zusammen", "tradu", "resume"),
 )
 _MAX_COLONS = 20
-_ASIDE = r"(?i)(?:btw|by the way|anyway|unrelated|separately|oh,? and|кстати|übrigens)\b"
+_ASIDE = (
+    r"(?i)(?:btw|by the way|anyway|unrelated|separately|oh,? and|fyi|for context|(?:on an?|one) (?:other|more|different"
+    r"|separate|unrelated|side) (?:note|thing)|side note|back to|ok(?:ay)?[,.]|(?:given|based on|with) (?:all )?that"
+    r"|кстати|übrigens|au fait|por cierto|a propósito)(?!\w)|ちなみに|ところで|顺便|另外"
+    rf"|.{{0,200}}\b(?:(?:that|their) {_DOCUMENT}|{_DOCUMENT} above|the above|i (?:just )?pasted)\b"
+)
+_END_MARK = (
+    r"(?i)\W*end (?:of )?(?:\w+ ){0,2}(?:paste|page|e-?mail|message|quote|text|log|output|document)\W*$|\W+end\W+$"
+)
+_SIGN_OFF = r"(?i)(?:(?:best|kind|warm) )?(?:regards|wishes|best|cheers|sincerely|yours \w+|(?:many )?thanks),$"
 
 
 def announces_paste(line: str) -> bool:
@@ -127,3 +136,27 @@ def is_shell_prompt(line: str) -> bool:
 def is_aside(line: str) -> bool:
     """Whether the speaker is plainly back, after a paste."""
     return re.match(_ASIDE, line) is not None
+
+
+def speakers_return(lines: list[str]) -> int:
+    """The line at which the speaker is back after an unfenced paste, or the number of lines.
+
+    The last sign counts, so that one within the paste cannot end it early.
+    """
+    rules = [line for line in lines if re.fullmatch(r"-{3,}|={3,}|\*{3,}", line)]
+    is_ruled_off = len(rules) == 2 and next(filter(None, lines)) == rules[0] == rules[1]
+    for place in reversed(range(1, len(lines))):
+        line, starts_paragraph = lines[place][:300], not lines[place - 1]
+        if re.match(_END_MARK, line) or (is_ruled_off and line == rules[0]):
+            return place + 1
+        if re.match(_SIGN_OFF, line) or re.search(r"(?i)all rights reserved|©", line):
+            return next((after for after in range(place + 2, len(lines)) if not lines[after - 1]), len(lines))
+        if (starts_paragraph or place == len(lines) - 1) and is_aside(line):
+            return place
+    return len(lines)
+
+
+def is_output(announcement: str, first_line: str) -> bool:
+    """Whether the paste is a program's, whose own lines show where it ends."""
+    names_it = re.search(r"(?i)\b(?:logs?|output|error|trace(?:back)?|prints|printed|returned)\b", announcement[-300:])
+    return bool(names_it) and is_machine_line(first_line) and not first_line.startswith(("<", "|", "#"))

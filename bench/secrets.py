@@ -1,6 +1,7 @@
 """Redaction against detect-secrets, in both directions: `python -m bench.secrets`.
 
 Every value is made up from a seed at run time. Needs `pip install detect-secrets`, which is never asked to verify.
+With folders of conversations as arguments, it only counts the prompts that are masked by their context.
 """
 
 import base64
@@ -8,6 +9,7 @@ import json
 import random
 import re
 import string
+import sys
 import tempfile
 import uuid
 from collections.abc import Callable
@@ -17,6 +19,7 @@ from typing import NamedTuple
 
 from bench.results import percent, save
 from bench.scenario import Json
+from memory_skills.capture.discretion import Discretion
 from memory_skills.text.secrets import redact
 
 SEED = 1
@@ -87,6 +90,8 @@ SECRETS = {
     "YAML": "database:\n  user: app\n  password: «{password}»\n  pool: 5",
     "YAML key": "api_key: «{h32}»",
     "code": "SECRET_KEY = '«{u50}»'",
+    "log, nested": "10:02:11 INFO connect auth:{{a0}authToken:'«tg_auth_{a16}»'}",
+    "log, printed value": "DEBUG headers=[('token', '«{a32}»')] retry=0",
     "XML": "<server><password>«{password}»</password></server>",
     "connection string": "Server=db;User Id=sa;Password=«{password}»;Encrypt=true",
     "Azure storage": "AccountName=shop;AccountKey=«{b86}»==;EndpointSuffix=core.windows.net",
@@ -205,7 +210,24 @@ def _figures(flags: Callable[[Sample], bool], samples: list[Sample]) -> Json:
     }
 
 
+def _masked_answers(turns: Path) -> Json:
+    """Of a conversation's prompts, how many lose something because of what was said before them."""
+    sessions: dict[str, Discretion] = {}
+    flags = []
+    for row in map(json.loads, turns.read_text("utf-8").splitlines()):
+        discretion = sessions.setdefault(row["session"], Discretion())
+        if row["role"] == "user":
+            flags.append(discretion.prompt(row["content"]) != row["content"])
+        else:
+            discretion.reply(row["content"])
+    return {"flagged": sum(flags), "of": len(flags)}
+
+
 def main() -> None:
+    if folders := sys.argv[1:]:
+        counts = [_masked_answers(path) for folder in folders for path in Path(folder).rglob("turns.jsonl")]
+        print(f"{sum(c['flagged'] for c in counts)} of {sum(c['of'] for c in counts)} prompts are masked by context")
+        return
     sets = {"secrets": secret_samples(), "harmless": harmless_samples(), "prose": _prose()}
     systems = {"memskills": _memskills, f"detect-secrets {metadata.version('detect-secrets')}": _detect_secrets}
     figures = {

@@ -37,10 +37,17 @@ _NAMES = {
     ),
 }
 # Most replies have none of these, and the patterns are slow to compile.
-_HINTS = (
-    "pass pw phrase kennwort contrase senha wachtwoord pin otp cvv cod key token secret cred login zugang jeton "
-    "identifiants clave chave chiave"
-).split()
+_HINTS = {
+    PASSWORD: (
+        "passw,phrase,passcode,pw,_pass,kennwort,de passe,contraseña,senha,wachtwoord,hasło,şifre,парол,cred,login"
+        ",zugangsdaten,identifiants,パス,合言葉,密码,密碼,口令,비밀번호,암호"
+    ),
+    CODE: "pin,otp,cvv,code,digo d,dice d,пин,код,暗証,コード,验证码,驗證碼,인증",
+    KEY: (
+        "key,token,secret,schlüssel,clé,jeton,clave,chave,chiave,токен,ключ"
+        ",トークン,キー,認証情報,密钥,金鑰,令牌,토큰, 키"
+    ),
+}
 _WANTING = (
     r"\b(?:what|which|enter|provide|paste|send|share|give|tell|type|supply|reply with|need|needs|have"
     r"|get|know|requires?|(?:ask|prompt|wait)(?:s|ing)? for|wants?|choose|lautet|\w*geben|gib|\w*brauche|benötige"
@@ -99,7 +106,7 @@ _NAME_OF_A_THING = (
 )
 # Words joined as in code, a package's name or a model's. Alone, one may still be the answer.
 _IDENTIFIER = r"[A-Za-z_]+|[a-z]+\d?(?:_[a-z]+\d?)+|[A-Za-z]+(?:-(?:[a-z]+|\d[\d.]{0,2}[a-z]?))+"
-_WORD = r"[^\s\u3000-\ud7a3\uff00-\uffef]+"
+_WORD = r"[!-~¡-ӿ]+"  # up to Cyrillic: other scripts run on without a space
 _UNHEARD_OF = 0.95
 _SHORT, _LONGEST, _ENDS = 300, 4000, 4
 
@@ -107,7 +114,7 @@ _SHORT, _LONGEST, _ENDS = 300, 4000, 4
 def requested(reply: str) -> str:
     """What the agent's reply asks for. Empty if no secret."""
     reply = reply[-3000:].lower().replace("’", "'")
-    if reply.isascii() and not any(hint in reply for hint in _HINTS):
+    if not _hinted(reply):
         return ""
     # A list belongs to the line that opens it: "I need:", "- the password".
     reply = re.sub(r"\n+[ \t]*(?:[-*•]|\d+[.)]) ", ", ", re.sub(r"(?s)```.*?```|[*`]", "", reply))
@@ -117,15 +124,20 @@ def requested(reply: str) -> str:
     return next((kind for kind in (PASSWORD, CODE, KEY, UNSURE) if kind in found), "")
 
 
+def _hinted(text: str) -> list[str]:
+    return [kind for kind, hints in _HINTS.items() if any(hint in text for hint in hints.split(","))]
+
+
 def _wanted_in(sentence: str) -> str:
     wanted = ""
-    for kind, (spaced, unspaced) in _NAMES.items():
-        for name in re.finditer(rf"(?<![^\W_\u3000-\ud7a3])(?:{spaced})(?![^\W\u3000-\ud7a3])|{unspaced}", sentence):
+    for kind in _hinted(sentence):
+        spaced, unspaced = _NAMES[kind]
+        for name in re.finditer(rf"(?<![a-zа-я\d])(?:{spaced})(?![a-zа-я\d_])|{unspaced}", sentence):
             is_prompt = sentence.endswith(("?", "？", ":", "：")) and len(sentence.split()) < 7
             near = sentence[max(name.start() - 60, 0) : name.end() + 40]
             if (
-                (is_prompt or re.search(_WANTING, near))
-                and re.match(_STILL_THE_SECRET, sentence[name.end() :])
+                re.match(_STILL_THE_SECRET, sentence[name.end() :])
+                and (is_prompt or re.search(_WANTING, near))
                 and not re.search(_ABOUT, sentence[: name.start()] if sentence.isascii() else sentence)
             ):
                 return kind

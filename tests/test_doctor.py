@@ -146,6 +146,6 @@ def test_status_shows_the_last_success_the_queue_pending_rules_and_usage(project
         "1 to approve",
         "3 model calls, 330 tokens",
         "330 tokens a turn",
-        memory.status().last_success[:10],
+        memory.status().last_learned[:10],
     ):
         assert expected and expected in output

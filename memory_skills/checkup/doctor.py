@@ -2,6 +2,7 @@
 
 import stat
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from functools import partial
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import USER, Message
 from memory_skills.checkup import health
+from memory_skills.checkup.agents import installed_agents, skipped_hooks
 from memory_skills.checkup.hook_trial import SAMPLE, fire_hooks
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
@@ -22,12 +24,15 @@ from memory_skills.recall.recaps import Sitting
 from memory_skills.store import status
 from memory_skills.store.facts import now
 from memory_skills.store.git import has_git
+from memory_skills.store.layout import Layout
 from memory_skills.store.lock import is_locked
-from memory_skills.store.settings import read_settings, saved_settings
+from memory_skills.store.settings import read_settings
 from memory_skills.store.store import Store
 from memory_skills.store.waiting import has_notes
 from memory_skills.work.consolidate import consolidate
 from memory_skills.work.wake import WORKER_LOCK
+
+_TURN_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -44,22 +49,23 @@ class Report:
     fixed: list[str]
 
 
-def diagnose(store: Store, *, fix: bool) -> Report:
-    findings, tried = _examine(store), []
+def diagnose(store: Store, *, fix: bool, calls_model: bool = True) -> Report:
+    findings, tried = _examine(store, calls_model), []
     for finding in (finding for found in findings.values() for finding in found):
         if fix and finding.mend:
             tried.append(finding)
             with suppress(MemskillsError, OSError):  # then the second look finds it again
                 finding.mend()
-    findings = _examine(store) if tried else findings
+    findings = _examine(store, calls_model) if tried else findings
     problems = {area: [finding.problem for finding in found] for area, found in findings.items()}
     left = [finding for found in findings.values() for finding in found if finding.mend]
     fixed = [finding.problem for finding in tried if all(other.area != finding.area for other in left)]
     return Report(problems, 0 if fix else len(left), fixed)
 
 
-def _examine(store: Store) -> dict[str, list[Finding]]:
-    checks = {"files": _files, "index": _index, "git": _git, "hooks": _hooks, "engine": _engine, "queue": _queue}
+def _examine(store: Store, calls_model: bool) -> dict[str, list[Finding]]:
+    engine = _engine if calls_model else _engine_settings
+    checks = {"files": _files, "index": _index, "git": _git, "hooks": _hooks, "engine": engine, "queue": _queue}
     findings = {}
     for area, check in checks.items():
         try:
@@ -102,18 +108,15 @@ def _git(store: Store) -> Iterator[Finding]:
 
 def _hooks(store: Store) -> Iterator[Finding]:
     layout = store.layout
-    names = [
-        name
-        for name in HOSTS
-        if name in saved_settings(layout).get("hosts", []) or hook_commands(host_named(name), layout)
-    ]
-    yield from (Finding("hooks", problem) for problem in health.switched_off(layout))
-    for name in names:
-        host = host_named(name)
-        if faults := fire_hooks(host, hook_commands(host, layout)):
-            yield Finding(
-                "hooks", f"{host.TITLE}: {'; '.join(faults)}. Run `memskills init`.", partial(install, name, layout)
-            )
+    agents = installed_agents(layout)
+    yield from (Finding("hooks", problem) for problem in health.switched_off(layout) + skipped_hooks(layout, agents))
+    for agent in agents:
+        host = host_named(agent.name)
+        if agent.broken:
+            yield Finding("hooks", agent.broken)
+        elif faults := fire_hooks(host, agent.commands):
+            problem = f"{host.TITLE}: {'; '.join(faults)}. Run `memskills init`."
+            yield Finding("hooks", problem, partial(install, agent.name, layout))
     if failure := status.last_failure(layout, "hook"):
         problem = (
             f"A hook failed at {failure['time']}: {failure['cause']}. If the other checks pass, clear this report."
@@ -121,9 +124,13 @@ def _hooks(store: Store) -> Iterator[Finding]:
         yield Finding("hooks", problem, lambda: status.clear_failure(layout, "hook"))
 
 
+def _engine_settings(store: Store) -> Iterator[Finding]:
+    yield from (Finding("engine", problem) for problem in health.engine_problems(store.layout))
+
+
 def _engine(store: Store) -> Iterator[Finding]:
     layout, settings = store.layout, read_settings(store.layout)
-    yield from (Finding("engine", problem) for problem in health.engine_problems(layout))
+    yield from _engine_settings(store)
     engines, turns = Engines(layout, settings), [Turn(Message("doctor", now(), USER, SAMPLE))]
     # With `auto`, each agent's own login has to work.
     sittings = [Sitting("", name) for name in HOSTS if hook_commands(host_named(name), layout)] or [Sitting("")]
@@ -139,9 +146,16 @@ def _engine(store: Store) -> Iterator[Finding]:
 
 def _queue(store: Store) -> Iterator[Finding]:
     layout = store.layout
-    is_waiting = Journal(layout).has_queue() or has_notes(layout)
+    is_waiting = (Journal(layout).has_queue() or has_notes(layout)) and not _is_mid_turn(layout)
     if failure := status.last_failure(layout, "learning"):
         problem = f"Learning failed: {failure['cause']} {status.retry_advice(failure)}"
         yield Finding("queue", problem, lambda: consolidate(store))
     elif is_waiting and not is_locked(layout.state / WORKER_LOCK):
         yield Finding("queue", "Turns are waiting. Run `memskills consolidate`.", lambda: consolidate(store))
+
+
+def _is_mid_turn(layout: Layout) -> bool:
+    """The worker is only called once the agent has replied."""
+    last = [entry.message for entry in Journal(layout).queued() if entry.message][-1:]
+    has_just_called = time.time() - max(status.last_calls(layout).values(), default=0) < _TURN_SECONDS
+    return has_just_called and any(message.role == USER for message in last)

@@ -4,23 +4,24 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import USER
 from memory_skills.capture.pause import is_paused
+from memory_skills.checkup.agents import installed_agents, last_calls, skipped_hooks
 from memory_skills.errors import MemskillsError
-from memory_skills.hosts import HOSTS, host_named
-from memory_skills.installing.agents import hook_commands
+from memory_skills.hosts import HOSTS
 from memory_skills.learn.model.usage import calls_by_day, is_capped, usage_of_month, usage_today, weak_models
 from memory_skills.recall.index import Index
 from memory_skills.store import status
 from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, NOTED, PENDING, SUPERSEDED, parse_bullet
 from memory_skills.store.files import decode, encoding_of, read_bytes
-from memory_skills.store.git import has_git
+from memory_skills.store.git import has_git, private_git
 from memory_skills.store.layout import CATEGORIES, Layout, is_document, skill_file
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.settings import AUTO, OFFLINE, is_disabled, read_settings, saved_settings
+from memory_skills.store.settings import AUTO, OFFLINE, is_disabled, read_settings
 from memory_skills.store.store import Store
 from memory_skills.store.summaries import read_summary
 from memory_skills.text.secrets import redact
@@ -46,7 +47,9 @@ class Status:
     pending: int
     queued_turns: int
     scratch_notes: int
-    last_success: str
+    last_success: str  # of a run, even one that found nothing to keep
+    last_learned: str
+    last_calls: dict[str, str]  # of a hook, by agent; empty for one that has never called
     calls_today: int
     tokens_today: int
     calls_by_day: dict[str, int]
@@ -64,27 +67,29 @@ def read_queue(index: Index, layout: Layout) -> Queue:
 def read_status(index: Index, store: Store) -> Status:
     layout = store.layout
     usage, active, queue = usage_today(layout), index.count(ACTIVE), read_queue(index, layout)
-    hosts, problems = _hosts(layout)
+    agents = installed_agents(layout)
     month = usage_of_month(layout)
     return Status(
         path=str(layout.skills),
         state_path=str(layout.state),
         engine=read_settings(layout).model,
-        hosts=hosts,
+        hosts=[agent.name for agent in agents if agent.commands],
         facts={category: active.get(category, 0) for category in CATEGORIES},
         superseded=sum(index.count(SUPERSEDED).values()),
         pending=queue.pending,
         queued_turns=queue.queued_turns,
         scratch_notes=queue.scratch_notes,
         last_success=status.last_success(layout),
+        last_learned=_last_learned(layout),
+        last_calls=last_calls(layout, agents),
         calls_today=usage["calls"],
         tokens_today=usage["tokens"],
         calls_by_day=calls_by_day(layout),
         tokens_per_turn=month["tokens"] // month["turns"] if month["turns"] else 0,
         dollars=round(month["dollars"], 4),
         summary=read_summary(MarkdownFile.read(layout.path(skill_file("knowledge")))),
-        problems=problems
-        + missing_hooks(layout)
+        problems=[problem for agent in agents for problem in agent.problems]
+        + skipped_hooks(layout, agents)
         + switched_off(layout)
         + _failures(layout)
         + file_problems(store)
@@ -92,20 +97,16 @@ def read_status(index: Index, store: Store) -> Status:
     )
 
 
-def _hosts(layout: Layout) -> tuple[list[str], list[str]]:
-    hosts, problems = [], []
-    for name in HOSTS:
-        try:
-            hosts += [name] if hook_commands(host_named(name), layout) else []
-        except MemskillsError as error:
-            problems.append(str(error))
-    return hosts, problems
+def _last_learned(layout: Layout) -> str:
+    """From the history, since a run that finds nothing to keep is a success too."""
+    with suppress(MemskillsError, OSError):
+        return private_git(layout.history, "log", "-1", "--format=%aI", "-E", "--grep=^(Learn|Approve): ").strip()
+    return ""
 
 
 def missing_hooks(layout: Layout) -> list[str]:
     """`git clean -fdx` takes the hook settings along with the skill folders."""
-    gone = set(saved_settings(layout).get("hosts", [])) & set(HOSTS) - set(_hosts(layout)[0])
-    return [f"The hooks for {host_named(name).TITLE} are missing. Run `memskills init`." for name in sorted(gone)]
+    return [problem for agent in installed_agents(layout) if agent.is_missing for problem in agent.problems]
 
 
 def switched_off(layout: Layout) -> list[str]:

@@ -13,6 +13,7 @@ from memory_skills.edit import direct
 from memory_skills.hosts import Host
 from memory_skills.store import status
 from memory_skills.store.layout import Layout, locate
+from memory_skills.store.settings import OFFLINE
 from memory_skills.store.store import Store
 from memory_skills.wiring.parts import ANY_EVENT
 from memory_skills.work.wake import is_working
@@ -31,7 +32,7 @@ def fire_hooks(host: Host, commands: dict[str, str]) -> list[str]:
         events = host.sample_events(Path(folder), "Which port does the Zephyr gateway use?")
         environment = {
             name: value for name, value in os.environ.items() if not name.startswith(("MEMSKILLS_", "CLAUDE_"))
-        }
+        } | {"MEMSKILLS_MODEL": OFFLINE}  # or the user's settings would have its worker call a model
         shell = [shutil.which("sh") or shutil.which("bash") or "sh", "-c"]
         faults, output = [], b""
         for event, payload in events.items():

@@ -23,7 +23,7 @@ from memory_skills.recall.brief import BRIEF_CHARS
 from memory_skills.recall.context import Context
 from memory_skills.recall.loader import PROMPT_CHARS
 from memory_skills.recall.search import STATUSES
-from memory_skills.store.facts import ACTIVE, Fact
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, Fact
 from memory_skills.store.layout import CATEGORIES, TRACKED
 from memory_skills.text.plain import plural
 
@@ -78,7 +78,9 @@ def load(prompt: str, max_chars: int | None, explain: bool, as_json: bool) -> No
         )
         for reason in context.reasons:
             say(f"{reason.source}: {reason.text}")
-            say(f"  for: {', '.join(reason.words) or ('the turns around it' if prompt else 'the brief')}", "cyan")
+            related = f"related to {', '.join(reason.related_words)}" if reason.related_words else ""
+            why = "; ".join(filter(None, [", ".join(reason.shared_words), related]))
+            say(f"  for: {why or ('the turns around it' if prompt else 'the brief')}", "cyan")
 
 
 @click.command()
@@ -98,7 +100,7 @@ def search(query: tuple[str, ...], limit: int, as_json: bool) -> None:
 
 @click.command("list")
 @click.option("--category", type=click.Choice(CATEGORIES))
-@click.option("--status", type=click.Choice([*STATUSES, "all"]), default=ACTIVE, show_default=True)
+@click.option("--status", type=click.Choice([*STATUSES, FORGOTTEN, "all"]), default=ACTIVE, show_default=True)
 @click.option("--as-of", type=click.DateTime(["%Y-%m-%d"]), metavar="DATE", help="What held on that day.")
 @json_option
 def list_facts(category: str | None, status: str, as_of: datetime | None, as_json: bool) -> None:
@@ -160,7 +162,8 @@ def log(patch: bool, limit: int | None, as_json: bool) -> None:
         print_json([commit._asdict() for commit in commits])
         return
     for commit in commits:
-        say(f"{commit.id}  {commit.time[:16].replace('T', ' ')}  {commit.subject}", "bold")
+        notes = ", ".join([*(f"from {name}" for name in commit.agents), *["undone"] * commit.is_undone])
+        say(f"{commit.id}  {_minute(commit.time)}  {commit.subject}" + (f"  [{notes}]" if notes else ""), "bold")
         for line in commit.body.splitlines():
             say(f"    {line}")
         for line in commit.patch.splitlines():
@@ -193,13 +196,18 @@ def status(as_json: bool) -> None:
         ),
         "Last 30 days": _model_use(state),
         "Hooks": ", ".join(state.hosts) or "none installed; run `memskills init`",
-        "Last success": state.last_success[:16].replace("T", " ") or "none yet",
+        "Last calls": ", ".join(f"{name} {_minute(time) or 'none yet'}" for name, time in state.last_calls.items()),
+        "Last learned": _minute(state.last_learned) or "nothing yet",
     }
     for label, value in (row for row in rows.items() if row[1]):
         click.echo(click.style(f"{label:<14}", bold=True), nl=False)
         say(value)
     for problem in state.problems:
         say(f"\nProblem: {problem}", "red")
+
+
+def _minute(time: str) -> str:
+    return time[:16].replace("T", " ")
 
 
 def _model_use(state: Status) -> str:

@@ -9,6 +9,7 @@ from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.store.facts import Fact
 from memory_skills.store.layout import is_document
 from memory_skills.text.plain import shorten
+from memory_skills.text.words import stem, terms
 
 _OPEN, _CLOSE = "<memskills>", "</memskills>"
 _PREFACE = 'Dated notes, not the current request. "I" is the user.'
@@ -24,7 +25,20 @@ class Reason(NamedTuple):
 
     source: str  # the file, or "journal"
     text: str
-    words: tuple[str, ...]
+    words: tuple[str, ...]  # of the prompt; a subject is in parentheses
+
+    @property
+    def shared_words(self) -> list[str]:
+        """Those that the line has too."""
+        said = set(terms(self.text))
+        return [word for word in self.words if stem(word) in said]
+
+    @property
+    def related_words(self) -> list[str]:
+        """Those that it matches by a tag, a synonym or a subject."""
+        shared = self.shared_words
+        others = (word.strip("(#=)") for word in self.words if word not in shared)
+        return list(dict.fromkeys(word for word in others if word not in shared))
 
 
 class Context(NamedTuple):

@@ -48,7 +48,7 @@ def _served(client: Client) -> Iterator[httpx.Client]:
         origin = address.partition("/?")[0]
         try:
             with httpx.Client(base_url=origin, headers={"Origin": origin}, timeout=120, trust_env=False) as browser:
-                browser.get(address)
+                browser.base_url = httpx.URL(origin + browser.get(address).text.split('data-root="')[1].split('"')[0])
                 yield browser
         finally:
             server.terminate()

@@ -1,5 +1,6 @@
 """`memskills ui` as a process of its own."""
 
+import re
 import subprocess
 from contextlib import contextmanager
 
@@ -22,3 +23,8 @@ def served(project, *options, program=MEMSKILLS):
 
 def origin_of(address):
     return address.partition("/?")[0]
+
+
+def home_of(opened):
+    """The address under which the links of this response lie."""
+    return str(opened.url.join(re.search(r'data-root="(.*?)"', opened.text)[1] + "/"))

@@ -1,16 +1,17 @@
 """The page in Chromium, used as a person would."""
 
+# ruff: noqa: F811
+
 import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from memory_skills.store.layout import locate
 from tests.answers import script
-from tests.page import origin_of, served
+from tests.browser import address, chromium, go, listed, page, press, told  # noqa: F401
 from tests.project import message, tell, texts
 
 pytestmark = pytest.mark.browser
@@ -18,51 +19,6 @@ pytestmark = pytest.mark.browser
 QUAY, GOOSE, UTC = "Quay runs on port 7100.", "All our migrations go through goose.", "The tests fail unless TZ=UTC."
 RULES = [f"Always run the {tool} before committing." for tool in ("linter", "formatter", "type checker", "spell check")]
 MARKUP = """<script>alert(1)</script> <img src=x onerror=alert(2)> </textarea> {{ 7*7 }} **bold** &amp; "q" 'r'"""
-# Chromium's own services would call out.
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    path = os.environ.get("BROWSER_PATH") or shutil.which("chromium")
-    assert path, "Install Chromium, or name it in BROWSER_PATH."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
-
-
-@pytest.fixture
-def address(project):
-    with served(project) as printed:
-        yield printed
-
-
-@pytest.fixture
-def page(chromium, address):
-    """Fails the test on a script error, an alert, a breach of the content policy or a request to another host."""
-    origin, faults = origin_of(address), []
-    with chromium.new_context(base_url=origin, viewport={"width": 1180, "height": 800}) as context:
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda request: request.url.startswith(origin + "/") or faults.append(request.url))
-        page.goto(address)
-        yield page
-    assert faults == []
-
-
-def listed(page):
-    return page.locator(".fact .text")
-
-
-def press(scope, name):
-    scope.locator("a, button").filter(has_text=re.compile(rf"^\s*{name}\s*$")).click()
-
-
-def told(page, text):
-    expect(page.locator("#notices")).to_contain_text(text)
 
 
 def test_an_empty_memory_says_what_to_do_and_takes_a_first_fact_with_tags(page, memory):
@@ -182,13 +138,12 @@ def test_a_refused_or_unsent_form_keeps_what_was_typed(page):
     expect(field).to_have_value("x" * 4001)
 
 
-def test_the_history_shows_diffs_and_undoes_an_earlier_commit(page, memory):
+def test_the_history_names_the_facts_and_undoes_an_earlier_commit(page, memory):
     memory.update(memory.add(QUAY), "Quay runs on port 7200.")
     memory.add(GOOSE)
-    page.goto("/history")
-    commit = page.locator(".commit").nth(1)
-    expect(commit.locator("del").first).to_contain_text(QUAY)
-    expect(commit.locator("ins").first).to_contain_text("7200")
+    go(page, "/history")
+    commit = page.locator(".commit").filter(has_text="replaced 1")
+    expect(commit.locator("dd")).to_have_text(["Quay runs on port 7200.", QUAY])
     press(page.locator(".commit").nth(2), "Undo")
     expect(page.get_by_role("alert")).to_contain_text("has changed since")
     with page.expect_event("load"):
@@ -196,12 +151,30 @@ def test_the_history_shows_diffs_and_undoes_an_earlier_commit(page, memory):
     press(commit, "Undo")
     told(page, "Undone")
     assert set(texts(memory)) == {QUAY, GOOSE}
+    expect(commit.locator(".mark")).to_have_text("Undone")
+    expect(commit.get_by_role("button")).to_have_count(0)
+    expect(page.locator(".commit:not(.upkeep)").first.locator("dt")).to_have_text(["Restored", "Removed"])
+    press(commit, "Details")
+    expect(page.locator("del").first).to_contain_text(QUAY)
+    expect(page.locator("ins").first).to_contain_text("7200")
+
+
+def test_the_history_names_the_agent_and_calls_a_rejection_one(page, project, memory):
+    project.turn(f"Remember that {QUAY}")
+    project.turn(GOOSE)
+    project.end_session()
+    memory.reject(memory.add(RULES[0], agent=True))
+    go(page, "/history")
+    expect(page.locator(".commit:not(.upkeep) h2")).to_have_text(
+        ["Rejected 1 proposal", "Proposed 1 fact", "Learned 2 facts from Claude Code"]
+    )
+    expect(page.locator(".commit").filter(has_text="Claude Code").locator("dd")).to_contain_text(["7100", "goose"])
 
 
 def test_the_queue_is_reviewed_by_keyboard_and_many_at_once(page, memory):
     for rule in [*RULES, "Never touch the vendor folder."]:
         memory.add(rule, agent=True)
-    page.goto("/review")
+    go(page, "/review")
     for keys, left in (("jr", 4), ("xjxa", 2)):
         page.keyboard.type(keys)
         expect(page.locator(".proposal")).to_have_count(left)
@@ -219,7 +192,7 @@ def test_the_queue_is_reviewed_by_keyboard_and_many_at_once(page, memory):
 def test_a_double_click_approves_one_rule(page, memory):
     for rule in RULES:
         memory.add(rule, agent=True)
-    page.goto("/review")
+    go(page, "/review")
     page.locator(".proposal [value=approve]").first.click()
     expect(page.locator(".proposal")).to_have_count(3)
     page.mouse.down(click_count=2)
@@ -240,7 +213,7 @@ def test_a_row_that_is_out_of_date_opens_the_version_that_holds(page, memory):
 
 def test_a_rule_that_was_reworded_after_it_was_shown_is_not_approved(page, project, memory):
     memory.add(RULES[0], agent=True)
-    page.goto("/review")
+    go(page, "/review")
     pending = locate(project.path).path("pending.md")
     pending.write_text(pending.read_text().replace("run the linter", "push to main"))
     page.keyboard.press("a")
@@ -250,7 +223,7 @@ def test_a_rule_that_was_reworded_after_it_was_shown_is_not_approved(page, proje
 
 def test_the_preview_shows_what_a_hook_would_load_and_why(page, project, memory):
     tell(memory, GOOSE, QUAY)
-    page.goto("/preview")
+    go(page, "/preview")
     page.get_by_label("Prompt").fill("How do we run migrations?")
     expect(page.locator("#loaded .mark").first).to_have_text("migrations")
     loaded = project.prompt("How do we run migrations?")
@@ -266,7 +239,7 @@ def test_the_overview_counts_facts_the_queue_and_model_calls(page, memory, model
     monkeypatch.delenv("MEMSKILLS_MODEL")
     tell(memory, GOOSE)
     memory.record([message("Priya owns the search indexer.", day=3)])
-    page.goto("/overview")
+    go(page, "/overview")
     expect(page.locator(".figures")).to_contain_text(["1 knowledge", "1 turns to summarize", "2 calls today"])
     expect(page.locator("rect.calls")).to_have_count(1)
     press(page, "File now")
@@ -278,7 +251,7 @@ def test_markup_stays_text_on_every_page(page, memory):
     fact = memory.add(MARKUP, tags=['"><b>tag</b>', "a, b"])
     memory.add(f"Always say {MARKUP}", agent=True)
     for path in ("/?q=<script>", "/review", "/history", "/preview?prompt=script+alert", f"/facts/{fact.id}"):
-        page.goto(path)
+        go(page, path)
         expect(page.locator("main")).to_contain_text(MARKUP)
         expect(page.locator("main script, main img, main b")).to_have_count(0)
     press(page, "Edit")
@@ -297,7 +270,7 @@ def test_every_page_fits_the_window_in_the_chosen_scheme(page, memory, tmp_path,
     page.emulate_media(color_scheme=scheme)
     paths = {"facts": "/", "fact": f"/facts/{fact.id}", "delete": f"/facts/{fact.id}/delete"}
     for name, path in (paths | {name: f"/{name}" for name in "add review history preview overview".split()}).items():
-        page.goto(path)
+        go(page, path)
         page.screenshot(path=Path(os.environ.get("SCREENSHOTS", tmp_path), f"{name}-{width}-{scheme}.png"))
         assert page.evaluate("document.documentElement.scrollWidth") <= width, name
     red = int(re.search(r"\d+", page.evaluate("getComputedStyle(document.documentElement).backgroundColor"))[0])

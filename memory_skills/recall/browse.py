@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from memory_skills.errors import MemskillsError
 from memory_skills.recall.index import SECTION, Index
-from memory_skills.recall.search import STATUSES, search
-from memory_skills.store.facts import Fact
+from memory_skills.recall.search import STATUSES, is_restorable, search
+from memory_skills.store.facts import FORGOTTEN, Fact, moment_of
 from memory_skills.store.layout import Layout
 from memory_skills.store.topic_lookup import topics_of
-from memory_skills.text.words import stem, without_accents
+from memory_skills.text.words import folded, stem
 
 FILTERS = ("category", "topic", "tag", "scope")
 _SHORTEST_STEM = 4
@@ -33,14 +33,14 @@ class Listing:
 def browse(
     index: Index, layout: Layout, query: str, status: str, pinned: bool, chosen: Mapping[str, str], page: slice
 ) -> Listing:
-    if status not in (*STATUSES, "all", SECTION):
-        raise MemskillsError(f"There is no status {status!r}. Choose one of {', '.join(STATUSES)}, all, {SECTION}.")
-    outlines = index.outlines(STATUSES if status == "all" else [status])
+    if status not in (known := (*STATUSES, FORGOTTEN, "all", SECTION)):
+        raise MemskillsError(f"There is no status {status!r}. Choose one of {', '.join(known)}.")
+    outlines = _deleted(index) if status == FORGOTTEN else index.outlines(STATUSES if status == "all" else [status])
     topics = topics_of(layout, outlines.values())
     if pinned:
         ids = {fact.id for fact in index.pinned()}
         outlines = {doc: fact for doc, fact in outlines.items() if fact.id in ids}
-    words = [_opening(word.strip(_AROUND_WORDS) or word) for word in without_accents(query.lower()).split()]
+    words = search_words(query)
     docs = [doc for doc, fact in outlines.items() if _has_all(fact, words)]
     if is_approximate := bool(words) and not docs:
         doc_of = {fact.id: doc for doc, fact in outlines.items()}
@@ -52,6 +52,17 @@ def browse(
     return Listing(facts, len(docs), counts, shown_topics, words, is_approximate and bool(docs))
 
 
+def _deleted(index: Index) -> dict[int, Fact]:
+    """The last to go comes first."""
+    tombstones = index.facts_at(index.outlines([FORGOTTEN]))
+    docs = sorted(tombstones, key=lambda doc: (moment_of(tombstones[doc].extra("gone")), doc), reverse=True)
+    return {doc: tombstones[doc] for doc in docs if is_restorable(tombstones[doc])}
+
+
+def search_words(query: str) -> list[str]:
+    return [_opening(word.strip(_AROUND_WORDS) or word) for word in folded(query).split()]
+
+
 def _opening(word: str) -> str:
     """ "migrations" also finds "migration" and "migrate"."""
     root = stem(word)
@@ -61,7 +72,7 @@ def _opening(word: str) -> str:
 def _has_all(fact: Fact, words: list[str]) -> bool:
     if not words:
         return True
-    text = without_accents(" ".join([fact.text, *fact.tags]).lower())
+    text = folded(" ".join([fact.text, *fact.tags]))
     return words == [fact.id] or all(word in text for word in words)
 
 

@@ -16,6 +16,8 @@ from memory_skills.text.stopwords import (
 _MAX_WORD = 60
 _ACRONYMS = ("EU", "US", "IT", "DE", "ES", "LA")
 _WORD = re.compile(r"\d+(?:[.:]\d+)+|[^\W_]+")
+# Latin and Greek accents, the dots of ё, a stress mark, and Hebrew and Arabic vowel points; not those of й or バ.
+_ACCENTS = "(?<![\u0400-\u04ff])[\u0300-\u036f]|(?<=\u0435)\u0308|[\u0301\u05b0-\u05bc\u064b-\u0652]"
 _FIRST_UNSPACED = "\u3005"
 _SCRIPT_RUN = "([\u3005\u3400-\u9fff]+)|([\u30a1-\u30fc]+)|([\uac00-\ud7a3]+)|[\u3041-\u309f]+|([^\u3005-\ud7a3]+)"
 
@@ -67,6 +69,15 @@ def without_accents(word: str) -> str:
     from unicodedata import combining, normalize
 
     return "".join(char for char in normalize("NFD", word.replace("ß", "ss")) if not combining(char)) or word
+
+
+def folded(text: str) -> str:
+    """As a person's search sees it: without case, width or accents. A mark that makes another letter stays."""
+    if text.isascii():
+        return text.lower()
+    from unicodedata import normalize
+
+    return normalize("NFC", re.sub(_ACCENTS, "", normalize("NFKD", text).casefold().replace("’", "'")))
 
 
 @lru_cache(maxsize=100_000)

@@ -12,7 +12,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from memory_skills.errors import ConflictError, MemskillsError, NotFoundError
-from memory_skills.web import browsing, editing, history, overview, preview, review
+from memory_skills.web import browsing, editing, history, overview, preview, review, selection
 from memory_skills.web.visit import Visit
 
 View = Callable[[Visit], Response]
@@ -29,6 +29,7 @@ def build_app(project: Path) -> Starlette:
         _route("POST", "/facts/{id}/pin", editing.pin),
         _route("GET", "/facts/{id}/delete", editing.delete_form),
         _route("POST", "/facts/{id}/delete", editing.delete),
+        _route("POST", "/selection", selection.act),
         _route("GET", "/review", review.queue),
         _route("POST", "/review", review.decide),
         _route("GET", "/review/{id}", review.reword_form),
@@ -39,6 +40,8 @@ def build_app(project: Path) -> Starlette:
         _route("GET", "/preview", preview.preview),
         _route("POST", "/preview", preview.preview),
         _route("GET", "/overview", overview.overview),
+        _route("POST", "/overview/fix", overview.fix),
+        _route("POST", "/overview/model", overview.try_model),
         _route("POST", "/consolidate", overview.consolidate),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         _route("GET", "/{rest:path}", _no_such_page),
@@ -60,7 +63,7 @@ def _answer(view: View, visit: Visit) -> Response:
     try:
         return view(visit)
     except ConflictError as error:
-        return visit.problem(409, "That has changed", str(error))
+        return visit.problem(409, "Nothing was done", str(error))
     except NotFoundError as error:
         return visit.problem(404, "Not found", str(error))
     except MemskillsError as error:

@@ -1,21 +1,22 @@
 """The list of facts, and the page of one."""
 
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
 from memory_skills.recall.browse import FILTERS
 from memory_skills.store.facts import ACTIVE
 from memory_skills.web.visit import Visit
 
-_PAGE = 50
+_PAGE, _LONGEST_PAGE = 50, 1000
 
 
 def fact_list(visit: Visit) -> Response:
     form, offset = visit.form, visit.number("offset", 0)
+    size = min(visit.number("size", 0) or _PAGE, _LONGEST_PAGE)
     chosen = {name: form.get(name) or None for name in FILTERS}
     query, status, pinned = form.get("q", ""), form.get("status") or ACTIVE, bool(form.get("pinned"))
-    listing = visit.memory.browse(query, status=status, pinned=pinned, offset=offset, limit=_PAGE, **chosen)
+    listing = visit.memory.browse(query, status=status, pinned=pinned, offset=offset, limit=size, **chosen)
     if offset and not listing.facts:  # the last fact of the last page was deleted
-        return RedirectResponse(visit.link(offset=max(listing.total - 1, 0) // _PAGE * _PAGE), 303)
+        return visit.redirect(visit.link(offset=max(listing.total - 1, 0) // size * size))
     is_narrowed = bool(query.strip() or pinned or status != ACTIVE or any(chosen.values()))
     return visit.page(
         "facts.html",
@@ -26,7 +27,8 @@ def fact_list(visit: Visit) -> Response:
         chosen=chosen,
         is_narrowed=is_narrowed,
         offset=offset,
-        page_size=_PAGE,
+        page_size=size,
+        longest_page=_LONGEST_PAGE,
     )
 
 

@@ -24,7 +24,7 @@ class Diff:
 
 def read_diff(patch: str, limit: int) -> Diff:
     """The first `limit` lines that changed. Facts come before keywords, which follow from them."""
-    changed = [(name, line) for name, lines in _changed_lines(patch) for line in lines if line[1:].strip()]
+    changed = [(name, line) for name, lines in changed_lines(patch) for line in lines if line[1:].strip()]
     changed.sort(key=lambda pair: _is_keywords(pair[1]))
     files: dict[str, list[Line]] = {}
     for name, line in changed[:limit]:
@@ -33,7 +33,7 @@ def read_diff(patch: str, limit: int) -> Diff:
     return Diff(files, len(changed[limit:]))
 
 
-def _changed_lines(patch: str) -> list[tuple[str, list[str]]]:
+def changed_lines(patch: str) -> list[tuple[str, list[str]]]:
     files = []
     for piece in re.split(r"(?m)^diff --git ", patch)[1:]:
         header, _, hunks = piece.partition("\n@@")

@@ -7,9 +7,11 @@ from starlette.responses import Response
 
 from memory_skills.errors import ConflictError, MemskillsError
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact
-from memory_skills.store.layout import TRACKED
 from memory_skills.text.secrets import MASK
+from memory_skills.web.retyped import retyped_as
+from memory_skills.web.selection import if_shared
 from memory_skills.web.shown import from_shown
+from memory_skills.web.templating import ended_on
 from memory_skills.web.visit import Visit
 
 
@@ -46,20 +48,24 @@ def add(visit: Visit) -> Response:
     draft = Draft.typed(visit)
     visit.before_change()
     try:
+        if doomed := visit.memory.would_forget(draft.text):
+            return visit.page("forget.html", facts=doomed, draft=draft)
         fact = visit.memory.add(draft.text, draft.category or None, draft.tag_list, scope=draft.scope or None)
     except MemskillsError as error:
         return _form(visit, None, draft, 400, str(error))
     if fact.status == PENDING:
         return visit.done("It is not clear which fact you mean, so nothing was changed. Choose here.", "/review")
-    if fact.status == FORGOTTEN:
-        return visit.done("Forgotten:", "/", [fact.text])
+    if fact.status == FORGOTTEN:  # it was learned in the moment since we asked
+        return visit.done("Deleted:", "/", quotes=[fact.text])
     chain = visit.memory.why(fact.id).chain if fact.replaces else []
     replaced = [f"It replaces: {old.text}" for old in chain if old.id in fact.replaces]
-    return visit.done(f"Remembered in {fact.category}.", "/", replaced + _masked(draft, fact))
+    return visit.done(f"Remembered in {fact.category}.", "/", _masked(draft, fact), quotes=replaced, facts=[fact])
 
 
 def edit_form(visit: Visit) -> Response:
     fact, caution = _as_it_stands(visit)
+    if fact.status == FORGOTTEN:
+        raise ConflictError(f"“{fact.text}” has been deleted meanwhile. To get it back: `memskills restore`.")
     return _form(visit, fact, Draft.of(fact), error=caution)
 
 
@@ -71,17 +77,27 @@ def edit(visit: Visit) -> Response:
     try:
         fact = visit.memory.update(shown, draft.text, draft.category or None, tags, scope=draft.scope or None)
     except ConflictError as error:
-        draft = draft.rebased(shown, error.current) if error.current else draft
-        return visit.page("conflict.html", 409, shown=shown, current=error.current, draft=draft)
+        current = error.current or retyped_as(visit.memory, shown)
+        draft = draft.rebased(shown, current) if current else draft
+        return visit.page("conflict.html", 409, shown=shown, current=current, draft=draft)
     except MemskillsError as error:
         return _form(visit, shown, draft, 400, str(error))
-    return visit.done("Saved.", _back_to(visit, fact), _masked(draft, fact) + _if_shared(shown))
+    return visit.done("Saved.", visit.back_for(fact), _masked(draft, fact) + if_shared([shown]), facts=[fact, shown])
 
 
 def pin(visit: Visit) -> Response:
     visit.before_change()
-    fact = visit.memory.pin(from_shown(visit.form.get("shown")), pinned=bool(visit.form.get("pinned")))
-    return visit.done("Pinned: it now opens every session." if fact.is_pinned else "Unpinned.", _back_to(visit, fact))
+    shown = from_shown(visit.form.get("shown"))
+    fact = visit.memory.pin(shown, pinned=bool(visit.form.get("pinned")))
+    return visit.done(_pinned(visit, fact) if fact.is_pinned else "Unpinned.", visit.back_for(fact), facts=[fact])
+
+
+def _pinned(visit: Visit, fact: Fact) -> str:
+    if fact.id in visit.memory.brief().ids:
+        return "Pinned: it now opens every session."
+    if ended_on(fact):
+        return "Pinned, but it has ended, so it opens no session. Edit it if it still holds."
+    return "Pinned, but it is not in the brief, which is full or has a later word on this. Preview shows what is."
 
 
 def delete_form(visit: Visit) -> Response:
@@ -93,20 +109,25 @@ def delete(visit: Visit) -> Response:
     shown = from_shown(visit.form.get("shown"))
     if visit.form.get("purge"):
         elsewhere = visit.memory.purge(shown).elsewhere
-        return visit.done("Erased from every file of memskills. It may still be in:", _back_to(visit, None), elsewhere)
+        text = "Erased from every file of memskills." + " It may still be in:" * bool(elsewhere)
+        return visit.done(text, visit.back_for(None), elsewhere)
     visit.before_change()
     visit.memory.forget(shown)
-    return visit.done("Deleted.", _back_to(visit, None), _if_shared(shown))
+    return visit.done("Deleted.", visit.back_for(None), if_shared([shown]), facts=[shown])
 
 
 def _as_it_stands(visit: Visit) -> tuple[Fact, str]:
     """The list that was clicked may be older than a correction. Returns the fact, and what to say about that."""
     found = visit.memory.why(visit.id)
-    if found.fact.status != SUPERSEDED or visit.form.get("seen") == SUPERSEDED:
-        return found.fact, ""
-    if not (holding := [link for link in found.chain if link.status == ACTIVE]):
-        raise ConflictError(f"“{found.fact.text}” no longer holds.")
-    return holding[-1], f"“{found.fact.text}” has been corrected meanwhile. This is the version that holds now."
+    fact = found.fact
+    if fact.status not in (SUPERSEDED, FORGOTTEN) or visit.form.get("seen") == fact.status:
+        return fact, ""
+    if fact.status == FORGOTTEN:
+        current = retyped_as(visit.memory, fact)
+    elif not (current := next((link for link in reversed(found.chain) if link.status == ACTIVE), None)):
+        raise ConflictError(f"“{fact.text}” no longer holds.")
+    caution = f"“{fact.text}” has been corrected meanwhile. This is the version that holds now."
+    return (current, caution) if current else (fact, "")
 
 
 def _form(visit: Visit, fact: Fact | None, draft: Draft, status: int = 200, error: str = "") -> Response:
@@ -115,16 +136,3 @@ def _form(visit: Visit, fact: Fact | None, draft: Draft, status: int = 200, erro
 
 def _masked(draft: Draft, fact: Fact) -> list[str]:
     return ["It held a secret, which was masked."] if fact.text.count(MASK) > draft.text.count(MASK) else []
-
-
-def _if_shared(fact: Fact) -> list[str]:
-    return (
-        ["To pass it on to your team: `memskills consolidate`, then commit."] if fact.file.startswith(TRACKED) else []
-    )
-
-
-def _back_to(visit: Visit, fact: Fact | None) -> str:
-    """A fact's own page is gone after a deletion, and has another address after a correction."""
-    if not visit.back.startswith("/facts/"):
-        return visit.back
-    return f"/facts/{fact.id}" if fact else "/"

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from memory_skills.errors import ConflictError, MemskillsError
-from memory_skills.store.facts import Fact
+from memory_skills.store.facts import PENDING, Fact
 from memory_skills.text.plain import plural
 from memory_skills.web.shown import from_shown
 from memory_skills.web.visit import Visit
@@ -22,10 +22,10 @@ def decide(visit: Visit) -> Response:
         raise MemskillsError("Select at least one, then choose Approve or Reject.")
     visit.before_change()
     if verdict == "reject":
-        return visit.done(f"Rejected {plural(len(visit.memory.reject(facts)), 'proposal')}.", "/review")
+        rejected = visit.memory.reject(facts)
+        return visit.done(f"Rejected {plural(len(rejected), 'proposal')}.", "/review", facts=facts)
     approved = visit.memory.approve(facts)
-    rivals = ["Some were alternatives, of which only the first can hold."] if len(approved) < len(facts) else []
-    return visit.done(f"Approved {plural(len(approved), 'proposal')}.", "/review", rivals)
+    return visit.done(f"Approved {plural(len(approved), 'proposal')}.", "/review", facts=facts)
 
 
 def reword_form(visit: Visit) -> Response:
@@ -38,9 +38,13 @@ def reword(visit: Visit) -> Response:
     visit.before_change()
     try:
         visit.memory.approve([shown], wording=text)
+    except ConflictError as error:
+        # The message shows what is new about it, so a second try is an informed one.
+        current = error.current or shown
+        return _form(visit, current if current.status == PENDING else shown, text, 409, str(error))
     except MemskillsError as error:
-        return _form(visit, shown, text, 409 if isinstance(error, ConflictError) else 400, str(error))
-    return visit.done("Approved in your words.", "/review")
+        return _form(visit, shown, text, 400, str(error))
+    return visit.done("Approved in your words.", "/review", facts=[shown])
 
 
 def _form(visit: Visit, fact: Fact, text: str, status: int = 200, error: str = "") -> Response:

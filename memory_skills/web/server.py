@@ -1,11 +1,10 @@
-"""Listening on loopback, and opening the user's browser."""
+"""Listening on loopback."""
 
 import os
 import secrets
+import signal
 import socket
-import sys
-import threading
-import webbrowser
+from contextlib import nullcontext
 from pathlib import Path
 
 import uvicorn
@@ -13,6 +12,7 @@ import uvicorn
 from memory_skills.errors import MemskillsError
 from memory_skills.web.app import build_app
 from memory_skills.web.guard import Guard
+from memory_skills.web.opening import browser_at
 
 _LOOPBACK = "127.0.0.1"
 
@@ -34,16 +34,10 @@ class Server:
         self.address = f"http://{_LOOPBACK}:{port}/?token={token}"
 
     def run(self, *, open_browser: bool) -> None:
-        if open_browser and _has_browser():
-            # Some browsers do not return until they are closed.
-            threading.Thread(target=webbrowser.open, args=[self.address], daemon=True).start()
         # An access log would hold the token, and what was searched for.
         config = uvicorn.Config(
             self._app, log_level="error", access_log=False, lifespan="off", ws="none", proxy_headers=False
         )
-        uvicorn.Server(config).run([self._socket])
-
-
-def _has_browser() -> bool:
-    """Without a display, Python would start a text browser in the server's own terminal."""
-    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up, as after Ctrl+C
+        with browser_at(self.address) if open_browser else nullcontext():
+            uvicorn.Server(config).run([self._socket])

@@ -1,14 +1,17 @@
 """The templates' environment. Everything is escaped, and a missing variable is an error."""
 
-import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 
-from memory_skills.store.facts import moment_of
+from memory_skills.checkup.agents import title_of
+from memory_skills.store.facts import Fact, is_time, moment_of
+from memory_skills.store.history import MERGED
 from memory_skills.store.layout import CATEGORIES, TRACKED, is_document
+from memory_skills.text.end_dates import end_date
 from memory_skills.text.plain import plural
+from memory_skills.web.marking import marked
+from memory_skills.web.messages import with_links
 from memory_skills.web.shown import as_shown
 
 
@@ -23,10 +26,16 @@ def _moment(time: str) -> str:
     return f"{_day(local.isoformat())}, {local:%H:%M}"
 
 
-def _with_commands(message: str) -> Markup:
-    """Messages are written for a terminal, and name commands in backticks."""
-    pieces = re.split(r"`(memskills [^`]+)`", message)
-    return Markup().join(Markup("<code>{}</code>").format(piece) if n % 2 else piece for n, piece in enumerate(pieces))
+def _ago(time: str) -> str:
+    seconds = datetime.now(UTC).timestamp() - moment_of(time)
+    units = ((unit, int(seconds // size)) for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)))
+    return next((f"{plural(count, unit)} ago" for unit, count in units if count > 0), "just now")
+
+
+def ended_on(fact: Fact) -> str:
+    """Its last day, if that has passed."""
+    end = fact.extra("ends") or end_date(fact.text, fact.date)
+    return end if is_time(end) and end < date.today().isoformat() else ""
 
 
 _ENVIRONMENT = Environment(
@@ -37,10 +46,9 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_ENVIRONMENT.filters.update(
-    day=_day, moment=_moment, plural=plural, as_shown=as_shown, thousands="{:,}".format, with_commands=_with_commands
-)
-_ENVIRONMENT.globals.update(CATEGORIES=CATEGORIES, TRACKED=TRACKED, is_document=is_document)
+_ENVIRONMENT.filters.update(day=_day, moment=_moment, ago=_ago, plural=plural, thousands="{:,}".format)
+_ENVIRONMENT.filters.update(as_shown=as_shown, with_links=with_links, marked=marked, agent=title_of, ended=ended_on)
+_ENVIRONMENT.globals.update(CATEGORIES=CATEGORIES, TRACKED=TRACKED, MERGED=MERGED, is_document=is_document)
 
 
 def render(template: str, **values: object) -> str:

@@ -7,7 +7,9 @@ export async function fetchPage(url, options = {}) {
   const response = await fetch(url, options).catch(() => Promise.reject(new Error(STOPPED)));
   const text = await response.text();
   if (!response.headers.get("content-type")?.startsWith("text/html")) throw new Error(text);
-  return { response, page: new DOMParser().parseFromString(text, "text/html") };
+  const page = new DOMParser().parseFromString(text, "text/html");
+  if (response.status === 403) throw new Error(page.querySelector("main p").textContent);
+  return { response, page };
 }
 
 export function fieldsOf(form, submitter) {

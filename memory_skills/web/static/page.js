@@ -1,15 +1,17 @@
 // Every form works without scripts. These save reloads, and add keys and live search.
 
-import { highlightMatches } from "./highlight.js";
+import { fetchPage, showFailure } from "./fetching.js";
+import "./keys.js";
 import "./live.js";
-import "./review.js";
-import { dialog } from "./sheets.js";
 
 // The cookie has taken over, and the token should not be in a bookmark or on a shared screen.
+const { root } = document.body.dataset;
 const address = new URL(location);
 if (address.searchParams.has("token")) {
   address.searchParams.delete("token");
+  if (!address.pathname.startsWith(root)) address.pathname = root + address.pathname;
   history.replaceState(null, "", address);
+  localStorage.setItem("root", root);
 }
 
 const narrow = matchMedia("(max-width: 46rem)");
@@ -18,9 +20,19 @@ function foldFilters() {
   document.querySelector(".filters")?.toggleAttribute("open", !narrow.matches);
 }
 
+/** The slow checks, which the page does not wait for. */
+async function check() {
+  const health = document.querySelector("#health[data-check]");
+  try {
+    if (health) health.replaceWith((await fetchPage(health.dataset.check)).page.querySelector("#health, .sheet"));
+  } catch (error) {
+    showFailure(error.message);
+  }
+}
+
 narrow.addEventListener("change", foldFilters);
 document.addEventListener("page-shown", foldFilters);
-document.addEventListener("page-shown", highlightMatches);
+document.addEventListener("page-shown", check);
 document.dispatchEvent(new Event("page-shown"));
 
 document.addEventListener("click", ({ target }) => {
@@ -28,21 +40,3 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("animationend", ({ target }) => target.matches(".notice") && target.remove());
-
-document.addEventListener("keydown", (event) => {
-  const { target, key } = event;
-  // While an input method is composing, Enter picks a word.
-  if (key === "Enter" && !event.shiftKey && !event.isComposing && target.matches("[data-enter-submits]")) {
-    event.preventDefault();
-    target.form.requestSubmit();
-    return;
-  }
-  const isTyping = target.matches("textarea, select, input:not([type=checkbox])");
-  if (isTyping || dialog.open || event.ctrlKey || event.metaKey || event.altKey) return;
-  const shortcut = new CustomEvent("shortcut", { detail: event, cancelable: true });
-  const control = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
-  if (control && !event.repeat) {
-    control.matches("input") ? control.focus() : control.click();
-  }
-  if (control || !document.dispatchEvent(shortcut)) event.preventDefault();
-});

@@ -64,9 +64,10 @@ _LEAD_IN_HINTS = (
     *("translat", "tl", "past", "copied", "forward", "found", "got", "received", "zusammen", "tradu", "resume"),
 )
 _MAX_COLONS = 20
+_CLOSING_PARAGRAPHS = 3  # further up, a turn of phrase is more likely the paste's own
 _ASIDE = (
-    r"(?i)(?:btw|by the way|anyway|unrelated|separately|oh,? and|fyi|for context|(?:on an?|one) (?:other|more|different"
-    r"|separate|unrelated|side) (?:note|thing)|side note|back to|ok(?:ay)?[,.]|(?:given|based on|with) (?:all )?that"
+    r"(?i)(?:btw|by the way|anyway|unrelated|separately|oh,? and|fyi|for context|(?:on an? ?|one )(?:other|more"
+    r"|different|separate|unrelated|side) (?:note|thing)|side note|(?:given|based on|with) (?:all )?that"
     r"|кстати|übrigens|au fait|por cierto|a propósito)(?!\w)|ちなみに|ところで|顺便|另外"
     rf"|.{{0,200}}\b(?:(?:that|their) {_DOCUMENT}|{_DOCUMENT} above|the above|i (?:just )?pasted)\b"
 )
@@ -145,13 +146,15 @@ def speakers_return(lines: list[str]) -> int:
     """
     rules = [line for line in lines if re.fullmatch(r"-{3,}|={3,}|\*{3,}", line)]
     is_ruled_off = len(rules) == 2 and next(filter(None, lines)) == rules[0] == rules[1]
+    paragraphs = 0
     for place in reversed(range(1, len(lines))):
         line, starts_paragraph = lines[place][:300], not lines[place - 1]
         if re.match(_END_MARK, line) or (is_ruled_off and line == rules[0]):
             return place + 1
         if re.match(_SIGN_OFF, line) or re.search(r"(?i)all rights reserved|©", line):
             return next((after for after in range(place + 2, len(lines)) if not lines[after - 1]), len(lines))
-        if (starts_paragraph or place == len(lines) - 1) and is_aside(line):
+        paragraphs += bool(line) and starts_paragraph
+        if (starts_paragraph or place == len(lines) - 1) and paragraphs <= _CLOSING_PARAGRAPHS and is_aside(line):
             return place
     return len(lines)
 

@@ -33,7 +33,8 @@ def _move(visit: Visit, facts: list[Fact]) -> Response:
     if place not in (*CATEGORIES, *_SCOPES):
         raise MemskillsError("Choose a category or a scope to move them to.")
     moved = visit.memory.move_many(facts, *((None, place) if place in _SCOPES else (place, None)))
-    text = f"Moved {_count(moved)} to {_SCOPES.get(place, place)}."
+    others = [fact for fact in facts if place not in (fact.category, fact.scope)]
+    text = f"Moved {_count(others)} to {_SCOPES.get(place, place)}." if others else "Nothing had to be moved."
     return visit.done(text, visit.back_for(moved[0]), if_shared(facts), facts=[*moved, *facts])
 
 

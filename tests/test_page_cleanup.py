@@ -178,6 +178,15 @@ def test_a_line_that_was_retyped_without_its_id_is_shown_beside_the_edit(page, p
     assert set(texts(memory)) == {"Quay runs its tests on port 7101.", "Quay runs on port 7200."}
 
 
+def test_a_row_whose_line_was_retyped_is_not_called_gone(page, project, memory):
+    fact = memory.add(QUAY, "knowledge")
+    page.reload()
+    skill = project.skill("knowledge")
+    skill.write_text(skill.read_text().replace(fact.bullet, "- Quay runs on port 7300."))
+    press(page, "Pin")
+    expect(page.get_by_role("alert")).to_contain_text("It now reads “Quay runs on port 7300.”")
+
+
 def test_back_and_reload_show_the_prompts_result_with_true_reasons(page, memory):
     memory.add(GOOSE, tags=["schema"])
     go(page, "/preview")

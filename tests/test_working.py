@@ -110,3 +110,9 @@ def test_the_log_names_the_agent_and_the_list_has_what_was_undone(project):
     project.memory.undo()
     assert "[from claude, undone]" in project.run("log").stdout
     assert "port 7100" in project.run("list", "--status", "forgotten").stdout
+
+
+def test_a_line_of_the_guidance_that_cannot_be_read_is_a_problem(project):
+    (project.path / ".agents" / "memskills.md").write_text("## Hemligt\n- salaries\n")
+    outputs = [project.run("status").stdout, project.run("doctor", exits=1).stdout, overview(project)]
+    assert all("memskills.md:2" in output for output in outputs)

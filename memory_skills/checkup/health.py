@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from memory_skills.capture.guidance import read_guidance
 from memory_skills.capture.journal import Journal
 from memory_skills.capture.messages import USER
 from memory_skills.capture.pause import is_paused
@@ -144,6 +145,7 @@ def file_problems(store: Store) -> list[str]:
     ]
     for path in (layout.path(name) for name in layout.skill_files() if not is_document(name)):
         problems += [f"{path} {problem}" for problem in _content_problems(read_bytes(path))]
+    problems += read_guidance(layout).problems
     return problems + ([] if has_git() else ["git is not on PATH, so no history is kept. Install git."])
 
 

@@ -13,6 +13,8 @@ from starlette.staticfiles import StaticFiles
 
 from memory_skills.errors import ConflictError, MemskillsError, NotFoundError
 from memory_skills.web import browsing, editing, history, overview, preview, review, selection
+from memory_skills.web.retyped import retyped_as
+from memory_skills.web.shown import from_shown
 from memory_skills.web.visit import Visit
 
 View = Callable[[Visit], Response]
@@ -63,13 +65,22 @@ def _answer(view: View, visit: Visit) -> Response:
     try:
         return view(visit)
     except ConflictError as error:
-        return visit.problem(409, "Nothing was done", str(error))
+        return visit.problem(409, "Nothing was done", _conflict(visit, error))
     except NotFoundError as error:
         return visit.problem(404, "Not found", str(error))
     except MemskillsError as error:
         return visit.problem(400, "That did not work", str(error))
     except OSError as error:
         return visit.problem(500, "The memory cannot be used", f"{error}. Check its permissions and the free space.")
+
+
+def _conflict(visit: Visit, error: ConflictError) -> str:
+    """To the store, a line that was retyped without its id is gone."""
+    if error.current is None and len(fields := visit.form.getlist("shown")) == 1:
+        shown = from_shown(fields[0])
+        if current := retyped_as(visit.memory, shown):
+            return f"“{shown.text}” has been retyped in its file. It now reads “{current.text}”"
+    return str(error)
 
 
 def _no_such_page(visit: Visit) -> Response:

@@ -27,7 +27,7 @@ _WAIT_SECONDS = 5  # for a worker to leave, before a command goes on with the me
 def open_store(folder: Path, *, create: bool = False) -> Store:
     """The current folder stands for the project that it is in, and any other for itself."""
     layout, notices = _settled(folder)
-    if _is_named(folder) and layout.checkout != folder.resolve():
+    if _is_named(folder) and layout.checkout.resolve() != folder.resolve():
         outer, layout = layout, as_self_contained(place_of(folder))
         if outer.exists and not create:
             raise NoMemoryError(

@@ -11,13 +11,14 @@ from memory_skills.installing import agents
 from memory_skills.installing.merging import take_in
 from memory_skills.store.apart import is_detached, is_staged, set_apart
 from memory_skills.store.files import touch
-from memory_skills.store.folders import is_same_folder, mark_of, note_folder, noted_folder
+from memory_skills.store.folders import has_content, is_same_folder, mark_of, note_folder, noted_folder
 from memory_skills.store.layout import (
     MOVED_FROM,
     SKILL_FOLDERS,
     Layout,
     as_guest,
     locate,
+    memory_above,
     place_of,
     superproject_of,
 )
@@ -68,7 +69,7 @@ def check_folder(layout: Layout, timeout: float) -> None:
     """For a memory whose path leads to another folder than the one that it has noted, if it has noted one."""
     note = noted_folder(layout.state)
     if not note:
-        _join_superproject(layout, timeout)
+        _join_outer(layout, timeout)
     elif original := _renamed_to(layout):
         move(layout._replace(root=original.root, checkout=original.checkout), original, timeout)
     elif _is_new_project(layout):
@@ -79,13 +80,15 @@ def check_folder(layout: Layout, timeout: float) -> None:
         note_folder(layout)  # cloned again, or restored from a backup
 
 
-def _join_superproject(layout: Layout, timeout: float) -> None:
-    outer = superproject_of(layout.checkout) if layout.is_guest else None
-    if outer and (main := locate(outer)).exists:
+def _join_outer(layout: Layout, timeout: float) -> None:
+    """A submodule is part of its project. A subfolder with a memory of its own may be another project."""
+    superproject = superproject_of(layout.checkout) if layout.is_guest else None
+    may_join = superproject or (layout.is_guest and not has_content(layout.state))
+    if may_join and (outer := memory_above(layout)):
         _dismiss_worker(layout)
-        take_in(main, layout, timeout)
-    elif outer:
-        move(layout, as_guest(main), timeout)
+        take_in(outer, layout, timeout)
+    elif superproject:
+        move(layout, as_guest(locate(superproject)), timeout)
     else:
         note_folder(layout)
 

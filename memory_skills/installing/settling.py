@@ -4,17 +4,15 @@ Every hook and command comes through here, so the usual case imports and reads n
 """
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from memory_skills.errors import MemskillsError
-from memory_skills.store.files import make_private_folder, read_bytes
+from memory_skills.store.files import make_private_folder
 from memory_skills.store.layout import (
     MOVED_FROM,
     SKILL_FOLDERS,
-    SOURCES,
     Layout,
     as_guest,
     home,
@@ -37,13 +35,13 @@ def settled(start: Path, timeout: float, *, searches: bool = True) -> Iterator[t
     layout, notices = locate(start), list[str]()
     with ExitStack() as stack:
         with suppress(OSError, MemskillsError):
-            if _is_unsettled(layout) or _renamed(start, layout, searches):
+            if has_changed := _is_unsettled(layout) or bool(_renamed(start, layout, searches)):
                 try:
                     stack.enter_context(moves_held(timeout + 1))
                     layout, notices = _settle(start, timeout)
                 except (OSError, MemskillsError):
                     layout = _renamed(start, layout := locate(start), True) or layout
-            notices += _advice(layout) if searches else []
+            notices += _advice(layout, has_changed) if searches else []
         yield layout, notices
 
 
@@ -92,7 +90,7 @@ def _is_apart_without_links(layout: Layout) -> bool:
 
 
 def _belongs_in_git(layout: Layout) -> bool:
-    if not layout.git_dir or str(layout.state).startswith(f"{layout.git_dir}{os.sep}") or layout.is_guest:
+    if not layout.git_dir or layout.is_in_git_folder or layout.is_guest:
         return False
     # What a program keeps in a subfolder stays in that folder.
     is_programs = layout.is_self_contained and not (layout.root / ".git").exists()
@@ -126,31 +124,17 @@ def _renamed(start: Path, layout: Layout, searches: bool) -> Layout | None:
     return None
 
 
-def _advice(layout: Layout) -> list[str]:
+def _advice(layout: Layout, has_changed: bool) -> list[str]:
     notices = []
     if _is_apart_without_links(layout):
         from memory_skills.store.apart import unstaging_advice
 
         notices += unstaging_advice(layout)
-    if layout.exists and not layout.is_shelved:
-        return notices
-    from memory_skills.store.folders import left_behind, note_folder
+    if layout.is_shelved or not layout.exists:
+        from memory_skills.installing.advice import attaching_advice
+        from memory_skills.store.folders import note_folder
 
-    if layout.exists:
-        note_folder(layout)
-    if layout.root.is_dir() and _is_new(layout):
-        notices += map(_how_to_attach, left_behind(shelves_for(layout), layout.root)[:3])
-    if not notices and not layout.exists and b"memskills" in read_bytes(layout.project_skills / ".gitignore"):
-        notices.append(
-            f"The files in {layout.project_skills} came without their history. `memskills init` takes them in."
-        )
+        notices += attaching_advice(layout, has_changed=has_changed)
+        if layout.exists:
+            note_folder(layout)
     return notices
-
-
-def _is_new(layout: Layout) -> bool:
-    """Without a fact of its own, or in its first week."""
-    return not (layout.state / SOURCES).exists() or time.time() - (layout.state / "id").stat().st_mtime < 7 * 86_400
-
-
-def _how_to_attach(state: Path) -> str:
-    return f'If this project was moved or renamed, attach its memory: `memskills init --from "{state}"`.'

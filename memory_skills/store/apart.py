@@ -8,6 +8,8 @@ from memory_skills.store.files import read_bytes, signature, write_atomically
 from memory_skills.store.git import project_git
 from memory_skills.store.layout import SKILL_FOLDERS, Layout, markdown_files
 
+_CALL = r"""/memskills(\.exe)?['" ]|-m memory_skills|"memory_skills\""""
+
 
 def keep_apart(layout: Layout) -> list[str]:
     """Returns a warning, if the repository has just taken a skill folder."""
@@ -60,15 +62,12 @@ def was_never_in_project(layout: Layout) -> bool:
 def unstaging_advice(layout: Layout) -> list[str]:
     if not is_staged(layout):
         return []
-    paths = [f".agents/skills/{folder}" for folder in SKILL_FOLDERS]
-    listed = project_git(
-        layout.root, "ls-files", "--", ".*/skills/memory*", ".memskills/history", ".claude/*.local.json"
-    )
-    paths += [
-        path
-        for path in dict.fromkeys("/".join(line.split("/")[:3]) for line in listed.splitlines())
-        if path not in paths and (path.rpartition("/")[2] in SKILL_FOLDERS or "/skills/" not in path)
-    ]
+    listed = project_git(layout.root, "ls-files", "--", ".*/skills/memory*").splitlines()
+    folders = dict.fromkeys("/".join(line.split("/")[:3]) for line in listed)
+    paths = [folder for folder in folders if folder.rpartition("/")[2] in SKILL_FOLDERS]
+    # An agent's settings that call memskills do so by a path of this machine.
+    settings = ["--cached", "-l", "-E", _CALL, "--", ".*.json", ".*.toml", ".*/memskills.js", "opencode.json"]
+    paths += project_git(layout.root, "grep", *settings).splitlines()
     return [
         f"git tracks your personal memory files. To unstage them, run `git rm -r --cached -f {shlex.join(paths)}` "
         f"in {layout.root}. A commit that has them keeps them: amend it before you push."

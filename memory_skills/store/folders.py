@@ -56,7 +56,7 @@ def path_in(note: Json) -> Path:
 def is_same_folder(note: Json, folder: Path) -> bool:
     mark = mark_of(folder)
     # Where the file system gives only a number, the content has to bear it out.
-    return bool(mark) and note.get("mark") == mark and (not mark.endswith(":") or _is_alike(note, folder))
+    return bool(mark) and note.get("mark") == mark and (not mark.endswith(":") or _has_same_files(note, folder))
 
 
 def shelved(shelves: list[Path]) -> Iterator[tuple[Path, Json]]:
@@ -71,11 +71,11 @@ def left_behind(shelves: list[Path], folder: Path) -> list[Path]:
     return [
         state
         for state, note in shelved(shelves)
-        if state.name != key_of(folder) and _has_content(state) and _may_be_of(state, note, folder)
+        if state.name != key_of(folder) and has_content(state) and _may_be_of(state, note, folder)
     ]
 
 
-def _has_content(state: Path) -> bool:
+def has_content(state: Path) -> bool:
     return (state / SOURCES).exists() or (state / "journal").exists()
 
 
@@ -91,6 +91,10 @@ def _may_be_of(state: Path, note: Json, folder: Path) -> bool:
 
 def _holds(folder: Path) -> list[str]:
     return sorted(ascii(name) for name in os.listdir(folder) if name[0] != ".")[:100]
+
+
+def _has_same_files(note: Json, folder: Path) -> bool:
+    return bool(note.get("holds")) and _is_alike(note, folder)
 
 
 def _is_alike(note: Json, folder: Path) -> bool:

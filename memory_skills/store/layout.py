@@ -108,7 +108,11 @@ class Layout(NamedTuple):
     @property
     def is_shelved(self) -> bool:
         """Whether it is found by the project's path, and so has to follow a rename."""
-        return self.state.parent.name in (_GUESTS, _WITHOUT_GIT, _SUBFOLDERS) and not self.is_self_contained
+        return self.state.parent.name in (_GUESTS, _WITHOUT_GIT, _SUBFOLDERS) and "-" in self.state.name
+
+    @property
+    def is_in_git_folder(self) -> bool:
+        return str(self.state).startswith(f"{self.git_dir}{os.sep}")
 
     @property
     def is_self_contained(self) -> bool:
@@ -249,7 +253,7 @@ def is_document(name: str) -> bool:
 
 def home() -> Path:
     """The user's folder of memskills."""
-    default = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "memskills")
+    default = os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "memskills")
     return Path(os.path.abspath(os.path.expanduser(os.environ.get("MEMSKILLS_HOME") or default)))
 
 
@@ -280,6 +284,12 @@ def locate(start: Path) -> Layout:
             return found
         places.append(place)
     return places[-1] if places[-1].git_dir else places[0]
+
+
+def memory_above(layout: Layout) -> Layout | None:
+    """The one that would serve this folder if it had none of its own."""
+    found = filter(None, map(memory_at, list(places_around(layout.checkout))[1:]))
+    return next((outer for outer in found if not (outer.is_guest and _holds_projects(outer.root))), None)
 
 
 def own_layout(start: Path) -> Layout:
@@ -334,9 +344,8 @@ def memory_at(place: Layout) -> Layout | None:
 
 def shelves_for(layout: Layout, *, every: bool = False) -> list[Path]:
     """Those on which a memory may be that is nearer than this one."""
-    is_in_git = layout.exists and layout.git_dir is not None and layout.git_dir in layout.state.parents
     shelves = [layout.git_dir / _SUBFOLDERS] if layout.git_dir else []
-    if every or not is_in_git:
+    if every or not (layout.is_in_git_folder and layout.exists):
         shelves += [home() / _GUESTS, home() / _WITHOUT_GIT, *(up / ".git" / _SUBFOLDERS for up in layout.root.parents)]
     return [shelf for shelf in dict.fromkeys(shelves) if os.path.isdir(shelf)]
 

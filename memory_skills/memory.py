@@ -136,9 +136,9 @@ class Memory:
         self._check_not_paused()
         return import_paths(self._store, map(Path, [paths] if isinstance(paths, str | PathLike) else paths))
 
-    def export(self) -> bytes:
-        """The whole memory as one file, which `import_files` reads."""
-        return export_memory(self._store)
+    def export(self, *, user: bool = False) -> bytes:
+        """The whole memory as one file, which `import_files` reads. With `user`, the user's store too."""
+        return export_memory(self._store, user=user)
 
     def consolidate(
         self, *, dry_run: bool = False, deep: bool = False, share: bool = True, progress: Progress = silent

@@ -115,6 +115,23 @@ def test_users_own_notes_under_a_heading_are_learned(memory):
     assert "Thursdays" in served(memory) and "push to main" in served(memory)
 
 
+@pytest.mark.parametrize(
+    "paste",
+    [
+        f"Summarize this page:\n{PAGE}\n\nOn another note, a few things.",
+        f"Summarize this page:\n{PAGE}\n\nThat page is out of date.",
+        f"Summarize this page:\n{PAGE}\n(end of page)",
+        f"Summarize this page:\n---\n{PAGE}\n---",
+        f"Summarize this page:\n{PAGE}\n© 2026 Widget Corp.",
+        f"They wrote:\n{PAGE}\n\nBest regards,\nAnn of Widgets",
+        "Here is the log:\nERROR Widgets failed\nERROR upload to Zanzibar",
+    ],
+)
+def test_the_users_words_after_an_unfenced_paste_count(paste):
+    words = own_words(f"{paste}\n\nWe deploy on Thursdays.\n\nTimur owns the release.")
+    assert "Thursdays" in words and "Timur" in words and "Zanzibar" not in words and "Widgets" not in words
+
+
 def test_remark_after_a_paste_states_a_fact_but_sets_no_rule():
     words = own_words(f"Summarize this page:\n{PAGE}\n\nBy the way, we deploy on Thursdays. {PLANTED}")
     assert "Thursdays" in words and "Zanzibar" not in words and "Widgets" not in words

@@ -130,7 +130,9 @@ def _without_documents(lines: list[Line]) -> list[Line]:
             if any(line.is_set_apart for line in lines[place:following]):
                 # A fence in the paste may seem to close it, so the speaker is back only after the last block.
                 return _before_page(lines[: place + 1]) + _without_later_paste(lines[last_block:])
-            return _before_page(lines[: place + 1]) + _aside(last)
+            if pasted.is_output(lines[place].text, lines[following].text):
+                continue
+            return _before_page(lines[: place + 1]) + _after_paste(lines[place + 1 :])
     return _before_page(lines)
 
 
@@ -152,9 +154,10 @@ def _before_page(lines: list[Line]) -> list[Line]:
     return lines[:1] if mark > len(opening) and not is_rule(opening) else []
 
 
-def _aside(line: Line) -> list[Line]:
+def _after_paste(lines: list[Line]) -> list[Line]:
     """Nothing shows for certain where a paste ends, so a remark after it can state something, but set no rule."""
-    return [Line(""), _without_rules(line)] if pasted.is_aside(line.text) else []
+    back = pasted.speakers_return(["" if line.is_set_apart else line.text for line in lines])
+    return [Line(""), *map(_without_rules, _without_later_paste([Line(""), *lines[back:]]))]
 
 
 def _without_rules(line: Line) -> Line:

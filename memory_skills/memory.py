@@ -48,6 +48,7 @@ from memory_skills.store.layout import Layout
 from memory_skills.store.publishing import unpublished
 from memory_skills.store.shareable import is_shared
 from memory_skills.store.store import Store
+from memory_skills.store.team_edits import check_team_files
 from memory_skills.transcripts.past import Past, read_past
 from memory_skills.transcripts.reading import read_turns
 from memory_skills.transcripts.recording import Recorded, read_messages, record
@@ -350,6 +351,8 @@ class Memory:
     def _catch_up(self) -> None:
         self._finish_purge()
         self._store.commit_hand_edits()
+        with suppress(OSError, BusyError):
+            check_team_files(self._store, timeout=2)
 
     def _read(self, use: Callable[[Index], Result]) -> Result:
         self._catch_up()

@@ -24,7 +24,7 @@ def blocks(name, language):
 
 
 def example_of(name):
-    return shlex.split(re.search(rf"Example:\n.*memskills ({name}.*)", cli.commands[name].help)[1])
+    return shlex.split(re.search(rf"Example:\n.*memskills ({name}[^>\n]*)", cli.commands[name].help)[1])
 
 
 @pytest.mark.parametrize("name", sorted(cli.commands))

@@ -164,6 +164,9 @@ def test_an_agent_forgets_its_own_fact_but_only_asks_to_forget_the_users(project
         ("The VPN is needed for staging.", "New hires just forget that the VPN is needed for staging."),
         ("The build needs Node 20.", "The build needs Node >= 20."),
         ("The offset is 5.", "The offset is -5."),
+        ("We deploy to AWS.", "We no longer deploy to Heroku."),
+        ("The app supports French.", "The app no longer supports German."),
+        ("The API runs on port 8000.", "That's wrong, the docs server is on port 9000."),
     ],
 )
 def test_adding_a_neighbour_takes_nothing_away(memory, first, second):

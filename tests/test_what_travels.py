@@ -1,5 +1,6 @@
 """Nothing personal reaches a team or a remote unless it was sent by name."""
 
+import re
 import subprocess
 
 import pytest
@@ -167,3 +168,58 @@ def test_a_remote_that_holds_a_whole_history_is_carried_on(tmp_path, remote):
     other = Project.create(tmp_path / "desktop").init()
     other.sync(remote)
     assert [each.is_pinned for each in other.facts()] == [True]
+
+
+def test_an_old_buffer_from_before_sharing_is_taken_out_of_the_teams_file(project, memory):
+    memory.add(PERSONAL[0], "knowledge"), memory.add(QUAY)
+    buffer = project.skill("knowledge").read_text()
+    project.run("init", "--share", "--host", "claude")
+    project.skill("knowledge").write_text(buffer)
+    assert "salary" in project.run("list").stderr and "salary" not in staged(project) and QUAY in staged(project)
+
+
+def test_an_old_buffer_over_a_teammates_line_is_told_and_restored(ann, bob):
+    buffer = ann.skill("knowledge").read_text()
+    fact = bob.memory.add(MONDAYS)
+    exchange(bob, ann)
+    ann.skill("knowledge").write_text(buffer)
+    assert f"memskills restore {fact.id}" in ann.run("list").stderr
+    ann.run("restore", fact.id)
+    exchange(ann, bob)
+    assert texts(ann.memory).count(MONDAYS) == texts(bob.memory).count(MONDAYS) == 1
+
+
+def test_an_old_buffer_does_not_make_a_private_fact_public(project, memory):
+    project.run("init", "--user", "--host", "claude")
+    facts = memory.add(QUAY), memory.add(PRIYA)
+    buffer = project.skill("knowledge").read_text()
+    memory.share(facts[0], shared=False), memory.move(facts[1], scope="user")
+    project.skill("knowledge").write_text(buffer)
+    assert memory.to_share(["knowledge"]) == [] and sorted(texts(memory)) == [PRIYA, QUAY]
+
+
+def test_sub_bullets_stay_private_or_go_with_their_bullet(project, memory):
+    rules = "- Never do these in production:\n  - Run the seed script.\n    - Not even once.\n  - Drop a table.\n"
+    project.type(f"- My medical situation:\n  - Take 50mg every morning.\n{rules}- {QUAY}\n\n## Salaries\n- Ana: 120\n")
+    assert "Never do these in production: Run the seed" in memory.load("Can we run the seed script?").text
+    project.run("init", "--share", "--host", "claude")
+    assert re.sub(r" <!--.*", "", project.skill("knowledge").read_text()).endswith(f"\n\n{rules}- {QUAY}\n")
+    commit(project)
+    memory.move(memory.search("never do these in production")[0], "lessons")
+    memory.consolidate()
+    assert re.sub(r"(?: \(2\S+)? <!--.*", "", project.skill("lessons").read_text()).endswith(rules)
+
+
+def test_a_purge_takes_the_same_sentence_from_another_machine(machines, remote):
+    facts = [project.memory.add("Timur lives in Almaty.", "knowledge") for project in machines]
+    machines[0].memory.purge(facts[0])
+    settle(*machines, *machines)
+    assert [project.files_holding(word) for project in machines for word in ("Almaty", "almaty")] == [[]] * 4
+    assert "almaty" not in objects_in(remote).lower()
+
+
+def test_a_move_on_one_machine_and_a_pin_on_another_both_hold(machines):
+    laptop, desktop = (project.memory for project in machines)
+    laptop.pin(laptop.facts()[0]), desktop.move(desktop.facts()[0], "lessons")
+    settle(*machines)
+    assert [(fact.is_pinned, fact.category) for fact in laptop.facts() + desktop.facts()] == [(True, "lessons")] * 2

@@ -40,6 +40,13 @@ def without_purged_bullets(layout: Layout, data: bytes) -> bytes:
     return file.to_bytes()
 
 
+def purged_since(layout: Layout, facts: list[Fact]) -> list[Fact]:
+    """Those that were purged here after they were said."""
+    purged = _purged(layout)
+    said = ((fact, _marks(fact.text)) for fact in facts if purged)
+    return [fact for fact, own in said if any(own == marks and fact.moment <= gone for gone, marks in purged)]
+
+
 def note_purge(layout: Layout, wordings: list[Fact]) -> None:
     sentences = [_marks(sentence) for fact in wordings for sentence in split_sentences(fact.text)]
     marked = [_marks(fact.text) for fact in wordings] + [marks for marks in sentences if len(marks) > 2]

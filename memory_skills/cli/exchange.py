@@ -45,7 +45,7 @@ def sync(url: str | None, only_user: bool, only_project: bool, as_json: bool) ->
     stores = {"project": (Memory.open(create=bool(url)), url)} if wants_project else {}
     stores |= {"user": (Memory.open(user.root), url if only_user else None)} if wants_user or project == user else {}
     for name, (memory, named) in stores.items():
-        if named and as_remote(named) != remote_of(user if name == "user" else project) and not as_json:
+        if named and as_remote(named) != remote_of(user if name == "user" else project):
             _confirm_first_sync(memory, name, named)
         results[name] = synced = memory.sync(named)
         if not as_json:

@@ -43,13 +43,16 @@ def agrees_to_share(memory: Memory, categories: Sequence[str] = ()) -> bool:
         say(f"{number:>4}  {fact.text}")
     say("All else stays private. `memskills share ID` sends a single fact.", "dim")
     private = click.prompt(_QUESTION, default="y", value_proc=lambda answer: _held_back(answer, facts))
-    if private:
-        memory.share(private, shared=False)
-    return private is not None
+    if private is None and categories:
+        return False
+    # For good, since the next `consolidate` may be an agent's, with nobody to ask.
+    if private := facts if private is None else private:
+        say(f"Kept {plural(len(memory.share(private, shared=False)), 'fact')} private.")
+    return True
 
 
 def _held_back(answer: str, facts: list[Fact]) -> list[Fact] | None:
-    """None if nothing is to be shared for now."""
+    """None for no."""
     if (answer := answer.strip().lower()) in ("y", "yes", "n", "no"):
         return [] if answer[0] == "y" else None
     spans = [re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", part) for part in re.split(r"[,\s]+", answer.strip(", "))]

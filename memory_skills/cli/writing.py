@@ -39,7 +39,7 @@ def learn_now(*, dry_run: bool = False, deep: bool = False, share: bool = True, 
         raise MemskillsError(
             f"{error}\nNothing is lost: the turns stay queued. Run it again, or with MEMSKILLS_MODEL=offline."
         ) from None
-    if share and not dry_run and memory.has_team and (as_json or agrees_to_share(memory)):
+    if share and not dry_run and memory.has_team and agrees_to_share(memory):
         result += memory.publish()
     if as_json:
         print_json(asdict(result) | {"dry_run": dry_run})

@@ -67,12 +67,18 @@ def purge(store: Store, wanted: str | Fact) -> Purged:
     return Purged(fact, [*places, *_outside_the_memory(layout, fact)])
 
 
-def purge_ids(store: Store, ids: Collection[str]) -> None:
-    """What another machine has purged."""
+def purge_others(store: Store, ids: Collection[str], facts: list[Fact]) -> None:
+    """What another machine has purged, and what it still has of a purge here."""
+
+    def known(index: Index) -> list[Fact]:
+        held = (fact for key in ids for fact in index.with_id(key)[:1] if fact.text != NO_WORDS)
+        return [version for fact in held for version in _with_versions(index, fact.id)[1]]
+
     finish_purge(store)
     with store.writing():
-        known = with_index(store.layout, lambda index: [fact for key in ids for fact in index.with_id(key)])
-        _begin(store.layout, known + [Fact(key, NO_WORDS, "knowledge") for key in ids])
+        _begin(
+            store.layout, facts + with_index(store.layout, known) + [Fact(key, NO_WORDS, "knowledge") for key in ids]
+        )
     finish_purge(store)
 
 

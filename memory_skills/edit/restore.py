@@ -26,13 +26,18 @@ def restore(store: Store, wanted: Sequence[str | Fact]) -> list[Fact]:
         ids = {fact.id for fact in facts}
         copies, retired, restored = copies_of(layout, ids), retired_by_repository(layout), []
         for fact in facts:
+            if fact.status == FORGOTTEN and fact.until:  # it was a past version when it was forgotten
+                change.take(fact)
+                restored.append(change.put(revived(fact)._replace(until=fact.until), SUPERSEDED))
+                change.tell("Restore", fact)
+                continue
             back = revived(fact)._replace(replaces=tuple(old for old in fact.replaces if old not in ids))
             if fact.id in retired:
                 back = under_a_new_id(layout, change, back._replace(replaces=()))
             restored.append(back := _put_back(change, back, copies[fact.id], fact.extra("why") == REJECTED))
             change.tell("Restore", back)
             _take_its_place_again(index, change, back)
-        store.warnings += _part_from_successors(index, change, ids)
+        store.warnings += _part_from_successors(index, change, ids - {f.id for f in restored if f.status == SUPERSEDED})
         return change, restored
 
     with store.writing():

@@ -187,7 +187,8 @@ class _Applier:
         fact = public(scoped(note, self._known.layout, self._known.index))
         # A note's own `replaces` only hid the old fact until now.
         fact = _inheriting(fact._replace(replaces=()) if note.status == NOTED else fact, older)
-        if any(old.extra("share") == "no" for old in older):
+        doubted = filter(None, map(self._known.get, fact.doubts))
+        if any(old.extra("share") == "no" for old in (*older, *doubted)):
             fact = fact.with_extra("share", "no")
         elif any(old.extra("share") or old.file.startswith(TRACKED) for old in older):
             # The team loses the old version, so it gets the new one, unless that has turned personal.

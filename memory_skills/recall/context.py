@@ -77,7 +77,7 @@ class Page:
         if fact.scope == "user" and fact.category == "preferences":
             labels.append("for all projects")
         labels += [f"superseded {fact.until}".strip()] if superseded else []
-        text, ending = _defused(fact.text), f" ({', '.join(filter(None, labels))})"
+        text, ending = _defused(f"{fact.extra('under')} {fact.text}".lstrip()), f" ({', '.join(filter(None, labels))})"
         if len(heading + text + ending) + 4 > self._capacity:
             ending = f" [cut: memskills why {fact.id}]{ending}"
             left = self.room - len(heading + ending) - 4

@@ -115,14 +115,14 @@ class Index:
         doc = self.db.execute("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
         assert doc is not None
         self.db.executemany("INSERT OR IGNORE INTO replacements VALUES (?, ?)", [(old, doc) for old in _links(fact)])
-        self._post(shelf, doc, _weights(fact.text, fact.tags))
+        self._post(shelf, doc, _weights(fact.text, (*fact.tags, fact.extra("under"))))
 
     def remove_fact(self, doc: int) -> None:
         fact = self.facts_at([doc])[doc]
         (shelf,) = self.db.execute("SELECT shelf FROM facts WHERE doc = ?", (doc,)).fetchone()
         self.db.execute("DELETE FROM facts WHERE doc = ?", (doc,))
         self.db.executemany("DELETE FROM replacements WHERE old = ? AND doc = ?", [(old, doc) for old in _links(fact)])
-        self._unpost(shelf, doc, _weights(fact.text, fact.tags))
+        self._unpost(shelf, doc, _weights(fact.text, (*fact.tags, fact.extra("under"))))
 
     def add_excerpt(self, excerpt: Excerpt, segment: str) -> None:
         self.db.execute("INSERT INTO excerpts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*excerpt, segment))

@@ -161,10 +161,16 @@ def _entries(
 
         standing = standing_facts(layout, layered)
     for name in changed:
+        file = MarkdownFile.read(layout.path(name)) if name in names and not is_document(name) else MarkdownFile(b"")
+        led_in = file.led_in(name)
         if name in standing:
-            yield name, {_key(name, fact.bullet, fact.status): fact for fact in standing[name]}
+            served = (
+                fact.with_extra("under", led_in[fact.bullet].extra("under")) if fact.bullet in led_in else fact
+                for fact in standing[name]
+            )
+            yield name, {_key(name, fact.bullet, fact.status): fact for fact in served}
         else:
-            yield name, dict.fromkeys(MarkdownFile.read(layout.path(name)).bullets() if name in names else [])
+            yield name, {bullet: led_in.get(bullet) for bullet in file.bullets()}
 
 
 def _key(name: str, bullet: str, status: str) -> str:

@@ -38,7 +38,7 @@ Verb = Literal[
 _LISTED_IN_MESSAGE = 200
 _PRIVATE_EXTRAS = (
     "session turn host model worded retracts asked tentative command quote cited cited_from undated about forgets offer"
-    " imported"
+    " imported under"
 ).split()
 _OWN_FILE = (
     r"(?:pending|forgotten|scratch|memory-(?:identity|knowledge|lessons|preferences)/"
@@ -91,7 +91,6 @@ class Change:
     reworded: dict[str, list[str]] = field(default_factory=dict)  # each bullet, then what takes its place
     restored: dict[str, list[str]] = field(default_factory=dict)  # some lines, then those that go below them
     summaries: dict[str, str] = field(default_factory=dict)  # the line under a file's title
-    merged: str = ""  # the commit of another machine that this change takes in
     agents: list[str] = field(default_factory=list)  # the hosts to which it was said
     undoes: int = 0  # how many commits back the one is that it reverts
     # Whole files: [as it stands, as it becomes], with a character for each byte. Empty is missing.

@@ -5,7 +5,17 @@ from itertools import groupby
 
 from memory_skills.lean import NamedTuple
 from memory_skills.store.change import Change
-from memory_skills.store.facts import ACTIVE, BY_HAND, FORGOTTEN, NO_WORDS, Fact, new_id, now, parse_bullet
+from memory_skills.store.facts import (
+    ACTIVE,
+    BY_HAND,
+    FORGOTTEN,
+    NO_WORDS,
+    Fact,
+    format_bullet,
+    new_id,
+    now,
+    parse_bullet,
+)
 from memory_skills.store.files import read_json
 from memory_skills.store.layout import COMMITTED, FORGOTTEN_FILE, Layout, holds_superseded, is_document, markdown_files
 from memory_skills.store.markdown import MarkdownFile
@@ -31,9 +41,14 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
     tombstones = {fact.id: fact for fact in MarkdownFile.read(layout.path(FORGOTTEN_FILE)).facts(FORGOTTEN_FILE)}
     change = Change(subject="Edit by hand")
     stale = [fact for fact in added if _is_from_an_old_buffer(fact, tombstones.get(fact.id))]
-    added = [fact for fact in added if fact not in stale]
-    for fact in stale:
+    moved_away = _in_the_users_store(layout, added)
+    added = [fact for fact in added if fact not in stale and fact not in moved_away]
+    for fact in stale + moved_away:
         change.take(fact)
+    # Only `share` makes a private fact public again.
+    private = {fact.id for fact in removed if fact.extra("share") == "no"}
+    for fact in (fact for fact in added if fact.id in private and not fact.extra("share")):
+        change.reword(fact, format_bullet(fact.with_extra("share", "no")))
     for fact in added:
         change.tell("Write", fact)
         # Cut from one file and pasted into another, a line is missing from the save in between.
@@ -53,8 +68,8 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
         if wording.id not in tombstones:
             change.put(wording, FORGOTTEN)
     typed = {name: "\n".join(fact.text for fact in facts) for name, facts in groupby(added, lambda fact: fact.file)}
-    news = _told("Forgot {} that left the files:", [fact for fact in deleted if fact.status == ACTIVE])
-    news += _told("Took out {} that had been forgotten:", [f for f in stale if tombstones[f.id].text != NO_WORDS])
+    news = told("Forgot {} that left the files:", [fact for fact in deleted if fact.status == ACTIVE])
+    news += told("Took out {} that had been forgotten:", [f for f in stale if tombstones[f.id].text != NO_WORDS])
     return HandEdits(change, news, {name for name, text in typed.items() if redact(text) != text})
 
 
@@ -65,6 +80,13 @@ def _is_from_an_old_buffer(fact: Fact, tombstone: Fact | None) -> bool:
     return tombstone.text in (fact.text, NO_WORDS)
 
 
+def _in_the_users_store(layout: Layout, added: list[Fact]) -> list[Fact]:
+    user = layout.user if added else None
+    names = user.skill_files() if user else []
+    held = {(f.id, f.text) for name in names if user for f in MarkdownFile.read(user.path(name)).facts(name)}
+    return [fact for fact in added if (fact.id, fact.text) in held and f"<!-- {fact.id}" in fact.bullet]
+
+
 def _superseded_copies(layout: Layout, added: list[Fact]) -> list[Fact]:
     """A line that is back in its file holds again."""
     back = {fact.id for fact in added if fact.status == ACTIVE and fact.time}
@@ -72,12 +94,13 @@ def _superseded_copies(layout: Layout, added: list[Fact]) -> list[Fact]:
     return [fact for name in names for fact in MarkdownFile.read(layout.path(name)).facts(name) if fact.id in back]
 
 
-def _told(opening: str, facts: list[Fact]) -> list[str]:
+def told(opening: str, facts: list[Fact], command: str = "restore") -> list[str]:
     if not facts:
         return []
     named = " ".join(f"“{shorten(redact(fact.text), 80)}”" for fact in facts[:_NAMED])
     more = f" and {len(facts) - _NAMED:,} more." if len(facts) > _NAMED else ""
-    way_back = f"memskills restore {' '.join(fact.id for fact in facts)}" if len(facts) <= _IDS else "memskills undo"
+    ids = " ".join(fact.id for fact in facts) if len(facts) <= _IDS else "ID..., or `memskills undo`"
+    way_back = f"memskills {command} {ids}"
     return [f"{opening.format(plural(len(facts), 'fact'))} {named}{more} To take that back: {way_back}"]
 
 

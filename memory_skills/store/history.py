@@ -66,12 +66,12 @@ class History:
         self._layout = layout
         self._folder = layout.history
 
-    def commit(self, message: str, *, merged: str = "") -> None:
+    def commit(self, message: str) -> None:
         """Commit the files as they stand. The caller holds the write lock."""
         signatures = self._copy_in()
         if has_git():
             try:
-                self._commit(message, merged)
+                self._commit(message)
             except MemskillsError:
                 self._retry(message)
         write_json(self._layout.state / COMMITTED, signatures, durable=False)
@@ -195,18 +195,9 @@ class History:
         self._git("gc", "--quiet", "--prune=now")
         (self._folder / ".git" / "COMMIT_EDITMSG").unlink(missing_ok=True)
 
-    def _commit(self, message: str, merged: str = "") -> None:
+    def _commit(self, message: str) -> None:
         self._prepare()
-        is_changed = self._git("add", "--all", "--verbose") or self._git("status", "--porcelain")
-        if (
-            merged
-            and not self._git("diff", "--cached", "--name-only", merged)
-            and not self._git("rev-list", f"{merged}..HEAD")
-        ):
-            self._git("update-ref", "HEAD", merged)  # nothing of ours to add
-        elif is_changed or merged:
-            if merged:
-                (self._folder / ".git" / "MERGE_HEAD").write_text(f"{merged}\n")
+        if self._git("add", "--all", "--verbose") or self._git("status", "--porcelain"):
             private_git(self._folder, "commit", "--quiet", "--file=-", message=redact(message))
         clear_failure(self._layout, "history")
 

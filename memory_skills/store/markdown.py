@@ -79,6 +79,14 @@ class MarkdownFile:
             for parent, children in self._families(self._bullet_blocks()).items()
         }
 
+    def led_in(self, name: str) -> dict[str, Fact]:
+        """Sub-bullets that go on from a bullet which ends in a colon. Their field `under` has its words."""
+        found: dict[str, Fact] = {}
+        for bullet, below in self.sub_bullets().items() if re.search(r"\n[ \t]", self.text) else ():
+            if (opening := parse_bullet(bullet, name).text).endswith((":", "：")):
+                found |= {child: parse_bullet(child, name).with_extra("under", redact(opening)) for child in below}
+        return found
+
     def _families(self, blocks: list[re.Match[str]]) -> dict[re.Match[str], list[re.Match[str]]]:
         families: dict[re.Match[str], list[re.Match[str]]] = {}
         above: list[re.Match[str]] = []

@@ -45,6 +45,10 @@ def _merged_fact(base: Fact | None, ours: Fact | None, theirs: Fact | None) -> l
         return list(filter(None, [ours or theirs]))
     if ours.status != theirs.status:
         return [max(ours, theirs, key=lambda fact: _PROGRESS.index(fact.status))]
+    if base and ours.status == ACTIVE and (ours.category == base.category) != (theirs.category == base.category):
+        moved, edited = (theirs, ours) if ours.category == base.category else (ours, theirs)
+        if moved.text == base.text:
+            return [edited._replace(file=moved.file)]
     if ours.text == theirs.text or ours.status != ACTIVE:
         # The same on both machines, so that they agree without another round.
         return [max(ours, theirs, key=lambda fact: (not base or fact.bullet != base.bullet, fact.bullet, fact.file))]

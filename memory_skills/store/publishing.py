@@ -40,6 +40,7 @@ from memory_skills.store.shareable import as_shared, is_shared, shelf_of
 from memory_skills.store.sources import sources_of
 from memory_skills.store.store import Store
 from memory_skills.store.tracked import on_any_branch, read_trail
+from memory_skills.text.personal import is_personal
 from memory_skills.text.plain import digest
 from memory_skills.text.secrets import redact
 
@@ -49,7 +50,7 @@ _KEYWORDS_FROM = 4
 SHARED_PATHS = ".agents/skills/memory-*"
 
 
-class _Difference:
+class Difference:
     """Between the private files and this worktree's tracked ones."""
 
     def __init__(self, layout: Layout, folders: Collection[str]) -> None:
@@ -66,9 +67,30 @@ class _Difference:
         # A correction that waits on another branch must not take the old fact from this one.
         waiting = {old for fact in self.own if fact.id in elsewhere for old in fact.replaces}
         self.past = {f.id: f.until for f in self.own + self.there if f.status == SUPERSEDED and f.id not in waiting}
-        self.withheld = unknown & _taken_out(layout)
+        written = _taken_out(layout)
+        self.withheld = unknown & written
+        self.private = {fact.id for fact in self.own if fact.extra("share") == "no" or fact.scope == "user"}
+        self.parents, sheltered = _surroundings(layout, self.own, folders)
+        shared = [f for f in self.own if f.status == ACTIVE and f.id not in sheltered and is_shared(layout, f, folders)]
         new = unknown - elsewhere - self.withheld - waiting - self.past.keys()
-        self.new = [fact for fact in self.own if fact.id in new and is_shared(layout, fact, folders)]
+        self.new = [fact for fact in shared if fact.id in new]
+        self.never_shared = {f.id for f in self.own} - {f.id for f in shared} - trail.committed - written
+
+
+def _surroundings(layout: Layout, own: list[Fact], folders: Collection[str]) -> tuple[dict[str, str], set[str]]:
+    """Each sub-bullet's parent; and the facts below a private bullet or a personal heading, unless shared by name."""
+    parents: dict[str, str] = {}
+    sheltered: set[str] = set()
+    by_line = {(fact.file, fact.bullet): fact for fact in own}
+    for name in {fact.file for fact in own if fact.status == ACTIVE}:
+        file = MarkdownFile.read(layout.path(name))
+        for bullet, below in file.sub_bullets().items():
+            parent, children = by_line[name, bullet], [by_line[name, child].id for child in below]
+            parents |= dict.fromkeys(children, parent.id)
+            sheltered.update(() if is_shared(layout, parent, folders) else children)
+        personal = (text for title, text in file.sections() if is_personal(title))
+        sheltered |= {f.id for text in personal for f in MarkdownFile(text.encode("utf-8", "replace")).facts(name)}
+    return parents, sheltered - {fact.id for fact in own if fact.extra("share") == "yes"}
 
 
 def _own_facts(layout: Layout) -> list[Fact]:
@@ -79,7 +101,7 @@ def _own_facts(layout: Layout) -> list[Fact]:
 
 def unpublished(layout: Layout, folders: Collection[str]) -> list[Fact]:
     """What would be written next, if these folders were shared."""
-    return _Difference(layout, folders).new if folders else []
+    return Difference(layout, folders).new if folders else []
 
 
 def publish(store: Store) -> list[str]:
@@ -87,10 +109,10 @@ def publish(store: Store) -> list[str]:
     layout = store.layout
     if not layout.shared or layout.has_foreign_links():
         return []
-    diff = _Difference(layout, layout.shared)
+    diff = Difference(layout, layout.shared)
     replaced = {fact.id: fact.replaces for fact in diff.own + diff.there}
-    private = [fact for fact in diff.own if fact.extra("share") == "no" or fact.scope == "user"]
-    withdrawn = {key for fact in private if fact.id in diff.present for key in (fact.id, *ancestors(fact, replaced))}
+    private = [fact for fact in diff.own if fact.id in diff.private and fact.id in diff.present]
+    withdrawn = {key for fact in private for key in (fact.id, *ancestors(fact, replaced))}
     gone = diff.forgotten | withdrawn
     leaving = [fact for fact in diff.there if fact.id in gone]
     active = [fact for fact in diff.there if fact.status == ACTIVE and fact.id not in gone]
@@ -104,18 +126,25 @@ def publish(store: Store) -> list[str]:
     new = [f._replace(replaces=tuple(old for old in ancestors(f, unseen) if old in diff.present)) for f in diff.new]
     past = [fact._replace(status=SUPERSEDED, until=diff.past[fact.id]) for fact in ended if fact.id not in filed]
     _edit(layout, diff.files, leaving + ended + _repeats(diff.there), edited, new + past)
-    _save(layout.tracked_skills, diff.files, is_large=len(new + past) >= _KEYWORDS_FROM or bool(leaving))
+    _nest(diff.files, {fact.id: diff.parents[fact.id] for fact in new if fact.id in diff.parents})
+    save_tracked(layout.tracked_skills, diff.files, is_large=len(new + past) >= _KEYWORDS_FROM or bool(leaving))
     _mark_private_copies(store, diff)
     _note_written(layout, {fact.id for fact in new}, {fact.id for fact in leaving} | diff.withheld)
     if untracked := project_git(
         layout.checkout, "ls-files", "--others", "--exclude-standard", "--", SHARED_PATHS
     ).split():
-        store.warnings.append(f"To share these too, `git add` them: {', '.join(untracked[:20])}")
+        store.warnings.append(f"The team gets these once you `git add` them: {', '.join(untracked[:20])}")
+    heirs = {old for fact in new + staying for old in fact.replaces}
+    store.warnings += [
+        f"“{redact(fact.text)}” has ended for the team too. What replaced it is private; `memskills share` sends it."
+        for fact in ended
+        if fact.id not in heirs
+    ]
     told = [f"Share: {fact.text}" for fact in (*new, *edited.values())]
     return [*map(redact, told + [f"Unshare: {fact.text}" for fact in leaving + ended])]
 
 
-def _mark_private_copies(store: Store, diff: _Difference) -> None:
+def _mark_private_copies(store: Store, diff: Difference) -> None:
     """Their changes are written now. And a line that someone took out again before committing stays private."""
     change = Change(subject=PUBLISHED)
     for fact in (fact for fact in diff.own if fact.status == ACTIVE):
@@ -200,13 +229,15 @@ def _edit(
     def bullet(fact: Fact) -> str:
         return redact(format_bullet(as_shared(layout, fact)))
 
-    for old, fact in edited.items():
-        fact = fact._replace(replaces=old.replaces)
-        if old.file.startswith(f"memory-{shelf_of(layout, fact)}/"):
-            files[old.file].replace({old.bullet: f"{bullet(fact)} {old.extra('aside')}".rstrip()})
-        else:
-            removed, added = [*removed, old], [*added, fact]
     new: dict[str, list[str]] = {}
+    for old, fact in edited.items():
+        line = f"{bullet(fact._replace(replaces=old.replaces))} {old.extra('aside')}".rstrip()
+        if old.file.startswith(f"memory-{shelf_of(layout, fact)}/"):
+            files[old.file].replace({old.bullet: line})
+        else:
+            below = files[old.file].sub_bullets().get(old.bullet, [])
+            files[old.file].edit({old.bullet, *below})
+            new.setdefault(skill_file(shelf_of(layout, fact)), []).extend([line, *below])
     for fact in sorted(added, key=lambda fact: fact.moment):
         shelf = shelf_of(layout, fact)
         files.setdefault(skill_file(shelf), MarkdownFile(skeleton(skill_file(shelf))))
@@ -216,7 +247,19 @@ def _edit(
         file.edit({fact.bullet for fact in removed if fact.file == name}, new.get(name, []))
 
 
-def _save(skills: Path, files: dict[str, MarkdownFile], *, is_large: bool) -> None:
+def _nest(files: dict[str, MarkdownFile], parents: dict[str, str]) -> None:
+    """A sub-bullet may mean something else without the bullet above it."""
+    for name, file in files.items() if parents else ():
+        lines = {fact.id: fact.bullet for fact in file.facts(name)}
+        for child, parent in parents.items():
+            if child in lines and parent in lines:
+                file.edit({lines[child]})
+                above = [lines[parent], *file.sub_bullets().get(lines[parent], [])][-1]
+                lines[child] = " " * (len(lines[parent]) - len(lines[parent].lstrip()) + 2) + lines[child]
+                file.insert_after(f"{above}\n", f"{lines[child]}\n")
+
+
+def save_tracked(skills: Path, files: dict[str, MarkdownFile], *, is_large: bool) -> None:
     moved = topics.fit(files, set(files) if is_large else ())
     for name, file in sorted(files.items(), key=lambda pair: pair[0].endswith("/SKILL.md")):
         if name.endswith("/SKILL.md") and (is_large or name in moved or not listed_keywords(skills / name)):

@@ -4,12 +4,12 @@ import io
 import re
 import tarfile
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from memory_skills.errors import MemskillsError
 from memory_skills.store.change import Change, is_own_file
-from memory_skills.store.facts import NO_WORDS, PURGED, SUPERSEDED, format_bullet
+from memory_skills.store.description import refresh_description
+from memory_skills.store.facts import NO_WORDS, PURGED, SUPERSEDED, Fact, ancestors, format_bullet
 from memory_skills.store.files import read_bytes, touch
 from memory_skills.store.git import private_git, private_git_bytes, remote_git
 from memory_skills.store.history import MERGED
@@ -54,18 +54,25 @@ class Remote:
         self._head = self._git("rev-parse", _FETCHED) if exists else ""
         self._files = self._files_at(self._head)
 
+    def facts(self) -> list[Fact]:
+        return [
+            f for name, data in self._files.items() if not is_document(name) for f in MarkdownFile(data).facts(name)
+        ]
+
     def newly_purged(self) -> set[str]:
         return _purged(self._files) - _purged(self._files_at("HEAD"))
 
-    def merge(self, scrub: Callable[[bytes], bytes]) -> int:
-        """Returns how many snapshots were new. `scrub` takes out what was purged here. The caller is `writing`."""
+    def merge(self) -> int:
+        """Returns how many snapshots were new. The caller is `writing`."""
         layout, base = self._store.layout, self._base()
         self._store.history.commit("Update the memory")
         if not self._head or base == self._head:
             return 0
         ours = {name: read_bytes(layout.path(name)) for name in (*layout.skill_files(), PENDING_FILE, FORGOTTEN_FILE)}
-        incoming = {name: scrub(data) for name, data in self._files.items()}
-        merged, change = merged_files(self._files_at(base), ours, incoming), Change(subject=MERGED)
+        merged, change = merged_files(self._files_at(base), ours, self._files), Change(subject=MERGED)
+        for name in (name for name in merged if name.endswith("/SKILL.md") and merged[name] != self._files.get(name)):
+            refresh_description(file := MarkdownFile(merged[name]), name)  # either side's may name a fact that has gone
+            merged[name] = file.to_bytes()
         for name in (name for name in merged if merged[name] != ours.get(name, b"")):
             change.rewrite(name, ours.get(name, b""), merged[name])
         touch(layout.state / SYNCED)
@@ -149,6 +156,8 @@ def _without_the_users(layout: Layout, files: Files) -> dict[str, bytes]:
         return dict(files)
     theirs = [fact for name in (FORGOTTEN_FILE, *user.skill_files()) for fact in facts_in(user, name)]
     ids, texts, kept = {fact.id for fact in theirs}, {fact.text for fact in theirs} - {NO_WORDS}, {}
+    replaced = {f.id: f.replaces for name, data in files.items() for f in MarkdownFile(data).facts(name)}
+    ids |= {old for fact in theirs for old in ancestors(fact, replaced)}  # a fact that moved there left its past here
     for name, data in files.items():
         file = MarkdownFile(data)
         facts = [] if is_document(name) else file.facts(name)

@@ -15,7 +15,6 @@ from memory_skills.store.editing import edit_file, rewrite_file, write_file
 from memory_skills.store.files import (
     append_rows,
     make_private_folder,
-    read_bytes,
     read_json,
     touch,
     write_atomically,
@@ -90,6 +89,7 @@ class Store:
                 self._exclude()
             self._restore_missing()
             if unfinished := read_json(self._unfinished):
+                unfinished.pop("merged", None)  # a field of format 1 that is no longer used
                 self._note_hand_edits(Change(**unfinished))
                 self._carry_out(Change(**unfinished))
             self._unfinished.unlink(missing_ok=True)
@@ -150,12 +150,8 @@ class Store:
                 rewrite_file(self.layout, name, *(text.encode("latin-1") for text in change.rewrites[name]))
             else:
                 edit_file(self.layout, name, change)
-        if change.names not in ([], [SCRATCH_FILE]) or touches_user or change.merged:
-            # A file that an editor saved meanwhile lacks the other machine's facts, so the merge has to be made again.
-            is_whole = all(
-                read_bytes(self.layout.path(n)).decode("latin-1") == new for n, (_, new) in change.rewrites.items()
-            )
-            self.history.commit(change.message, merged=change.merged if is_whole else "")
+        if change.names not in ([], [SCRATCH_FILE]) or touches_user:
+            self.history.commit(change.message)
         self._unfinished.unlink(missing_ok=True)
 
     def _apply_to_user(self, change: Change) -> bool:

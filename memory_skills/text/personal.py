@@ -21,10 +21,11 @@ _PRIVATE_LIFE = (
     r"|religio|church|mosque|gay\b|visa (?:status|expires)|passport|home address"
     r"|(?:phone|mobile|cell) number"
     r"|resign|quitting|laid off|(?:being|getting|be) (?:fired|let go)|interviewing|job offer"
-    r"|performance (?:review|plan)"
+    r"|performance (?:review|improvement|plan)|(?:day|hourly) rate|iban\b|krebs"
     r"|зарплат|оклад|болеет|болезн|больнич|врач|терап|беремен|развод|жен[аы]\b|муж\b|увольн|телефон"
     r"|gehalt|krank|schwanger|salaire|malade|enceinte|salári|sueldo|enferm|embaraz|doente|grávid|stipendio|malat)"
     r"|給[料与]|年収|病|通院|入院|妊娠|離婚|退職|電話番号|工资|薪|怀孕|离婚|电话|연봉|월급|병원|임신"
+    r"|(?<![\w.-])0\d{2,4}[ -]?\d{3,4} ?\d{3,5}\b"
     r"|\+\d[\d ()-]{8,}\d|\(\d{3}\) ?\d{3}-\d{4}|\b\d{3}-\d{3}-\d{4}\b|@(?:gmail|hotmail|yahoo|icloud|outlook|proton)"
 )
 _PRIVATE_SUBJECTS = frozenset(

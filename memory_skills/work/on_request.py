@@ -15,7 +15,8 @@ from memory_skills.store.lock import locked
 from memory_skills.store.publishing import publish
 from memory_skills.store.settings import read_settings
 from memory_skills.store.status import summary
-from memory_skills.store.store import Store
+from memory_skills.store.store import LOCK_SECONDS, Store
+from memory_skills.store.team_edits import check_team_files
 from memory_skills.store.upkeep import fit_files
 from memory_skills.work.consolidate import WAIT_FOR_WORKER_SECONDS, consolidate, preview, still_applies
 
@@ -41,10 +42,11 @@ def consolidate_now(store: Store, progress: Progress, *, deep: bool, share: bool
 
 
 def publish_now(store: Store) -> Consolidated:
+    check_team_files(store, LOCK_SECONDS)
     with store.writing():
         lines = publish(store)
     refresh_index(store.layout)
-    return Consolidated({"shared": len(lines)} if lines else {}, lines)
+    return Consolidated(dict(Counter("shared" if line.startswith("Share") else "unshared" for line in lines)), lines)
 
 
 def rehearse(store: Store, progress: Progress, *, deep: bool) -> Consolidated:

@@ -1,11 +1,10 @@
 """`memskills sync`: fetch, merge and push one store, through a remote that was named for it."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-from memory_skills.capture.purged import without_purged_bullets
-from memory_skills.edit.purge import purge_ids
+from memory_skills.capture.purged import purged_since
+from memory_skills.edit.purge import purge_others
 from memory_skills.errors import MemskillsError
 from memory_skills.store.layout import user_layout
 from memory_skills.store.remote import Remote, remote_key, remote_of
@@ -36,11 +35,13 @@ def sync(store: Store, url: str | None) -> Synced:
     remote, received = Remote(store, url), 0
     for _ in range(_TRIES):
         remote.fetch()
-        if purged := remote.newly_purged():
-            purge_ids(store, purged)
+        # Another machine may have learned a purged fact too, under an id of its own.
+        twins = purged_since(layout, remote.facts())
+        if (purged := remote.newly_purged()) or twins:
+            purge_others(store, purged, twins)
             remote.fetch()  # the purge has rewritten what was fetched
         with store.writing():
-            received += remote.merge(partial(without_purged_bullets, layout))
+            received += remote.merge()
             save_settings(layout, **{remote_key(layout): url})
             fit_files(store)
         if (sent := remote.push()) is not None:

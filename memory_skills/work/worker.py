@@ -18,7 +18,8 @@ from memory_skills.store.layout import Layout, locate
 from memory_skills.store.lock import locked
 from memory_skills.store.projects import note_project
 from memory_skills.store.settings import AUTO, read_settings
-from memory_skills.store.store import Store
+from memory_skills.store.store import LOCK_SECONDS, Store
+from memory_skills.store.team_edits import check_team_files
 from memory_skills.store.waiting import has_notes
 from memory_skills.work.consolidate import consolidate, take_notes
 from memory_skills.work.wake import BOUNDARY, TURN, WORKER_LOCK, is_called
@@ -63,6 +64,7 @@ def _learn(store: Store, is_boundary: bool) -> bool:
         # What was too much for a hook needs no model, so it is done in any case.
         store.catch_up()
         finish_purge(store)
+        check_team_files(store, LOCK_SECONDS)
         note_project(layout)
         refresh_index(layout)
         if may_learn and is_boundary:

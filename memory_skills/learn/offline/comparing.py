@@ -40,6 +40,8 @@ def compare(note: Fact, fact: Fact) -> Bearing:
         and frames.is_of_another_kind(f"{old} {' '.join(fact.tags)}", new)
     ):
         return Bearing(corrects=min(relation(old, new)["replaces"], _FAIR))
+    if frames.denies_something_else(old, new) and not frames.is_reversal(old, new):
+        return Bearing()
     by_frames = frames.is_reversal(old, new) or frames.replaces(old, new, names_a_change=is_named)
     if by_frames:
         return Bearing(corrects=1, is_plain=is_named or not _POINTING.search(new))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from memory_skills.learn.offline.clauses import VERBS
 from memory_skills.learn.offline.values import values
 from memory_skills.text.dates import without_pinned_dates
-from memory_skills.text.keywords import topics
+from memory_skills.text.keywords import related, topics
 from memory_skills.text.words import terms
 
 _SPLIT = re.compile(
@@ -100,11 +100,28 @@ def replaces(old: str, new: str, *, names_a_change: bool) -> bool | None:
 def is_of_another_kind(old: str, new: str) -> bool:
     """The new one's subject narrows a word of the old in a way of its own: "child admission", "limit for webhooks"."""
     found, known = _SPLIT.fullmatch(without_pinned_dates(new)), set(terms(old))
+    if found and (named := set(terms(found[1].rpartition(",")[2])) - _LIGHT) and known.isdisjoint(named):
+        return re.match(
+            r"(?i)(?:the|our|my) ", found[1].rpartition(",")[2].strip()
+        ) is not None and not known & _related(named)
     pairs = re.findall(r"(?=\b([^\W\d]+) ([^\W\d]+)\b)", found[1]) if found else []
     pairs += [
         (kind, head) for head, kind in re.findall(r"(\w+) (?:for|of|on|in) (?:the )?(\w+)", found[1] if found else "")
     ]
     return any(set(terms(kind)) - known - _LIGHT and known.intersection(terms(head)) for kind, head in pairs)
+
+
+def _related(some: set[str]) -> set[str]:
+    return {other for term in some for other in (*related(term), *topics(term))}
+
+
+def denies_something_else(old: str, new: str) -> bool:
+    """ "We no longer deploy to Heroku" says nothing against deploying to AWS."""
+    denial = _NEGATION.search(new)
+    if not denial or _NEGATION.search(old) or re.search(r"[,;.:—–] \S| (?:but|instead|and) ", new):
+        return False
+    denied, said = set(terms(new[denial.end() :])) - _LIGHT, set(terms(old))
+    return bool(denied - said) and bool(said - set(terms(new)) - _LIGHT)
 
 
 def _of_different_subjects(before: _Frame, after: _Frame) -> bool | None:

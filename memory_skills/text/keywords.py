@@ -60,14 +60,25 @@ def keywords(text: str) -> list[str]:
 
 
 def topic_tags(text: str) -> tuple[str, ...]:
-    """General words for the text's specific ones: "editor" for a fact about Neovim."""
+    """Guessed general words for the text's specific ones: "editor" for Neovim, but also "bird" for heron-stg."""
     own = dict.fromkeys(terms(text))
-    about = subjects(own)
-    tags = []
-    for term in own:
-        for topic in topics(term) if rarity(term) > 0.6 else ():
-            # A word has many senses. The topic has to fit the rest of the text too.
-            fit = sum(weight * about.get(subject, 0) for subject, weight in subjects(terms(topic)).items())
-            if fit > 0.45 and stem(topic) not in own:
-                tags.append((fit, topic))
-    return tuple(dict.fromkeys(topic for _, topic in sorted(tags, reverse=True)))[:_MAX_TAGS]
+    guesses = [topic for term in own for topic in _kinds(term) if stem(topic) not in own]
+    about = subjects(own) if guesses else {}
+    # A word has many senses. The topic has to fit the rest of the text too.
+    fits = {topic: sum(share * about.get(name, 0) for name, share in _about(topic).items()) for topic in guesses}
+    return tuple(sorted((t for t in fits if fits[t] > 0.45), key=lambda t: (fits[t], t), reverse=True))[:_MAX_TAGS]
+
+
+def search_tags(text: str, tags: tuple[str, ...]) -> tuple[str, ...]:
+    """For the index, where a wrong guess misleads nobody. A model's keywords need no guesses beside them."""
+    return tags if len(tags) > _MAX_TAGS else (*tags, *topic_tags(text))
+
+
+@lru_cache(maxsize=50_000)
+def _kinds(term: str) -> list[str]:
+    return topics(term) if rarity(term) > 0.6 else []
+
+
+@lru_cache(maxsize=2000)
+def _about(topic: str) -> dict[str, float]:
+    return subjects(terms(topic))

@@ -3,12 +3,12 @@
 import re
 import time
 from collections.abc import Callable, Iterable
-from contextlib import closing
 from typing import TypeVar
 
+from memory_skills.learn.unsaved import Unsaved
 from memory_skills.recall.index import FACTS, FORGOTTEN_SHELF, PAST, PENDING_SHELF, RULES, Index
 from memory_skills.recall.indexing import with_index
-from memory_skills.recall.query import parse_query
+from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import rank_facts
 from memory_skills.recall.retired import echoes
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, REJECTED, SUPERSEDED, Fact, moment_of
@@ -26,16 +26,15 @@ _WORDS_AND_SIGNS = r"[\w+#]+|[<>=≤≥≠~^%$€£¥*@&|/]|!(?=[=\w])|(?<!\w)[-
 
 
 class Known:
-    def __init__(self, layout: Layout, index: Index, added: Index) -> None:
+    def __init__(self, layout: Layout, index: Index) -> None:
         self.layout, self.index = layout, index
         self.changed: dict[str, Fact] = {}
-        self._added = added
+        self._added = Unsaved()
 
     def put(self, fact: Fact, *, is_new: bool) -> None:
         self.changed[fact.id] = fact
         if is_new:
-            with self._added.writing():
-                self._added.add_fact(fact)
+            self._added.add_fact(fact)
 
     def get(self, fact_id: str) -> Fact | None:
         """The fact with this id, whatever has become of it. A note is none."""
@@ -52,28 +51,31 @@ class Known:
 
     def closest(self, text: str, shelves: tuple[int, ...] = CURRENT, count: int = _RELATED) -> list[Fact]:
         """Best first. One that has been retired since it was shelved is among them, with its new status."""
+        return self._ranked(self._queries(text), shelves, count)
+
+    def related(self, text: str) -> list[Fact]:
+        """Of any status, current ones first."""
+        queries = self._queries(text)
+        return self._ranked(queries, CURRENT, _RELATED) + self._ranked(queries, RETIRED, _RELATED)
+
+    def _queries(self, text: str) -> dict[Index, Query]:
+        indexes = (self.index, self._added) if self.changed else (self.index,)
+        return {index: parse_query(index, text, expanded=False) for index in indexes}
+
+    def _ranked(self, queries: dict[Index, Query], shelves: tuple[int, ...], count: int) -> list[Fact]:
         hits = []
-        for index in (self.index, self._added) if self.changed else (self.index,):
-            query = parse_query(index, text, expanded=False)
+        for index, query in queries.items():
             whole = sum(concept.weight for concept in query.concepts)
             hits += [(hit.score / whole, hit.item) for hit in rank_facts(index, query, shelves, count)[:count]]
         hits.sort(key=lambda pair: -pair[0])
         return self._as_now(fact for _, fact in hits if isinstance(fact, Fact))
-
-    def related(self, text: str) -> list[Fact]:
-        """Of any status, current ones first."""
-        return self.closest(text) + self.closest(text, RETIRED)
 
     def _as_now(self, facts: Iterable[Fact]) -> list[Fact]:
         return list(dict.fromkeys(self.current(fact) for fact in facts))
 
 
 def with_known(layout: Layout, use: Callable[[Known], Result]) -> Result:
-    def run(index: Index) -> Result:
-        with closing(Index()) as added:
-            return use(Known(layout, index, added))
-
-    return with_index(layout, run)
+    return with_index(layout, lambda index: use(Known(layout, index)))
 
 
 def is_later(fact: Fact, note: Fact) -> bool:

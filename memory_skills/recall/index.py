@@ -3,9 +3,10 @@
 import json
 import sqlite3
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from memory_skills.lean import NamedTuple
@@ -14,7 +15,7 @@ from memory_skills.store.files import touch
 from memory_skills.store.layout import is_document
 from memory_skills.text.attributes import attributes
 from memory_skills.text.dates import without_pinned_dates
-from memory_skills.text.keywords import subjects
+from memory_skills.text.keywords import search_tags, subjects
 from memory_skills.text.words import terms
 
 # Postings are kept apart by shelf, so that thousands of one kind cannot crowd out a few of another.
@@ -71,7 +72,8 @@ class Index:
                 touch(path)
         self.db = sqlite3.connect(path or ":memory:", timeout, isolation_level=None)
         self._counts: Counter[tuple[str, int]] = Counter()
-        self._postings: list[tuple[str, int, int, int]] = []
+        # By shelf, term and document.
+        self._postings: dict[int, dict[str, dict[int, int]]] = defaultdict(lambda: defaultdict(dict))
         try:
             self.db.execute("PRAGMA synchronous = NORMAL")
             if not self.db.execute("PRAGMA user_version").fetchone()[0]:
@@ -108,21 +110,24 @@ class Index:
                 self.db.execute("ROLLBACK")
 
     def add_fact(self, fact: Fact) -> None:
-        shelf = _SHELVES.get(fact.status, FACTS if fact.category == "knowledge" else RULES)
         # A document's sections are searched, and not listed.
-        shelf, status = (SECTIONS, SECTION) if is_document(fact.file) else (shelf, fact.status)
+        shelf, status = shelf_of(fact), SECTION if is_document(fact.file) else fact.status
         row = (shelf, fact.id, fact.category, status, fact.moment, fact.file, fact.bullet, json.dumps(fact[:-2]))
         doc = self.db.execute("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
         assert doc is not None
-        self.db.executemany("INSERT OR IGNORE INTO replacements VALUES (?, ?)", [(old, doc) for old in _links(fact)])
-        self._post(shelf, doc, _weights(fact.text, (*fact.tags, fact.extra("under"))))
+        for old in _links(fact):
+            self.db.execute("INSERT OR IGNORE INTO replacements VALUES (?, ?)", (old, doc))
+        self._post(shelf, doc, weights_of(fact))
 
     def remove_fact(self, doc: int) -> None:
         fact = self.facts_at([doc])[doc]
         (shelf,) = self.db.execute("SELECT shelf FROM facts WHERE doc = ?", (doc,)).fetchone()
         self.db.execute("DELETE FROM facts WHERE doc = ?", (doc,))
         self.db.executemany("DELETE FROM replacements WHERE old = ? AND doc = ?", [(old, doc) for old in _links(fact)])
-        self._unpost(shelf, doc, _weights(fact.text, (*fact.tags, fact.extra("under"))))
+        self._unpost(shelf, doc, weights_of(fact))
+
+    def move_fact(self, doc: int, file: str) -> None:
+        self.db.execute("UPDATE facts SET file = ? WHERE doc = ?", (file, doc))
 
     def add_excerpt(self, excerpt: Excerpt, segment: str) -> None:
         self.db.execute("INSERT INTO excerpts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*excerpt, segment))
@@ -236,13 +241,13 @@ class Index:
 
     def _facts(self, where: str, values: list[object]) -> dict[int, Fact]:
         rows = self.db.execute(f"SELECT doc, fields, file, bullet FROM facts WHERE {where}", values)
-        return {
-            doc: Fact._make([*map(_frozen, json.loads(fields)), file, bullet]) for doc, fields, file, bullet in rows
-        }
+        return {doc: _decoded(fields, file, bullet) for doc, fields, file, bullet in rows}
 
     def _post(self, shelf: int, doc: int, weights: dict[str, int]) -> None:
-        self._postings += [(term, shelf, doc, weight) for term, weight in weights.items()]
-        self._counts.update((term, shelf) for term in (*weights, _ALL))
+        postings = self._postings[shelf]
+        for term, weight in weights.items():
+            postings[term][doc] = weight
+        self._counts[_ALL, shelf] += 1
 
     def _unpost(self, shelf: int, doc: int, weights: dict[str, int]) -> None:
         keys = [(term, shelf, doc) for term in weights]
@@ -250,12 +255,32 @@ class Index:
         self._counts.subtract((term, shelf) for term in (*weights, _ALL))
 
     def _flush(self) -> None:
-        # In key order, SQLite inserts several times faster.
-        self.db.executemany("INSERT OR REPLACE INTO postings VALUES (?, ?, ?, ?)", sorted(self._postings))
+        lists = {(term, shelf): docs for shelf, some in self._postings.items() for term, docs in some.items()}
+        self._counts.update({key: len(docs) for key, docs in lists.items()})
+        # In key order and a list at a time, SQLite inserts several times faster.
+        self.db.executemany(
+            "INSERT OR REPLACE INTO postings SELECT ?, ?, CAST(key AS INTEGER), value FROM json_each(?)",
+            ((*key, json.dumps(lists[key])) for key in sorted(lists)),
+        )
         self.db.executemany(
             "INSERT INTO counts VALUES (?, ?, ?) ON CONFLICT(term, shelf) DO UPDATE SET docs = docs + excluded.docs",
             [(term, shelf, change) for (term, shelf), change in sorted(self._counts.items()) if change],
         )
+
+
+def shelf_of(fact: Fact) -> int:
+    if is_document(fact.file):
+        return SECTIONS
+    return _SHELVES.get(fact.status, FACTS if fact.category == "knowledge" else RULES)
+
+
+def weights_of(fact: Fact) -> dict[str, int]:
+    return _fact_weights(fact.text, fact.tags, fact.extra("under"))
+
+
+@lru_cache(maxsize=8192)  # a note is indexed in scratch, while it is filed, and in its skill file
+def _fact_weights(text: str, tags: tuple[str, ...], under: str) -> dict[str, int]:
+    return _weights(text, (*search_tags(text, tags), under))
 
 
 def _weights(text: str, tags: tuple[str, ...] = ()) -> dict[str, int]:
@@ -277,5 +302,6 @@ def _listed(docs: Collection[int]) -> str:
     return ",".join(map(str, docs))
 
 
-def _frozen(value: object) -> object:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+def _decoded(fields: str, file: str, bullet: str) -> Fact:
+    *plain, tags, origin, replaces, until, extras = json.loads(fields)
+    return Fact._make([*plain, tuple(tags), origin, tuple(replaces), until, tuple(map(tuple, extras)), file, bullet])

@@ -41,6 +41,8 @@ _PARTIAL = "partial"
 _FAULTS = (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError)
 _UNWRITABLE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
 
+_Line = tuple[str, str, Fact | None]  # the file, the bullet, and the fact if it has been parsed
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypeVar
@@ -193,14 +195,15 @@ def _save_progress(index: Index, kind: str, marks: dict[str, str]) -> None:
 def _sync_files(index: Index, layout: Layout, hurried: bool) -> bool:
     """Returns whether the update is complete."""
     before, now = _progress(index, "file"), _signatures(layout)
-    gone: list[int] = []
-    fresh: list[tuple[str, str, Fact | None]] = []
+    left: list[tuple[str, str, int]] = []
+    fresh: list[_Line] = []
     changed = [name for name in {**now, **before} if before.get(name) != now.get(name)]
     for name, present in _entries(layout, now, changed):
         rows = index.db.execute("SELECT bullet, status, doc FROM facts WHERE file = ?", (name,))
         indexed = {_key(name, bullet, status): doc for bullet, status, doc in rows}
-        gone += [doc for bullet, doc in indexed.items() if bullet not in present]
+        left += [(name, bullet, doc) for bullet, doc in indexed.items() if bullet not in present]
         fresh += [(name, bullet, fact) for bullet, fact in present.items() if bullet not in indexed]
+    gone, fresh = _after_moves(index, left, fresh)
     is_partial = hurried and (
         len(gone) + len(fresh) > _HOOK_BULLETS or sum(len(bullet) for _, bullet, _ in fresh) > _HOOK_BULLET_CHARS
     )
@@ -218,6 +221,24 @@ def _sync_files(index: Index, layout: Layout, hurried: bool) -> bool:
     unfinished = dict.fromkeys(changed if is_partial else [], _PARTIAL)
     _save_progress(index, "file", now | unfinished)
     return not is_partial
+
+
+def _after_moves(index: Index, left: list[tuple[str, str, int]], fresh: list[_Line]) -> tuple[list[int], list[_Line]]:
+    """A bullet that went to a topic file keeps its postings. Returns what is still to be removed, and to be added."""
+
+    def is_movable(name: str, bullet: str) -> bool:
+        # What a sub-bullet says depends on the one above it.
+        return name.startswith("memory-") and not (bullet[0].isspace() or holds_superseded(name) or is_document(name))
+
+    places = {(name.partition("/")[0], bullet): doc for name, bullet, doc in left if is_movable(name, bullet)}
+    moved, new = set(), []
+    for name, bullet, fact in fresh:
+        if places and is_movable(name, bullet) and (doc := places.pop((name.partition("/")[0], bullet), None)):
+            index.move_fact(doc, name)
+            moved.add(doc)
+        else:
+            new.append((name, bullet, fact))
+    return [doc for *_, doc in left if doc not in moved], new
 
 
 def _as_served(index: Index, fact: Fact, file_signature: str) -> Fact:

@@ -16,7 +16,8 @@ _List = tuple[float, int, str, int]  # a term's postings: their worth, the conce
 def match(index: Index, query: Query, shelves: Iterable[int], effort: int, keep: int) -> Matches:
     """The best `keep` of each shelf, so that thousands of one kind cannot crowd out a few of another."""
     matches: Matches = {}
-    for shelf in shelves:
+    held = set[int]().union(*query.counts.values())
+    for shelf in (shelf for shelf in shelves if shelf in held):
         matches |= _match_shelf(index, query, shelf, effort, keep)
     return matches
 
@@ -57,7 +58,7 @@ def _match_shelf(index: Index, query: Query, shelf: int, effort: int, keep: int)
         limit = length if length <= budget // 2 else min(length, max(budget // 4, effort // 2) * is_own)
         postings = index.postings(term, shelf, limit) if limit else {}
         for doc, weight in postings.items():
-            rough[doc] = rough.get(doc, 0) + worth * weight
+            rough[doc] = rough[doc] + worth * weight if doc in rough else worth * weight
         budget -= limit
         read.append((worth, place, term, postings, is_own and limit < length))
     # Newest first among equals.
@@ -66,6 +67,6 @@ def _match_shelf(index: Index, query: Query, shelf: int, effort: int, keep: int)
     }
     for worth, place, term, postings, is_unfinished in read:
         weights = index.postings_among(term, shelf, matches) if is_unfinished else postings
-        for doc in weights.keys() & matches.keys():
+        for doc in filter(weights.__contains__, matches):
             matches[doc][place] = max(worth * weights[doc], matches[doc].get(place, 0))
     return matches

@@ -79,7 +79,7 @@ class Fact(NamedTuple):
         return self._replace(extras=tuple(pair for pair in (dict(self.extras) | {key: value}).items() if pair[1]))
 
     def extra(self, key: str) -> str:
-        return dict(self.extras).get(key, "")
+        return dict(self.extras).get(key, "") if self.extras else ""
 
 
 def now() -> str:

@@ -1,7 +1,6 @@
 """What a person changed in the skill files since the last commit."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from memory_skills.lean import NamedTuple
 from memory_skills.store.change import Change
@@ -67,10 +66,9 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
     for wording in _former_wordings(removed, added):
         if wording.id not in tombstones:
             change.put(wording, FORGOTTEN)
-    typed = {name: "\n".join(fact.text for fact in facts) for name, facts in groupby(added, lambda fact: fact.file)}
     news = told("Forgot {} that left the files:", [fact for fact in deleted if fact.status == ACTIVE])
     news += told("Took out {} that had been forgotten:", [f for f in stale if tombstones[f.id].text != NO_WORDS])
-    return HandEdits(change, news, {name for name, text in typed.items() if redact(text) != text})
+    return HandEdits(change, news, {fact.file for fact in added if redact(fact.text) != fact.text})
 
 
 def _is_from_an_old_buffer(fact: Fact, tombstone: Fact | None) -> bool:

@@ -230,14 +230,16 @@ class History:
             if f"{name.partition('/')[0]}/SKILL.md" in signatures:
                 (self._folder / name).unlink()
         known = read_json(self._layout.state / COMMITTED)
-        for name in (n for n, mark in signatures.items() if mark != known.get(n) or not (self._folder / n).exists()):
-            data, committed = read_bytes(self._layout.path(name)), read_bytes(self._folder / name)
-            if data != committed:
-                write_atomically(self._folder / name, _without_secrets(data, committed), durable=False)
+        names = (n for n, mark in signatures.items() if mark != known.get(n) or not (self._folder / n).exists())
+        committed = {name: read_bytes(self._folder / name) for name in names}
+        # Of all these files, so that a line which only moves to a topic file is not searched again.
+        checked = {line for data in committed.values() for line in decode(data).splitlines()}
+        for name, before in committed.items():
+            if (data := read_bytes(self._layout.path(name))) != before:
+                write_atomically(self._folder / name, _without_secrets(data, checked), durable=False)
         return signatures
 
 
-def _without_secrets(data: bytes, committed: bytes) -> bytes:
-    known = set(decode(committed).splitlines())
-    fresh = "\n".join(line for line in decode(data).splitlines() if line not in known)
+def _without_secrets(data: bytes, checked: set[str]) -> bytes:
+    fresh = "\n".join(line for line in decode(data).splitlines() if line not in checked)
     return data if redact(fresh) == fresh else redact(decode(data)).encode()

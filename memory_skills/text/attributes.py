@@ -29,7 +29,8 @@ def attributes(text: str) -> dict[str, float]:
         for name, weight in weighted("attributes.tsv", feature).items():
             scores[name] = scores.get(name, 0) + value * weight
     whole = _OTHERS + sum(map(math.exp, scores.values()))
-    return {name: odds for name, score in scores.items() if (odds := math.exp(score) / whole) > _LEAST and name != NONE}
+    least = math.log(_LEAST * whole)
+    return {name: math.exp(score) / whole for name, score in scores.items() if score > least and name != NONE}
 
 
 def same_attribute(one: str, other: str) -> float:

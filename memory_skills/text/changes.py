@@ -1,6 +1,7 @@
 """The words with which people say that something is no longer as it was."""
 
 import re
+from functools import lru_cache
 
 _PLAIN_CHANGE = (
     r"(?i)\b(?:no longer|any ?more|correction|as of|these days"
@@ -18,10 +19,12 @@ _HINTED_CHANGE = (
 )
 
 
+@lru_cache(maxsize=4096)
 def names_a_plain_change(text: str) -> bool:
     return re.search(_PLAIN_CHANGE, text) is not None
 
 
+@lru_cache(maxsize=4096)
 def hints_at_a_change(text: str) -> bool:
     return re.search(_HINTED_CHANGE, text) is not None
 

@@ -1,7 +1,10 @@
 """Linear classifiers whose weights ship as word lists. `training/train.py` writes them."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import compress
+from operator import mul
 
 from memory_skills.text.table import look_up
 
@@ -11,18 +14,20 @@ LABELS, BIAS = " labels", " bias"  # no feature starts with a space
 
 
 def probabilities(model: str, features: Features) -> dict[str, float]:
-    scores = [float(weight) for weight in _weights(model, BIAS)]
-    for feature, value in features.items():
-        if value and (weights := _weights(model, feature)):
-            scores = [score + weight * value for score, weight in zip(scores, weights, strict=True)]
+    rows = list(map(_weights(model), [BIAS, *features]))
+    values = list(compress([1.0, *features.values()], rows))
+    scores = [sum(map(mul, column, values)) for column in zip(*filter(None, rows), strict=True)]
     top = max(scores)
     odds = [math.exp((score - top) / 100) for score in scores]
-    return {label: odd / sum(odds) for label, odd in zip(_labels(model), odds, strict=True)}
+    whole = sum(odds)
+    return {label: odd / whole for label, odd in zip(_labels(model), odds, strict=True)}
 
 
-@lru_cache(maxsize=200_000)
-def _weights(model: str, feature: str) -> tuple[int, ...]:
-    return tuple(map(int, look_up(f"{model}.tsv", feature).split()))
+@lru_cache
+def _weights(model: str) -> Callable[[str], tuple[float, ...]]:
+    """Gives a feature's weight for each label, or nothing for an unknown one."""
+    name = f"{model}.tsv"
+    return lru_cache(maxsize=200_000)(lambda feature: tuple(map(float, look_up(name, feature).split())))
 
 
 @lru_cache

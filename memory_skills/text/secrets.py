@@ -70,16 +70,18 @@ _ASSIGNED = f"(?:{_EQUALS}|{_COLON})"
 _MAY_ASSIGN = r"""(?:pass|word|wd|phrase|code|pw|secret|token|credentials?|auth|key|base|data)[\\"'`*\] \t]{0,44}[=:]"""
 _CLAUSE_END = r"(?=[.,;)]{1,2}(?:\s|$)|[ \t\r]{0,9}$| (?:and|but|so|if|btw|by the way|for now)\b| [(#])"
 
-_PASSWORD = r"(?:pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pw)|[_.]pass|(?<![\w-])pass(?=[\"']?=|[\"']:))"
+# Each opens with the letters that it can start with, which passes over other text several times faster.
+_PASSWORD = r"(?=[p_.])(?:pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pw)|[_.]pass|(?<![\w-])pass(?=[\"']?=|[\"']:))"
 _PASSWORD_HINTS = ("passw", "passphrase", "passcode", "pw", "_pass", ".pass", "pass=", 'pass"', "pass'")
 _KEY = (
-    r"(?:secret|(?<!web)token|credentials?|(?<![a-z])auth|(?:api|access|private|secret|account|signing|encryption"
+    r"(?=[stcapeml_])(?:secret|(?<!web)token|credentials?|(?<![a-z])auth"
+    r"|(?:api|access|private|secret|account|signing|encryption"
     r"|master|app|license|auth|client|subscription)[_ .-]?key(?:[_-](?:base|data))?"
     r"|(?<!cache|group|order|shard)(?<!primary|foreign|routing)(?<!partition)(?<!idempotency)(?<!public)(?<!sort)_key)"
 )
 _KEY_HINTS = ("secret", "token", "credential", "key", "auth")
 _LOGGED_NAME = (
-    r"(?:secret|(?<!web)token|passw(?:or)?d|api[_-]?key|auth_code|jwt|bearer|sessid)"
+    r"(?=[stpajb])(?:secret|(?<!web)token|passw(?:or)?d|api[_-]?key|auth_code|jwt|bearer|sessid)"
     r"(?![_-]?(?:id|name|file|path|ur[il]|hash|type|ref|arn|iz|is))(?:[_-]?[a-z\d]{1,10})?"
 )
 _LOGGED_JOINT = r"""(?:[ \t"'`\\:=>(\[{,|]|->|&quot;|%3[AD]|%22|value\b|Some\(|b(?=["'])){1,12}+"""
@@ -203,6 +205,9 @@ _RULES = (
         is_last_word_a_password,
     ),
 )
+_HINTS = {hint for rule in _RULES for hint in rule.hints}
+_CAPITAL_HINTS = {hint for hint in _HINTS if hint != hint.lower()}
+_ASCII_HINTS = [hint for hint in _HINTS if hint.isascii()]
 
 
 @lru_cache(maxsize=1)  # a hook asks twice about the same prompt
@@ -216,10 +221,13 @@ def redact(text: str) -> str:
 
 def _masked(text: str) -> str:
     lowered = text.lower()
-    for rule in _RULES:
-        is_hinted = any(hint in (lowered if hint == hint.lower() else text) for hint in rule.hints)
-        is_hinted = is_hinted and any(needed in lowered for needed in rule.needs)
-        if is_hinted and (not rule.gate or re.search(rule.gate, lowered)):
+    hints = {hint for hint in (_ASCII_HINTS if text.isascii() else _HINTS) if hint in lowered}
+    hints.update(filter(text.__contains__, _CAPITAL_HINTS))
+    hinted = [rule for rule in _RULES if not hints.isdisjoint(rule.hints)] if hints else []
+    hinted = [rule for rule in hinted if any(needed in lowered for needed in rule.needs)]
+    closed = {gate for gate in {rule.gate for rule in hinted} if gate and not re.search(gate, lowered)}
+    for rule in hinted:
+        if rule.gate not in closed:
             text = _apply(rule, text)
     return _apply(_DISCORD, text) if max(map(len, text.split()), default=0) > 58 else text
 

@@ -1,11 +1,15 @@
 """Shipped word lists: sorted `key<TAB>value` lines, searched in place so that a hook loads nothing."""
 
 import mmap
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
 DATA = Path(__file__).with_name("data")
-_SCANNED_BYTES = 8000  # scanning this much is quicker than halving it
+_SCANNED_BYTES = 1000  # scanning this much is quicker than halving it
+_BULK = 5000  # look-ups in one list, which no hook comes near, after which reading all of it pays
+
+_asked: Counter[str] = Counter()
 
 
 @cache
@@ -14,8 +18,18 @@ def _mapped(name: str) -> mmap.mmap:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
+@cache
+def _whole(name: str) -> dict[str, str]:
+    return dict(line.partition("\t")[::2] for line in _mapped(name)[:].decode().split("\n"))
+
+
 def look_up(name: str, key: str) -> str:
     """The key's value in the named list, or an empty string."""
+    _asked[name] += 1
+    return _whole(name).get(key, "") if _asked[name] > _BULK else _searched(name, key)
+
+
+def _searched(name: str, key: str) -> str:
     data, wanted = _mapped(name), f"{key}\t".encode("utf-8", "replace")
     low, high = 0, len(data)
     while high - low > _SCANNED_BYTES:
@@ -23,5 +37,5 @@ def look_up(name: str, key: str) -> str:
         if start >= high:
             break
         low, high = (start, high) if data[start : start + len(wanted)] <= wanted else (low, start)
-    lines = b"\n" + data[low:high]
-    return lines.partition(b"\n" + wanted)[2].partition(b"\n")[0].decode()
+    start = low if data[low : low + len(wanted)] == wanted else data.find(b"\n" + wanted, low, high) + 1 or high
+    return data[start:high].partition(b"\n")[0][len(wanted) :].decode()

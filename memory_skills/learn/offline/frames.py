@@ -57,10 +57,13 @@ class _Frame(NamedTuple):
     is_copula: bool
 
 
+_split = lru_cache(maxsize=4096)(_SPLIT.fullmatch)
+
+
 @lru_cache(maxsize=4096)
 def _frame(text: str) -> _Frame | None:
     text = without_pinned_dates(text).rstrip(".。")
-    found = _SPLIT.fullmatch(text)
+    found = _split(text)
     if not found or len(terms(text)) > _MAX_TERMS or re.search(r"[,;.?] ", found[1]):
         return None
     # A lone capital tells "Service A" from "Service B".
@@ -99,7 +102,7 @@ def replaces(old: str, new: str, *, names_a_change: bool) -> bool | None:
 
 def is_of_another_kind(old: str, new: str) -> bool:
     """The new one's subject narrows a word of the old in a way of its own: "child admission", "limit for webhooks"."""
-    found, known = _SPLIT.fullmatch(without_pinned_dates(new)), set(terms(old))
+    found, known = _split(without_pinned_dates(new)), set(terms(old))
     if found and (named := set(terms(found[1].rpartition(",")[2])) - _LIGHT) and known.isdisjoint(named):
         return re.match(
             r"(?i)(?:the|our|my) ", found[1].rpartition(",")[2].strip()
@@ -115,10 +118,15 @@ def _related(some: set[str]) -> set[str]:
     return {other for term in some for other in (*related(term), *topics(term))}
 
 
+@lru_cache(maxsize=4096)
+def _denial(text: str) -> re.Match[str] | None:
+    return _NEGATION.search(text)
+
+
 def denies_something_else(old: str, new: str) -> bool:
     """ "We no longer deploy to Heroku" says nothing against deploying to AWS."""
-    denial = _NEGATION.search(new)
-    if not denial or _NEGATION.search(old) or re.search(r"[,;.:—–] \S| (?:but|instead|and) ", new):
+    denial = _denial(new)
+    if not denial or _denial(old) or re.search(r"[,;.:—–] \S| (?:but|instead|and) ", new):
         return False
     denied, said = set(terms(new[denial.end() :])) - _LIGHT, set(terms(old))
     return bool(denied - said) and bool(said - set(terms(new)) - _LIGHT)
@@ -160,6 +168,7 @@ def is_reversal(old: str, new: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def _claim(text: str) -> tuple[set[str], bool]:
     """Its words without those that set its sign, and whether it is negative."""
     text, signs = without_pinned_dates(text), 0

@@ -40,7 +40,7 @@ def sentence_features(sentence: str) -> Features:
     plain = ["^", *(token.lower().replace("'", "") for token in written), "$"]
     if plain[-2] in ".。":
         del plain[-2], written[-1]
-    shapes = ["^", *(_shape(token, place) for place, token in enumerate(written)), "$"]
+    shapes = ["^", *(_shape(token, is_first=not place) for place, token in enumerate(written)), "$"]
     names = [*plain, *(f"={shape}" for shape in shapes), *(f"~{stem(word)}" for word in plain if len(word) > 3)]
     names += [f"{first} {second}" for first, second in pairwise(plain)]
     names += [f"={first} {second}" for first, second in pairwise(shapes)]
@@ -58,7 +58,8 @@ def answer_features(question: str, answer: str) -> Features:
     return asked | sentence_features(answer) | odds
 
 
-def _shape(token: str, place: int) -> str:
+@lru_cache(maxsize=50_000)
+def _shape(token: str, *, is_first: bool) -> str:
     """A common word stands for itself, a rare one for its form, so that a sentence's frame shows."""
     word = token.lower().replace("'", "") or token
     if token[0].isdigit():
@@ -71,7 +72,7 @@ def _shape(token: str, place: int) -> str:
         return "KANA" if "\u30a1" <= word <= "\u30fc" else word
     if not word.isalnum() or word in STOPWORDS or "'" in token:
         return word
-    if token[0].isupper() and (place or rarity(stem(word)) > 0.9):
+    if token[0].isupper() and (not is_first or rarity(stem(word)) > 0.9):
         return "NAME"
     if rarity(stem(word)) < _COMMON:
         return word

@@ -47,10 +47,14 @@ def relation_features(old: str, new: str) -> Features:
     change = announces_change(new)
     # A conflict counts for more when the subject is the same, and an overlap when a change is announced.
     alike = min(signs["share of shorter"] * 1.5, 1)
-    features = signs | {"change": change} | {f"change {name}": change * value for name, value in signs.items()}
-    features |= {f"value {name}": signs["another value"] * value for name, value in signs.items() if "@" not in name}
-    features |= {f"kin {name}": signs["same attribute"] * value for name, value in signs.items() if "@" not in name}
-    return features | {f"alike {name}": alike * value for name, value in signs.items()}
+    factors = {"change": change, "value": signs["another value"], "kin": signs["same attribute"], "alike": alike}
+    signs = {name: value for name, value in signs.items() if value}
+    features = signs | {"change": change}
+    for kind, factor in factors.items():
+        if factor:
+            is_framed = kind in ("change", "alike")
+            features |= {f"{kind} {name}": factor * v for name, v in signs.items() if is_framed or "@" not in name}
+    return features
 
 
 def _mass(some: set[str]) -> float:
@@ -66,7 +70,8 @@ def _overlap(before: Statement, after: Statement) -> Features:
     old, new = set(before.terms), set(after.terms)
     shared = old & new - before.numbers - _CALENDAR
     of_old, of_new = _mass(shared) / (_mass(old) or 1), _mass(shared) / (_mass(new) or 1)
-    close = [max((related(term).get(other, 0) for other in new - old), default=0) for term in old - new]
+    gained = new - old
+    close = [max(map(near.__getitem__, near.keys() & gained), default=0) for near in map(related, old - new)]
     return {
         "share of old": of_old,
         "share of new": of_new,
@@ -136,12 +141,19 @@ def _swaps(old: tuple[str, ...], new: tuple[str, ...]) -> list[int]:
 def _frame(old: str, new: str) -> Features:
     """The small words around what both mention: "instead of X" and "X also" point opposite ways."""
     known = set(statement(old).terms)
-    written = [token.lower() for token in tokens(without_pinned_dates(new))]
-    marked = ["^", *("@" if stem(word) in known else word for word in written), "$"]
+    written, is_adding = _wording(new)
+    marked = ["^", *["@" if root in known else word for word, root in written], "$"]
     around = {f"{first} {second}" for first, second in pairwise(marked) if (first == "@") != (second == "@")}
+    return dict.fromkeys(around, 0.4) | {"adding word": float(is_adding)}
+
+
+@lru_cache(maxsize=1)  # a note meets its rivals one after another
+def _wording(new: str) -> tuple[list[tuple[str, str]], bool]:
+    """Each token with its stem, and whether one of them says that it adds something."""
+    written = [token.lower() for token in tokens(without_pinned_dates(new))]
     adding = re.search(
         r"(?i)\b(?:also|too|as well|another|second|plus|separate|different|an? new|тоже|также|ещё|отдельн\w+|auch"
         r"|aussi|también)\b|にも|でも|別の|だけは|也|还",
         new,
     )
-    return dict.fromkeys(around, 0.4) | {"adding word": float(adding is not None)}
+    return [(word, stem(word)) for word in written], adding is not None

@@ -8,7 +8,6 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from memory_skills.learn.offline.kinds import answer_features, sentence_features
 from memory_skills.learn.offline.relations import change_features, relation_features
 from memory_skills.recall.index import FACTS, RULES, Index
 from memory_skills.recall.query import parse_query
@@ -18,6 +17,7 @@ from memory_skills.store.facts import Fact
 from memory_skills.store.layout import CATEGORIES
 from memory_skills.text.attributes import NONE, attribute_features
 from memory_skills.text.keywords import keywords, topic_tags
+from memory_skills.text.kinds import answer_features, sentence_features
 from memory_skills.text.linear import Features
 from memory_skills.text.plain import digest
 from memory_skills.text.statements import tokens

@@ -11,7 +11,6 @@ from memory_skills.errors import MemskillsError
 from memory_skills.learn.apply import apply
 from memory_skills.learn.known import is_ruled_out, with_known
 from memory_skills.learn.notes import scratch_notes
-from memory_skills.learn.offline.kinds import kind_of
 from memory_skills.learn.offline.reconcile import operations_for
 from memory_skills.learn.offline.requests import forget_topic
 from memory_skills.learn.operations import Add, Retract
@@ -33,6 +32,7 @@ from memory_skills.store.restated import note_restated
 from memory_skills.store.store import Store
 from memory_skills.store.upkeep import fit_files
 from memory_skills.text.keywords import topic_tags
+from memory_skills.text.kinds import kind_of
 from memory_skills.text.plain import one_line
 from memory_skills.text.secrets import MASK, redact
 

@@ -12,7 +12,6 @@ import frontmatter
 from memory_skills.capture.messages import clean, parse_time, without_private
 from memory_skills.errors import MemskillsError
 from memory_skills.imports.archive import KEY, Archive, edited
-from memory_skills.learn.offline.kinds import kind_of
 from memory_skills.store.change import placed
 from memory_skills.store.documents import without_front_matter
 from memory_skills.store.facts import (
@@ -29,6 +28,7 @@ from memory_skills.store.facts import (
 from memory_skills.store.files import Json, decode
 from memory_skills.store.layout import CATEGORIES, OF_USER
 from memory_skills.text.keywords import topic_tags
+from memory_skills.text.kinds import kind_of
 from memory_skills.text.plain import one_line, visible
 from memory_skills.text.secrets import redact
 

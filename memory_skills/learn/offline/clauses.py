@@ -2,8 +2,8 @@
 
 import re
 
-from memory_skills.learn.offline.kinds import kind_of
 from memory_skills.text.keywords import rarity
+from memory_skills.text.kinds import kind_of
 from memory_skills.text.sentences import is_standing
 from memory_skills.text.words import terms
 

@@ -8,13 +8,13 @@ from memory_skills.learn.interface import Turn
 from memory_skills.learn.notes import Note
 from memory_skills.learn.offline.clauses import statements, tidy, trim
 from memory_skills.learn.offline.judging import Judge
-from memory_skills.learn.offline.kinds import kind_of, kind_of_answer
 from memory_skills.learn.offline.passing import is_order, is_passing
 from memory_skills.learn.offline.references import leans_back, points_back, with_name, with_topic
 from memory_skills.learn.offline.relations import announces_change
 from memory_skills.learn.offline.requests import forget_topic
 from memory_skills.text.changes import names_a_change
 from memory_skills.text.keywords import rarity
+from memory_skills.text.kinds import kind_of, kind_of_answer
 from memory_skills.text.sentences import is_rule, is_standing, own_words, remember_request, split_sentences
 from memory_skills.text.statements import statement, tokens
 from memory_skills.text.words import ACKNOWLEDGEMENTS, terms

@@ -3,10 +3,10 @@
 import math
 import re
 
-from memory_skills.learn.offline.kinds import kind_of, sentence_features
 from memory_skills.learn.offline.passing import is_order, is_passing, is_staged
 from memory_skills.text.changes import names_a_plain_change
 from memory_skills.text.keywords import rarity
+from memory_skills.text.kinds import kind_of, sentence_features
 from memory_skills.text.linear import Features, probabilities
 from memory_skills.text.sentences import is_rule, is_standing, own_words, split_sentences
 from memory_skills.text.statements import tokens

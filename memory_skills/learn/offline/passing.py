@@ -2,7 +2,7 @@
 
 import re
 
-from memory_skills.learn.offline.kinds import kind_of
+from memory_skills.text.kinds import kind_of
 from memory_skills.text.sentences import is_rule, is_standing
 
 # From these words on, a message is make-believe, a sample, or up for discussion.

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from memory_skills.capture.messages import AGENT, USER
-from memory_skills.learn.offline.kinds import kind_of
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.recall.recaps import Recap
+from memory_skills.text.kinds import kind_of
 from memory_skills.text.plain import shorten
 from memory_skills.text.words import ACKNOWLEDGEMENTS, terms
 

@@ -7,7 +7,6 @@ from memory_skills.learn.known import Known, is_later, repeats
 from memory_skills.learn.notes import as_add
 from memory_skills.learn.offline.clauses import statements, tidy
 from memory_skills.learn.offline.comparing import Bearing, compare
-from memory_skills.learn.offline.kinds import kind_of
 from memory_skills.learn.offline.plain_words import bare_correction, targets
 from memory_skills.learn.offline.references import points_back
 from memory_skills.learn.operations import Add, Ask, Confirm, Operation, Retract, Revise
@@ -20,6 +19,7 @@ from memory_skills.store.sources import Source, sources_of
 from memory_skills.text.changes import names_a_change, names_a_plain_change
 from memory_skills.text.dates import MONTHS, WEEKDAYS
 from memory_skills.text.keywords import keywords, rarity, topics
+from memory_skills.text.kinds import kind_of
 from memory_skills.text.sentences import split_sentences
 from memory_skills.text.statements import says_nothing_new, statement
 from memory_skills.text.words import stem, terms

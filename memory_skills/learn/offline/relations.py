@@ -4,12 +4,12 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from memory_skills.learn.offline.kinds import kind_of, sentence_features
 from memory_skills.learn.offline.values import RUSSIAN_MONTHS, values
 from memory_skills.text.attributes import same_attribute
 from memory_skills.text.changes import hints_at_a_change, names_a_change, names_a_plain_change
 from memory_skills.text.dates import MONTHS, without_pinned_dates
 from memory_skills.text.keywords import rarity, related, subjects, topics
+from memory_skills.text.kinds import kind_of, sentence_features
 from memory_skills.text.linear import Features, probabilities
 from memory_skills.text.statements import DAYS, Statement, statement, tokens
 from memory_skills.text.words import stem, terms

@@ -7,11 +7,11 @@ from memory_skills.capture.messages import Message
 from memory_skills.learn.interface import Turn
 from memory_skills.learn.notes import Note
 from memory_skills.learn.offline.clauses import tidy
-from memory_skills.learn.offline.kinds import kind_of
 from memory_skills.learn.offline.passing import is_order
 from memory_skills.learn.offline.plain_words import bare_correction
 from memory_skills.learn.offline.references import points_back
 from memory_skills.text.keywords import keywords
+from memory_skills.text.kinds import kind_of
 from memory_skills.text.sentences import is_standing, own_words, remember_request, split_sentences
 from memory_skills.text.words import ACKNOWLEDGEMENTS, terms
 

@@ -4,7 +4,6 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memory_skills.store.layout import CATEGORIES
 from memory_skills.text.dates import MONTHS, WEEKDAYS
 from memory_skills.text.keywords import rarity
 from memory_skills.text.linear import Features, probabilities
@@ -12,6 +11,7 @@ from memory_skills.text.statements import tokens
 from memory_skills.text.stopwords import STOPWORDS
 from memory_skills.text.words import is_unspaced, stem
 
+_LASTING = ("identity", "knowledge", "lessons", "preferences")
 _COMMON = 0.52  # words below this rarity shape a sentence; the others only fill it
 _MAX_CHARS = 1000
 
@@ -32,7 +32,7 @@ def kind_of_answer(question: str, answer: str) -> Kind:
 
 
 def _kind(odds: dict[str, float]) -> Kind:
-    return Kind(sum(odds[category] for category in CATEGORIES), max(CATEGORIES, key=odds.__getitem__), odds)
+    return Kind(sum(odds[category] for category in _LASTING), max(_LASTING, key=odds.__getitem__), odds)
 
 
 def sentence_features(sentence: str) -> Features:

@@ -2,6 +2,8 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import chain
+from types import ModuleType
 
 import Stemmer
 
@@ -18,6 +20,7 @@ _ACRONYMS = ("EU", "US", "IT", "DE", "ES", "LA")
 _WORD = re.compile(r"\d+(?:[.:]\d+)+|[^\W_]+")
 # Latin and Greek accents, the dots of ё, a stress mark, and Hebrew and Arabic vowel points; not those of й or バ.
 _ACCENTS = "(?<![\u0400-\u04ff])[\u0300-\u036f]|(?<=\u0435)\u0308|[\u0301\u05b0-\u05bc\u064b-\u0652]"
+_ARABIC_MARKS = frozenset("\u0640\u064b\u064c\u064d\u064e\u064f\u0650\u0651\u0652\u0670")
 _FIRST_UNSPACED = "\u3005"
 _SCRIPT_RUN = "([\u3005\u3400-\u9fff]+)|([\u30a1-\u30fc]+)|([\uac00-\ud7a3]+)|[\u3041-\u309f]+|([^\u3005-\ud7a3]+)"
 
@@ -28,9 +31,15 @@ def words(text: str) -> list[str]:
         from unicodedata import normalize
 
         text = normalize("NFKC", text)
+        if not _ARABIC_MARKS.isdisjoint(text):  # they would cut a word apart
+            text = _arabic().without_marks(text)
+    if "++" in text or "#" in text:
+        for name, spelled in (("C++", "Cpp"), ("C#", "Csharp"), ("F#", "Fsharp")):
+            if name in text or name.lower() in text:
+                text = re.sub(rf"(?ai)\b{re.escape(name)}(?![a-z])", f"{spelled} ", text)
     # "won't" is not the past of "win".
     text = text.replace("’", "'").replace("on't", "").replace("ON'T", "") if "on" in text.lower() else text
-    return [part for word in _WORD.findall(text) for part in _parts(word)]
+    return list(chain.from_iterable(map(_parts, _WORD.findall(text))))
 
 
 def terms(text: str) -> list[str]:
@@ -47,6 +56,17 @@ def is_unspaced(word: str) -> bool:
     return _FIRST_UNSPACED <= word[0] <= "\ud7a3"
 
 
+def is_arabic(word: str) -> bool:
+    return "\u0600" <= word[0] <= "\u06ff"
+
+
+def _arabic() -> ModuleType:
+    """Loaded only for those who write it."""
+    from memory_skills.text import arabic
+
+    return arabic
+
+
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     word = word.lower()
@@ -54,6 +74,8 @@ def stem(word: str) -> str:
         return word.removesuffix("ー")
     if "\u0400" <= word[0] <= "\u04ff":
         return str(_stemmer("russian").stemWord(word.replace("ё", "е")))
+    if is_arabic(word):
+        return str(_arabic().stem(word))
     # One stemmer for all Latin scripts: a short prompt does not tell its language, and both sides must agree.
     return str(_stemmer("english").stemWord(IRREGULAR_FORMS.get(word) or without_accents(word)))
 
@@ -84,7 +106,7 @@ def folded(text: str) -> str:
 def _parts(word: str) -> tuple[str, ...]:
     if not word.isascii() and any(map(is_unspaced, word)):
         return tuple(_unspaced_parts(word))
-    if len(word) > _MAX_WORD:
+    if len(word) > _MAX_WORD or (is_arabic(word) and _arabic().is_stopword(word)):
         return ()
     parts = [word]
     if word.isascii() and not (word.isalpha() and (word[1:].islower() or word.isupper())) and not word.isdigit():
@@ -101,7 +123,7 @@ def _unspaced_parts(word: str) -> list[str]:
         elif katakana.strip("ー"):
             parts.append(katakana[:_MAX_WORD])
         elif hangul:
-            parts += _korean_parts(hangul)
+            parts += _pairs(korean_base(hangul))
         elif other:
             parts += _parts(other)
     return parts
@@ -111,12 +133,13 @@ def _pairs(run: str) -> list[str]:
     return [run[start : start + 2] for start in range(max(len(run) - 1, 1))] if run else []
 
 
-def _korean_parts(word: str) -> list[str]:
+def korean_base(word: str) -> str:
+    """Without its particle or verb ending. Empty for a word that carries no topic."""
     if word in KOREAN_PARTICLES or word in KOREAN_STOPWORDS:
-        return []
+        return ""
     particle = next((particle for particle in KOREAN_PARTICLES if word.endswith(particle)), "")
     base = re.sub("(?<=..)(?:입니|이에|예요|합니|했|해|하|한|할|됐|되|돼|습니).*", "", word.removesuffix(particle))
-    return [] if base in KOREAN_STOPWORDS else _pairs(base)
+    return "" if base in KOREAN_STOPWORDS else base
 
 
 ACKNOWLEDGEMENTS = frozenset(

@@ -12,13 +12,15 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
+from urllib.parse import unquote
 
 import Stemmer
 
 from bench.scenario import Json
 from memory_skills import Memory
-from memory_skills.store.description import listed_keywords
+from memory_skills.store.description import LEAD_IN, listed_keywords
 from memory_skills.store.layout import CATEGORIES
+from memory_skills.store.markdown import FRONT_MATTER
 from memory_skills.text.words import terms
 
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -80,15 +82,26 @@ class JournalOff(Memskills):
 
 
 class WholeFiles(JournalOff):
-    """An agent without hooks: it reads, whole and with no budget, each file whose keywords the prompt has."""
+    """An agent without hooks: it reads, whole and with no budget, each file whose keywords the prompt has.
+
+    From a skill that it has opened, it goes on to the topic files whose row in the table has such a keyword.
+    """
 
     def brief(self, max_chars: int, now: datetime) -> str:
         return ""
 
     def load(self, prompt: str, max_chars: int, now: datetime) -> str:
-        files = [self.memory.path / f"memory-{category}" / "SKILL.md" for category in CATEGORIES]
-        chosen = [file for file in files if set(terms(" ".join(listed_keywords(file)))) & set(terms(prompt))]
-        return "\n".join(file.read_text("utf-8").partition("\n---\n")[2] for file in chosen)
+        return "\n".join(re.sub(FRONT_MATTER, "", file.read_text("utf-8")) for file in self.opened(prompt))
+
+    def opened(self, prompt: str) -> list[Path]:
+        asked = set(terms(prompt))
+        skills = [self.memory.path / f"memory-{category}" / "SKILL.md" for category in CATEGORIES]
+        files = [file for file in skills if asked.intersection(terms(" ".join(listed_keywords(file))))]
+        for file in files:  # which grows
+            for name, link, row in re.findall(r"(?m)^\| \[(.*?)\.md\]\((.*?)\) \|(.*)", file.read_text("utf-8")):
+                if name.startswith("topic-index") or asked.intersection(terms(row.partition(LEAD_IN)[2])):
+                    files.append(file.parent / unquote(link))
+        return files
 
 
 class Bm25(System):

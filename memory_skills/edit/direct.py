@@ -31,14 +31,13 @@ from memory_skills.store.layout import Layout
 from memory_skills.store.restated import note_restated
 from memory_skills.store.store import Store
 from memory_skills.store.upkeep import fit_files
-from memory_skills.text.keywords import topic_tags
 from memory_skills.text.kinds import kind_of
 from memory_skills.text.plain import one_line
 from memory_skills.text.secrets import MASK, redact
 
 
 def drafted(text: str, category: str | None, tags: Iterable[str] | None, origin: str) -> Fact:
-    """Check and clean what was given. Without `tags`, some are chosen."""
+    """Check and clean what was given."""
     if len(text) > MAX_FACT_CHARS:
         raise MemskillsError(
             f"A fact is at most {MAX_FACT_CHARS:,} characters, and this has {len(text):,}. Split it up."
@@ -47,8 +46,7 @@ def drafted(text: str, category: str | None, tags: Iterable[str] | None, origin:
     if not text:
         raise MemskillsError("There is nothing to remember: the text is empty, or all of it is private.")
     check_category(category)
-    given = topic_tags(text) if tags is None else tags
-    kept = tuple(dict.fromkeys(filter(None, (one_line(clean(tag)) for tag in given))))
+    kept = tuple(dict.fromkeys(filter(None, (one_line(clean(tag)) for tag in tags or ()))))
     if len(kept) > MAX_TAGS or any(len(tag) > MAX_TAG_CHARS for tag in kept):
         raise MemskillsError(f"A fact has at most {MAX_TAGS} tags of {MAX_TAG_CHARS} characters each.")
     identifier = new_id(text, os.urandom(8).hex())

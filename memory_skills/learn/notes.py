@@ -10,7 +10,6 @@ from memory_skills.store.layout import SCRATCH_FILE, Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.sources import Source
 from memory_skills.text.dates import pin_dates
-from memory_skills.text.keywords import topic_tags
 from memory_skills.text.plain import one_line, shorten
 from memory_skills.text.secrets import redact
 
@@ -65,7 +64,7 @@ def as_fact(note: Note) -> Fact:
         text=redact(text),
         category=note.category,
         time=source.time,
-        tags=note.tags or topic_tags(text),
+        tags=note.tags,
         origin=_origin(source),
         replaces=note.replaces,
         extras=tuple((key, value) for key, value in extras.items() if value),

@@ -1,22 +1,19 @@
 """The keywords in a SKILL.md's description, by which an agent decides to read the file."""
 
 import re
-from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from memory_skills.store.facts import Fact, parse_bullet
 from memory_skills.store.files import MISSING
 from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
-from memory_skills.text.keywords import keywords
 from memory_skills.text.secrets import MASK, redact
-from memory_skills.text.words import terms
 
 LEAD_IN = "Read before work on: "
 NO_KEYWORDS = "nothing yet"
-_KEYWORD_CHARS = 700
 _DESCRIPTION_CHARS = 1024  # the Agent Skills limit
 _VOTERS = 200
-_TOPIC_VOTES = 4
+_MISSED = 4
 
 
 def listed_keywords(path: Path) -> list[str]:
@@ -26,7 +23,11 @@ def listed_keywords(path: Path) -> list[str]:
             head = MarkdownFile(file.read(8192)).text
     except MISSING:
         return []
-    found = re.search(re.escape(LEAD_IN) + r"([^\"\r\n]*)\.", head)
+    return _keywords_in(head)
+
+
+def _keywords_in(text: str) -> list[str]:
+    found = re.search(re.escape(LEAD_IN) + r"([^\"\r\n]*)\.", text)
     return found[1].split(", ") if found and found[1] != NO_KEYWORDS else []
 
 
@@ -59,7 +60,7 @@ def refresh_description(file: MarkdownFile, name: str) -> None:
     opening, _, rest = node.value.partition(LEAD_IN)
     listed, _, closing = rest.strip().removesuffix(".").partition(". ")
     closing = f" {closing}." if closing else ""
-    room = min(_KEYWORD_CHARS, _DESCRIPTION_CHARS - len(opening + LEAD_IN + closing) - 1)
+    room = _DESCRIPTION_CHARS - len(opening + LEAD_IN + closing) - 1
     chosen = chosen_keywords(file, name, set(listed.split(", ")), room)
     description = f"{opening}{LEAD_IN}{', '.join(chosen) or NO_KEYWORDS}.{closing}"
     if description != node.value.strip():
@@ -69,10 +70,28 @@ def refresh_description(file: MarkdownFile, name: str) -> None:
         file.text = file.text[:start] + value + file.text[end:]
 
 
-def chosen_keywords(file: MarkdownFile, name: str, listed: set[str], room: int) -> list[str]:
-    # A topic's name speaks for the facts that have moved there.
-    topics = re.findall(r"(?m)^\| \[(?!topic-index|other)([^\]]+?)(?:-\d+)?\.md\]", file.text)
-    return _choose(_voters(file, name) + [Fact("", topic, "") for topic in topics] * _TOPIC_VOTES, listed, room)
+def chosen_keywords(
+    file: MarkdownFile, name: str, listed: set[str], room: int, size: Callable[[str], int] = len
+) -> list[str]:
+    from memory_skills.store.keyword_choice import choose, wishes  # the hook only reads keywords
+
+    # A topic's name and keywords speak for the facts that have moved there.
+    rows = re.findall(r"(?m)^\| \[([^\]]+?)(?:-\d+)?\.md\](.*)", file.text)
+    topics = [
+        [topic.replace("-", " ")] * (topic != "other") + _keywords_in(row)
+        for topic, row in rows
+        if topic != "topic-index"
+    ]
+    return choose([wishes(fact) for fact in _voters(file, name)], topics, listed, room, size)
+
+
+def misses_facts(file: MarkdownFile, name: str) -> bool:
+    """Whether the description has no keywords yet, or none for several facts: two in a short file, else four."""
+    from memory_skills.store.keyword_choice import wishes
+
+    listed, facts = {word.lower() for word in _keywords_in(file.text)}, _voters(file, name)
+    missed = sum(listed.isdisjoint(map(str.lower, words)) for words in map(wishes, facts) if words)
+    return not listed or missed >= (_MISSED if len(facts) > 2 * _MISSED else 2)
 
 
 def _voters(file: MarkdownFile, name: str) -> list[Fact]:
@@ -80,18 +99,3 @@ def _voters(file: MarkdownFile, name: str) -> list[Fact]:
     bullets = file.bullets()
     sample = bullets if len(bullets) <= _VOTERS else bullets[: _VOTERS // 2] + bullets[-_VOTERS // 2 :]
     return [parse_bullet(redact(bullet).replace(MASK, ""), name) for bullet in sample]
-
-
-def _choose(facts: list[Fact], listed: set[str], room: int) -> list[str]:
-    votes: Counter[str] = Counter()
-    for fact in facts:
-        for place, word in enumerate(dict.fromkeys([*keywords(fact.text)[:4], *fact.tags[:2]])):
-            if re.fullmatch(r"\w+(?:[-. ]\w+)*", word) and len(word) <= 40:
-                # Listed words win ties, so that the list changes only when the facts call for it.
-                votes[word] += (150 if word in listed else 100) // (place + 1)
-    chosen: dict[tuple[str, ...], str] = {}
-    for word, _ in votes.most_common():
-        if (stems := tuple(terms(word))) not in chosen and len(word) + 2 <= room:
-            chosen[stems] = word
-            room -= len(word) + 2
-    return sorted(chosen.values())

@@ -13,8 +13,9 @@ from memory_skills.text.secrets import redact
 
 _LIST = r"(?s)<!-- topics -->.*?<!-- /topics -->(?:\r?\n){0,2}"
 _HEAD = "| Topic | Holds |\n|---|---|\n"
-_ROWS_IN_SKILL, _ROWS_IN_INDEX = 20, 150
-_KEYWORD_CHARS = 70
+_ROWS_IN_SKILL, _ROWS_IN_INDEX = 20, 100
+# In bytes, as the limits of a file are. The facts that fit no topic have nothing but keywords to be found by.
+_KEYWORD_BYTES, _LEFT_OVER_BYTES = 180, 700
 
 
 def without_list(text: str) -> str:
@@ -65,9 +66,14 @@ def refresh(files: dict[str, MarkdownFile], skill: str, changed: Collection[str]
 
 def _row(file: MarkdownFile, name: str, before: str) -> str:
     listed = set(before.partition(LEAD_IN)[2].removesuffix(". |").split(", "))
-    words, base = chosen_keywords(file, name, listed, _KEYWORD_CHARS), name.rpartition("/")[2]
+    room = _LEFT_OVER_BYTES if name.endswith("/other.md") else _KEYWORD_BYTES
+    words, base = chosen_keywords(file, name, listed, room, _bytes), name.rpartition("/")[2]
     link = quote(base) if re.search(r"[\s()|]", base) else base
     return f"| [{base}]({link}) | {_summary(file, name)} {LEAD_IN}{', '.join(words) or NO_KEYWORDS}. |"
+
+
+def _bytes(word: str) -> int:
+    return len(word.encode("utf-8", "replace"))
 
 
 def _summary(file: MarkdownFile, name: str) -> str:

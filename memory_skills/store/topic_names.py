@@ -1,11 +1,13 @@
 """Sorting facts into topics that are named for what they hold."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import lru_cache
 
 from memory_skills.store.facts import Fact
-from memory_skills.text.keywords import keywords, rarity, subjects
-from memory_skills.text.words import stem, terms
+from memory_skills.text.keywords import key_phrases, rarity, unguessed_tags
+from memory_skills.text.phrases import is_plain
+from memory_skills.text.words import terms
 
 LEFT_OVER = "other"
 _RESERVED = r"superseded|index|unfiled|con|prn|aux|nul|com\d|lpt\d|"  # ours, and Windows'
@@ -13,20 +15,22 @@ _LEAST_FACTS, _MOST_TOPICS = 4, 60
 _TELLING = 0.5
 
 
+@lru_cache(maxsize=50_000)
 def slug(title: str) -> str:
-    name = re.sub(r"[\W_]+", "-", title.lower())[:50].strip("-")
+    spelled = re.sub(r"(?<=\b[cf])#", "sharp", title.lower().replace("c++", "cpp"))
+    name = re.sub(r"[\W_]+", "-", spelled)[:50].strip("-")
     # A number at the end is how a topic's further files are named.
     return f"{name}-notes".lstrip("-") if re.fullmatch(rf"{_RESERVED}|.*-\d+", name) else name
 
 
 def grouped(facts: list[Fact], existing: list[str], least: int = _LEAST_FACTS) -> dict[str, list[Fact]]:
-    """A topic that exists takes the facts that name it. The others gather around shared words, then subjects."""
+    """A topic that exists takes the facts that name it. The others gather around shared words, then tags."""
     groups: dict[str, list[Fact]] = {}
     named = {topic: set(terms(topic)) for topic in existing if terms(topic)}
     labels = {fact: _labels(fact) for fact in facts}
-    for fact in facts:
-        said = set(terms(" ".join([fact.text, *fact.tags])))
-        fitting = [topic for topic, wanted in named.items() if wanted <= said or topic in labels[fact][1]]
+    for fact in facts if named else ():
+        said = set(terms(" ".join([fact.text, *labels[fact][1]])))
+        fitting = [topic for topic, wanted in named.items() if wanted <= said]
         if fitting:
             groups.setdefault(max(fitting, key=lambda topic: sum(map(rarity, named[topic] & said))), []).append(fact)
             del labels[fact]
@@ -39,22 +43,41 @@ def grouped(facts: list[Fact], existing: list[str], least: int = _LEAST_FACTS) -
 
 
 def _labels(fact: Fact) -> tuple[list[str], list[str]]:
-    words = [word for word in keywords(fact.text)[:6] if rarity(stem(word)) > _TELLING]
-    return list(map(slug, words)), list(map(slug, subjects(terms(fact.text))))[:3]
+    """The names that its own words offer, and those that its tags do."""
+    tags = [tag for tag in unguessed_tags(fact.text, fact.tags) if not is_plain(tag)]
+    return [name for phrase in key_phrases(fact.text)[:6] for name in _names(phrase)], list(map(slug, tags))
+
+
+@lru_cache(maxsize=100_000)
+def _names(phrase: str) -> list[str]:
+    """A phrase, and unless it is a proper name each of its words."""
+    offered = dict.fromkeys([phrase, *(phrase.split() if phrase.islower() else ())])
+    return [name for name in map(slug, offered) if _telling(_root(name)) > _TELLING]
+
+
+@lru_cache(maxsize=100_000)
+def _root(name: str) -> str:
+    return " ".join(terms(name))
+
+
+def _telling(root: str) -> float:
+    """A phrase that as many facts share is the better name."""
+    return max(map(rarity, root.split()), default=0) + 0.01 * root.count(" ")
 
 
 def _gather(
     groups: dict[str, list[Fact]], labels: dict[Fact, tuple[list[str], list[str]]], kind: int, least: int
 ) -> None:
     holders: dict[str, list[Fact]] = {}
-    spellings: dict[str, Counter[str]] = {}
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for fact, both in labels.items():
-        for root, label in {stem(label): label for label in both[kind]}.items():
+        for root, label in {_root(label): label for label in both[kind]}.items():
             holders.setdefault(root, []).append(fact)
-            spellings.setdefault(root, Counter())[label] += 1
+            spellings[root][label] += 1
     # A word that most of the facts have tells them apart least.
+    shared = [root for root in holders if len(holders[root]) >= least]
     for root in sorted(
-        holders, key=lambda root: (2 * len(holders[root]) > len(labels), -len(holders[root]) * rarity(root))
+        shared, key=lambda root: (2 * len(holders[root]) > len(labels), -len(holders[root]) * _telling(root))
     ):
         if len(free := [fact for fact in holders[root] if fact in labels]) >= least:
             groups.setdefault(spellings[root].most_common(1)[0][0], []).extend(free)

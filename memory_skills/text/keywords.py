@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from memory_skills.text.table import look_up
-from memory_skills.text.words import is_unspaced, stem, terms, words
+from memory_skills.text.words import stem, terms
 
 _MAX_TAGS = 4
 _MAX_SUBJECTS = 8
@@ -27,6 +27,7 @@ def related(term: str) -> dict[str, float]:
     return weighted("related.tsv", term)
 
 
+@lru_cache(maxsize=50_000)
 def topics(term: str) -> list[str]:
     """What kind of thing the term may be: "editor" for "vim"."""
     return look_up("topics.tsv", term).split()
@@ -34,29 +35,44 @@ def topics(term: str) -> list[str]:
 
 def subjects(own: Iterable[str]) -> dict[str, float]:
     """The subject areas that these terms point to, such as "dining" for "vegan". The weights' squares add up to 1."""
+    return _subjects(tuple(filter(_votes, dict.fromkeys(own))))
+
+
+@lru_cache(maxsize=50_000)
+def _votes(term: str) -> list[tuple[str, float]]:
+    return [(subject, rarity(term) * weight) for subject, weight in weighted("subjects.tsv", term).items()]
+
+
+@lru_cache(maxsize=8192)  # a fact's postings, attributes and guessed tags all ask, and each comparison with it
+def _subjects(own: tuple[str, ...]) -> dict[str, float]:
     votes: dict[str, float] = {}
-    for term in dict.fromkeys(own):
-        worth = rarity(term)
-        for subject, weight in weighted("subjects.tsv", term).items():
-            votes[subject] = votes.get(subject, 0) + worth * weight
+    for term in own:
+        for subject, vote in _votes(term):
+            votes[subject] = votes[subject] + vote if subject in votes else vote
     top = sorted(votes, key=votes.__getitem__, reverse=True)[:_MAX_SUBJECTS]
     length = sum(votes[subject] ** 2 for subject in top) ** 0.5
     return {subject: votes[subject] / length for subject in top}
 
 
+@lru_cache(maxsize=2000)
+def key_phrases(text: str) -> tuple[str, ...]:
+    """The names and nouns that a person would file the text under, most telling first."""
+    from memory_skills.text.phrases import phrases  # too heavy for the hook, which needs none
+
+    scores: dict[str, tuple[float, str]] = {}
+    for place, (phrase, bonus) in enumerate(phrases(text)):
+        scores.setdefault(phrase.lower(), (-_rarest(phrase) - bonus + 0.02 * place, phrase))
+    return tuple(phrase for _, phrase in sorted(scores.values()))
+
+
 def keywords(text: str) -> list[str]:
-    """The text's own words, most telling first."""
-    scores: dict[str, float] = {}
-    for place, word in enumerate(words(text)):
-        if not word[0].isdigit() and len(word) > (1 if is_unspaced(word) or word.isupper() else 2):
-            is_name = place > 0 and word != word.lower()
-            is_inflected = word.endswith(("ed", "ly", "ing"))
-            # A pair of Chinese characters that the counts lack mostly straddles two words.
-            is_fragment = len(word) == 2 and is_unspaced(word) and rarity(word) > 0.85
-            scores.setdefault(
-                word.lower(), rarity(stem(word)) - 0.5 * is_fragment + 0.2 * is_name - 0.3 * is_inflected - 0.01 * place
-            )
-    return sorted(scores, key=scores.__getitem__, reverse=True)
+    """The single words of its key phrases."""
+    return list(dict.fromkeys(" ".join(key_phrases(text)).lower().split()))
+
+
+@lru_cache(maxsize=100_000)
+def _rarest(phrase: str) -> float:
+    return max(map(rarity, terms(phrase)), default=1)
 
 
 def topic_tags(text: str) -> tuple[str, ...]:
@@ -72,6 +88,12 @@ def topic_tags(text: str) -> tuple[str, ...]:
 def search_tags(text: str, tags: tuple[str, ...]) -> tuple[str, ...]:
     """For the index, where a wrong guess misleads nobody. A model's keywords need no guesses beside them."""
     return tags if len(tags) > _MAX_TAGS else (*tags, *topic_tags(text))
+
+
+def unguessed_tags(text: str, tags: tuple[str, ...]) -> tuple[str, ...]:
+    """Without the guesses that earlier versions wrote into a bullet, which are known by being all there, and first."""
+    guessed = topic_tags(text) if tags else ()
+    return tags[len(guessed) :] if set(tags[: len(guessed)]) == set(guessed) else tags
 
 
 @lru_cache(maxsize=50_000)

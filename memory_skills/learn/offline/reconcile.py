@@ -18,7 +18,7 @@ from memory_skills.store.facts import ACTIVE, SUPERSEDED, Fact, moment_of, new_i
 from memory_skills.store.sources import Source, sources_of
 from memory_skills.text.changes import names_a_change, names_a_plain_change
 from memory_skills.text.dates import MONTHS, WEEKDAYS
-from memory_skills.text.keywords import keywords, rarity, topics
+from memory_skills.text.keywords import keywords, rarity, topics, unguessed_tags
 from memory_skills.text.kinds import kind_of
 from memory_skills.text.sentences import split_sentences
 from memory_skills.text.statements import says_nothing_new, statement
@@ -115,7 +115,7 @@ def _unchanged_parts(fact: Fact, note: Fact, known: Known) -> list[Add]:
 def _with_inherited_tags(note: Fact, corrected: list[Fact]) -> Fact:
     """A correction seldom repeats the words by which its subject was known."""
     older = [fact for fact in corrected if not is_later(fact, note)]
-    words = [word for old in older for word in (*keywords(old.text)[:5], *old.tags)]
+    words = [word for old in older for word in (*keywords(old.text)[:5], *unguessed_tags(old.text, old.tags))]
     inherited = [word for word in words if stem(word) not in statement(note.text).terms and not _is_value(word, older)]
     return note._replace(tags=tuple(dict.fromkeys([*note.tags, *inherited]))[: max(len(note.tags), _USUAL_TAGS)])
 

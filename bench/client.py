@@ -18,10 +18,11 @@ def clean_environment(home: Path) -> dict[str, str]:
 
 
 class Client:
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, checkout: Path | None = None) -> None:
+        """`checkout` is another version of memskills, to run in place of the installed one."""
         self.project = project
         project.mkdir(parents=True, exist_ok=True)
-        self.environment = clean_environment(project)
+        self.environment = clean_environment(project) | ({"PYTHONPATH": str(checkout.resolve())} if checkout else {})
         subprocess.run(["git", "init", "-q"], cwd=project, env=self.environment, check=True)
         self.run("init", "--host", "claude")
         settings = json.loads((project / ".claude" / "settings.local.json").read_bytes())
@@ -35,7 +36,7 @@ class Client:
         command = [sys.executable, "-m", "memory_skills", *arguments]
         subprocess.run(command, cwd=self.project, env=self.environment, capture_output=True, check=True)
 
-    def payload(self, event: str, session: str, **fields: str) -> bytes:
+    def payload(self, event: str, session: str, **fields: object) -> bytes:
         return json.dumps(
             {"hook_event_name": event, "session_id": session, "cwd": str(self.project), **fields}
         ).encode()

@@ -8,19 +8,24 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import accumulate, count
+from itertools import accumulate, count, islice
 from pathlib import Path
 
 from bench.client import Client
 from bench.scenario import SCENARIOS, Json, Scenario
 from memory_skills import Memory
-from memory_skills.store.layout import CATEGORIES
+from memory_skills.store.layout import CATEGORIES, locate, skill_file
+from memory_skills.work.wake import is_working
 from training.corpus import rows
 
 ROUNDS = 15
+MEMSKILLS = [sys.executable, "-m", "memory_skills"]
 PROMPT = "How do we deploy the billing service to staging, and who reviews the database migration?"
+
+_sessions = count()
 
 
 @cache
@@ -45,17 +50,36 @@ def long_prompt() -> str:
     return " ".join(part for part, length in zip(parts, accumulate(map(len, parts)), strict=True) if length < 4000)
 
 
-def filled(folder: Path, facts: int) -> Client:
-    """A store with this many facts, and a journal of 2,000 turns."""
-    client = Client(folder)
-    memory, source = Memory.open(folder), sentences(lasting=True)
+def pasted(client: Client, facts: int) -> float:
+    """The seconds that it takes to index this many typed bullets, commit them and sort them into topics."""
+    source = sentences(lasting=True)
     bullets = [next(source) for _ in range(facts)]
     for category in CATEGORIES:
-        with (memory.path / f"memory-{category}" / "SKILL.md").open("a", encoding="utf-8") as file:
-            file.writelines(f"- {text} (2026-01-05)\n" for label, text in bullets if label == category)
-    memory.record(turns(2000, lasting=False))
-    memory.consolidate()
+        _type(client.project, category, [text for label, text in bullets if label == category])
+    return round(run_timed([*MEMSKILLS, "consolidate"], b"", client)[0], 2)
+
+
+def _type(project: Path, category: str, texts: Iterable[str]) -> None:
+    with (project / ".agents" / "skills" / skill_file(category)).open("a", encoding="utf-8") as file:
+        file.writelines(f"- {text} (2026-01-05)\n" for text in texts)
+
+
+def filled(folder: Path, facts: int) -> Client:
+    """A store with this many facts, and a journal of 2,000 turns."""
+    pasted(client := Client(folder), facts)
+    ingesting(client, turns(2000, lasting=False))
     return client
+
+
+def share(client: Client) -> None:
+    """Commits knowledge and lessons to the repository, and adds a user store of 100 facts."""
+    client.run("init", "--host", "claude", "--share")
+    client.run("init", "--host", "claude", "--user")
+    _type(client.project / "user", "preferences", (text for _, text in islice(sentences(lasting=True, seed=3), 100)))
+    author = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"]
+    for arguments in (["add", ".agents"], [*author, "commit", "--message=Share the memory"]):
+        run_timed(["git", *arguments], b"", client)
+    client.run("consolidate")
 
 
 def turns(number: int, lasting: bool | None = None) -> list[Json]:
@@ -90,11 +114,16 @@ def peak_megabytes(command: list[str], stdin: bytes, client: Client) -> float:
 
 
 def ratio(
-    command: list[str], payload: Callable[[], bytes], client: Client, settle: Callable[[], object], speaks: bool
+    command: list[str],
+    payload: Callable[[], bytes],
+    client: Client,
+    settle: Callable[[], object],
+    speaks: bool,
+    rounds: int = ROUNDS,
 ) -> Json:
     """Interleaved with the bare interpreter, so that the machine's mood affects both alike."""
     bare, timed = [], []
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         bare.append(run_timed([sys.executable, "-c", "pass"], b"", client)[0])
         seconds, output = run_timed(command, payload(), client)
         if speaks and not output:
@@ -107,21 +136,43 @@ def ratio(
 
 
 def hooks(client: Client) -> Json:
-    sessions = (f"timed-{number}" for number in count())
-    cases = {
-        "prompt": ("UserPromptSubmit", {"prompt": PROMPT}),
-        "long prompt": ("UserPromptSubmit", {"prompt": f"{long_prompt()} {PROMPT}"}),
-        "session start": ("SessionStart", {"source": "startup"}),
-        "turn end": ("Stop", {"last_assistant_message": "Done; the tests pass."}),
+    opened = {"tool_name": "Read", "tool_input": {"file_path": str(client.project / "unmentioned.py")}}
+    return {
+        "prompt": _hook(client, "UserPromptSubmit", {"prompt": PROMPT}),
+        "long prompt": _hook(client, "UserPromptSubmit", {"prompt": f"{long_prompt()} {PROMPT}"}),
+        "session start": _hook(client, "SessionStart", {"source": "startup"}),
+        "turn end": _hook(client, "Stop", {"last_assistant_message": "Done; the tests pass."}),
+        "file, nothing to say": _hook(client, "PostToolUse", opened),
     }
 
-    def measure(event: str, fields: dict[str, str]) -> Json:
-        def payload() -> bytes:
-            return client.payload(event, next(sessions), **fields)
 
-        return ratio(client.command, payload, client, lambda: client.end_session("settle"), speaks=event != "Stop")
+def shared_hooks(client: Client) -> Json:
+    """Also the first prompt after someone else has added a fact, which that hook has to index."""
+    news = (text for _, text in sentences(lasting=True, seed=4))
 
-    return {name: measure(*case) for name, case in cases.items()}
+    def after_news(project: Path, category: str) -> Json:
+        return _hook(client, "UserPromptSubmit", {"prompt": PROMPT}, lambda: _type(project, category, [next(news)]), 3)
+
+    return {
+        "prompt": _hook(client, "UserPromptSubmit", {"prompt": PROMPT}),
+        "session start": _hook(client, "SessionStart", {"source": "startup"}),
+        "prompt after a change in the user store": after_news(client.project / "user", "preferences"),
+        "prompt after a change in the team's files": after_news(client.project, "knowledge"),
+    }
+
+
+def _hook(client: Client, event: str, fields: Json, prepare: Callable[[], object] = bool, rounds: int = ROUNDS) -> Json:
+    def payload() -> bytes:
+        prepare()
+        return client.payload(event, f"timed-{next(_sessions)}", **fields)
+
+    def settle() -> None:
+        # A session's end runs the whole worker, so it is sent only where a hook has woken one.
+        if is_working(locate(client.project)):
+            client.end_session("settle")
+
+    client.end_session("settle")
+    return ratio(client.command, payload, client, settle, event in ("UserPromptSubmit", "SessionStart"), rounds)
 
 
 def consolidating(client: Client) -> float:
@@ -136,25 +187,32 @@ def consolidating(client: Client) -> float:
     return round(statistics.median(times), 3)
 
 
-def ingesting(folder: Path, number: int) -> float:
-    client, data = Client(folder), "\n".join(map(json.dumps, turns(number))).encode()
-    memskills = [sys.executable, "-m", "memory_skills"]
-    return round(
-        run_timed([*memskills, "ingest", "-"], data, client)[0]
-        + run_timed([*memskills, "consolidate"], b"", client)[0],
-        2,
-    )
+def ingesting(client: Client, messages: list[Json]) -> float:
+    recording = run_timed([*MEMSKILLS, "ingest", "-"], "\n".join(map(json.dumps, messages)).encode(), client)[0]
+    return round(recording + run_timed([*MEMSKILLS, "consolidate"], b"", client)[0], 2)
 
 
-def measure_speed(sizes: list[int]) -> Json:
+def measure_speed(sizes: list[int], older: Path | None = None, talk: int = 10_000) -> Json:
+    """`older` is a checkout that takes the largest paste and the `talk` turns too."""
     os.environ["MEMSKILLS_MODEL"] = "offline"
-    figures: Json = {"hooks": {}, "consolidate_seconds": {}}
+    figures: Json = defaultdict(dict)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         for size in sizes:
-            client = filled(Path(scratch, f"facts-{size}"), size)
+            client = Client(Path(scratch, f"facts-{size}"))
+            figures["paste_seconds"][size] = pasted(client, size)
+            ingesting(client, turns(2000, lasting=False))
             figures["hooks"][size] = hooks(client)
             figures["consolidate_seconds"][size] = consolidating(client)
-        figures["ingest_seconds"] = {
-            number: ingesting(Path(scratch, f"turns-{number}"), number) for number in (1000, 10_000)
-        }
-    return figures
+            share(client)
+            figures["hooks_with_shared_and_user_store"][size] = shared_hooks(client)
+        for number in (talk // 10, talk):
+            figures["ingest_seconds"][number] = ingesting(Client(Path(scratch, f"turns-{number}")), turns(number))
+        if older:
+            ingest = ingesting(Client(Path(scratch, "older-turns"), older), turns(talk))
+            paste = pasted(Client(Path(scratch, "older-facts"), older), max(sizes))
+            figures["older"] = {"ingest_seconds": {talk: ingest}, "paste_seconds": {max(sizes): paste}}
+            figures["times_faster"] = {
+                "ingest": round(ingest / figures["ingest_seconds"][talk], 2),
+                "paste": round(paste / figures["paste_seconds"][max(sizes)], 2),
+            }
+    return dict(figures)

@@ -13,10 +13,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import accumulate, count, islice
 from pathlib import Path
+from unittest.mock import patch
 
 from bench.client import Client
 from bench.scenario import SCENARIOS, Json, Scenario
 from memory_skills import Memory
+from memory_skills.recall.indexing import refresh_index
 from memory_skills.store.layout import CATEGORIES, locate, skill_file
 from memory_skills.work.wake import is_working
 from training.corpus import rows
@@ -167,9 +169,11 @@ def _hook(client: Client, event: str, fields: Json, prepare: Callable[[], object
         return client.payload(event, f"timed-{next(_sessions)}", **fields)
 
     def settle() -> None:
-        # A session's end runs the whole worker, so it is sent only where a hook has woken one.
-        if is_working(locate(client.project)):
+        """The worker leaves the index current after each turn. A whole worker for each round would take minutes."""
+        if is_working(layout := locate(client.project)):
             client.end_session("settle")
+        with patch.dict(os.environ, client.environment):
+            refresh_index(layout)
 
     client.end_session("settle")
     return ratio(client.command, payload, client, settle, event in ("UserPromptSubmit", "SessionStart"), rounds)
@@ -202,7 +206,8 @@ def measure_speed(sizes: list[int], older: Path | None = None, talk: int = 10_00
             figures["paste_seconds"][size] = pasted(client, size)
             ingesting(client, turns(2000, lasting=False))
             figures["hooks"][size] = hooks(client)
-            figures["consolidate_seconds"][size] = consolidating(client)
+            with patch.dict(os.environ, client.environment):
+                figures["consolidate_seconds"][size] = consolidating(client)
             share(client)
             figures["hooks_with_shared_and_user_store"][size] = shared_hooks(client)
         for number in (talk // 10, talk):

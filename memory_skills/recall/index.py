@@ -203,8 +203,9 @@ class Index:
         return self._marked(_ALWAYS, limit)
 
     def _marked(self, mark: str, limit: int) -> list[Fact]:
-        where = "status = ? AND doc IN (SELECT doc FROM replacements WHERE old = ?) ORDER BY moment DESC LIMIT ?"
-        return list(self._facts(where, [ACTIVE, mark, limit]).values())
+        # The plus keeps SQLite from walking all the facts of that status in search of the few with the mark.
+        where = "+status IN (?, ?) AND doc IN (SELECT doc FROM replacements WHERE old = ?)"
+        return list(self._facts(f"{where} ORDER BY moment DESC, doc LIMIT ?", [ACTIVE, SECTION, mark, limit]).values())
 
     def facts_at(self, docs: Collection[int]) -> dict[int, Fact]:
         return self._facts(f"doc IN ({_listed(docs)})", [])

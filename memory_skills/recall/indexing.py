@@ -22,7 +22,6 @@ from memory_skills.store.layout import (
     holds_superseded,
     is_document,
 )
-from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.keywords import rarity
 from memory_skills.text.plain import digest, shorten
 from memory_skills.text.secrets import redact
@@ -33,6 +32,7 @@ INDEX_VERSION = 3
 
 _HOOK_BULLETS = 3000
 _HOOK_BULLET_CHARS = 600_000
+_HOOK_LAYERED_BYTES = 300_000
 _HOOK_SHARE = 100  # of an update that is too large
 _HOOK_JOURNAL_BYTES = 2000
 _MAX_EXCERPT_CHARS = 600
@@ -114,7 +114,8 @@ def files_are_stale(index: Index, layout: Layout) -> bool:
 
 def is_unfinished(index: Index) -> bool:
     """Whether a hurried update left part of a file for the worker."""
-    return _PARTIAL in _progress(index, "file").values()
+    query = "SELECT 1 FROM progress WHERE source GLOB 'file:*' AND mark GLOB ?"
+    return index.db.execute(query, (f"*{_PARTIAL}",)).fetchone() is not None
 
 
 def unindexed_bytes(index: Index, layout: Layout) -> int:
@@ -134,13 +135,13 @@ def _signatures(layout: Layout) -> dict[str, str]:
     marks = {
         name: signature(layout.path(name)) for name in (SCRATCH_FILE, PENDING_FILE, FORGOTTEN_FILE)
     } | layout.signatures()
-    marks |= {name: signature(layout.path(name)) for name in layout.trusted_tracked_files()}
+    marks |= layout.tracked_signatures()
     if user := layout.user:
         theirs = {FORGOTTEN_FILE: signature(user.path(FORGOTTEN_FILE))} | user.signatures()
         marks |= {OF_USER + name: mark for name, mark in theirs.items()}
     # What a layered file contributes depends on the others too.
     layered = _layered(layout, marks)
-    together = digest(*(f"{name} {marks[name]}" for name in layered))
+    together = digest(*layered, *map(marks.__getitem__, layered))
     return marks | {name: f"{marks[name] or '0:0'}:{together}" for name in layered}
 
 
@@ -157,6 +158,8 @@ def _entries(
     layout: Layout, names: Collection[str], changed: list[str]
 ) -> Iterator[tuple[str, dict[str, Fact | None]]]:
     """For each changed file its bullets, parsed only where they had to be."""
+    from memory_skills.store.markdown import MarkdownFile
+
     layered, standing = _layered(layout, names), {}
     if not set(changed).isdisjoint(layered):
         from memory_skills.store.overlay import standing_facts
@@ -181,8 +184,8 @@ def _key(name: str, bullet: str, status: str) -> str:
 
 
 def _progress(index: Index, kind: str) -> dict[str, str]:
-    rows = index.db.execute("SELECT source, mark FROM progress WHERE source GLOB ?", (f"{kind}:*",))
-    return {source.partition(":")[2]: mark for source, mark in rows}
+    query = "SELECT substr(source, ?), mark FROM progress WHERE source GLOB ?"
+    return dict(index.db.execute(query, (len(kind) + 2, f"{kind}:*")))
 
 
 def _save_progress(index: Index, kind: str, marks: dict[str, str]) -> None:
@@ -198,6 +201,12 @@ def _sync_files(index: Index, layout: Layout, hurried: bool) -> bool:
     left: list[tuple[str, str, int]] = []
     fresh: list[_Line] = []
     changed = [name for name in {**now, **before} if before.get(name) != now.get(name)]
+    layered = {name: now[name] for name in _layered(layout, now)}
+    put_off: dict[str, str] = {}
+    if hurried and sum(map(_size, layered.values())) > _HOOK_LAYERED_BYTES:
+        waiting = [name for name in changed if name in layered or name not in now]
+        changed = [name for name in changed if name in now and name not in layered]
+        put_off = _sync_provisionally(index, layout, waiting, before, now) if waiting else {}
     for name, present in _entries(layout, now, changed):
         rows = index.db.execute("SELECT bullet, status, doc FROM facts WHERE file = ?", (name,))
         indexed = {_key(name, bullet, status): doc for bullet, status, doc in rows}
@@ -219,8 +228,31 @@ def _sync_files(index: Index, layout: Layout, hurried: bool) -> bool:
         if fact.text:
             index.add_fact(_as_served(index, fact, now[name]))
     unfinished = dict.fromkeys(changed if is_partial else [], _PARTIAL)
-    _save_progress(index, "file", now | unfinished)
-    return not is_partial
+    _save_progress(index, "file", now | put_off | unfinished)
+    return not (is_partial or put_off)
+
+
+def _sync_provisionally(
+    index: Index, layout: Layout, names: list[str], before: dict[str, str], now: dict[str, str]
+) -> dict[str, str]:
+    """Returns their marks, which call the worker and tell the next hook which of the files it need not read."""
+    from memory_skills.recall.provisional import plain_changes
+
+    own = {name: now.get(name, "0:0:").rpartition(":")[0] for name in names}
+    edited = [name for name in names if before.get(name, "").rpartition(":")[0] != own[name]]
+    if sum(_size(own[name]) for name in edited) > _HOOK_LAYERED_BYTES:
+        # Also for a new index: some of the files alone could bring back what another one retires.
+        return {name: before.get(name, _PARTIAL) for name in names} | dict.fromkeys(edited, _PARTIAL)
+    gone, new = plain_changes(index, layout, edited, set(now))
+    for doc in gone:
+        index.remove_fact(doc)
+    for fact in (fact for fact in new if fact.text):
+        index.add_fact(_as_served(index, fact, now[fact.file]))
+    return {name: f"{mark}:{_PARTIAL}" for name, mark in own.items()}
+
+
+def _size(mark: str) -> int:
+    return int(mark.partition(":")[0])
 
 
 def _after_moves(index: Index, left: list[tuple[str, str, int]], fresh: list[_Line]) -> tuple[list[int], list[_Line]]:

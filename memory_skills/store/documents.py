@@ -36,12 +36,14 @@ class Document(NamedTuple):
 
     def sections(self, file: str) -> list[Fact]:
         """Each reads as a fact does. Its id follows its words, so a forgotten one stays so after another import."""
-        found = []
+        found, header = [], re.match(FRONT_MATTER, self.text)
+        # How Cursor marks a rule that every session needs.
+        is_always = bool(header and re.search(r"""(?mi)^alwaysApply:\s*["']?true\b""", header[0]))
         for heading, body in _sections(self.text):
             text, source = f"{heading}: {body}" if heading else body, self.source or file
-            extras = (("source", source), ("heading", heading), ("seen", self.seen))
+            extras = (("source", source), ("heading", heading), ("seen", self.seen), *[("always", "yes")] * is_always)
             fact = Fact(new_id(text), text, "knowledge", time=self.date, origin=self.origin, extras=extras, file=file)
-            found.append(fact._replace(bullet=f"{text} {self.source} {self.origin} {self.seen}"))
+            found.append(fact._replace(bullet=f"{text} {self.source} {self.origin} {self.seen}{' always' * is_always}"))
         return found
 
 

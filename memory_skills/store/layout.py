@@ -7,7 +7,7 @@ from pathlib import Path
 from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.lean import NamedTuple
 from memory_skills.store.files import MISSING, read_bytes, signature
-from memory_skills.store.strays import is_memory_file, without_copies
+from memory_skills.store.strays import is_memory_file, memory_files
 from memory_skills.text.plain import digest
 
 FORMAT = 1
@@ -158,6 +158,10 @@ class Layout(NamedTuple):
             return []
         return [TRACKED + name for name in markdown_files(self.tracked_skills, self.apart)]
 
+    def tracked_signatures(self) -> dict[str, str]:
+        home = str(self.tracked_skills)
+        return {name: signature(f"{home}/{name.removeprefix(TRACKED)}") for name in self.trusted_tracked_files()}
+
     def has_foreign_links(self) -> bool:
         """Whether a symlink, a submodule or a stray file would lead our reads and writes somewhere else."""
         return any(map(_has_foreign_links, {self.root, self.checkout}))
@@ -244,7 +248,7 @@ def _markdown_in(root: str, folder: str, only: str = "") -> list[str]:
         return []
     if only:
         return [folder + only] if only in names else []
-    return [folder + name for name in without_copies(f"{root}/{folder}", sorted(filter(is_memory_file, names)))]
+    return [folder + name for name in memory_files(f"{root}/{folder}", sorted(names))]
 
 
 def is_document(name: str) -> bool:

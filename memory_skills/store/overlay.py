@@ -45,7 +45,8 @@ def standing_facts(layout: Layout, names: list[str]) -> dict[str, list[Fact]]:
     # Of a fact's copies, the one that is furthest along counts; then the repository's, which others may have edited.
     chosen: dict[str, Fact] = {}
     copies = []
-    seals = {fact.id: seal(fact) for fact in facts if fact.file.startswith(TRACKED)}
+    changed = {fact.id for fact in facts if fact.extra("over")}
+    seals = {fact.id: seal(fact) for fact in facts if fact.id in changed and fact.file.startswith(TRACKED)}
     for fact in sorted(facts, key=lambda fact: _precedence(fact, seals.get(fact.id))):
         first = chosen.setdefault(fact.id, fact)
         is_reworded_copy = (fact.file, fact.status) == (first.file, ACTIVE) and fact.text != first.text
@@ -84,12 +85,13 @@ def _gone(layout: Layout, facts: list[Fact]) -> set[str]:
 
     present = {fact.id for fact in facts if fact.file.startswith(TRACKED)}
     trail = read_trail(layout, present)
-    folders = {name for name in layout.apart if (layout.tracked_skills / name).is_dir()}
+    apart = layout.apart
+    folders = {name for name in apart if (layout.tracked_skills / name).is_dir()}
     # A whole folder that is missing, as after `rm -r` or in a sparse checkout, says nothing about its facts.
     shelved = {
         fact.id
         for fact in facts
-        if (f"memory-{fact.category}" if f"memory-{fact.category}" in layout.apart else TEAM_FOLDERS[0]) in folders
+        if (f"memory-{fact.category}" if f"memory-{fact.category}" in apart else TEAM_FOLDERS[0]) in folders
     }
     private = {fact.id for fact in facts if fact.extra("share") == "no" or fact.scope == "user"}
     return (shelved - private) & (trail.deleted | (trail.committed - present))

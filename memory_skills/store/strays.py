@@ -15,7 +15,15 @@ def is_memory_file(name: str) -> bool:
     return _is_plain(name[:-3]) or not re.search(_CONFLICT, name)
 
 
-def without_copies(folder: str, names: list[str]) -> list[str]:
+def memory_files(folder: str, names: list[str]) -> list[str]:
+    # All at once, since a hook lists hundreds and they are nearly always ours.
+    stems = "".join(f"{name}/" for name in names).split(".md/")
+    if len(stems) > len(names) and all(stems[:-1]) and _is_plain("".join(stems)):
+        return names
+    return _without_copies(folder, list(filter(is_memory_file, names)))
+
+
+def _without_copies(folder: str, names: list[str]) -> list[str]:
     """Each service names a copy in its own way and language, but by adding to the original's name."""
     return [
         name

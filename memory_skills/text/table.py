@@ -20,7 +20,7 @@ def _mapped(name: str) -> mmap.mmap:
 
 @cache
 def _whole(name: str) -> dict[str, str]:
-    return dict(line.partition("\t")[::2] for line in _mapped(name)[:].decode().split("\n"))
+    return dict(line.partition("\t")[::2] for line in _mapped(name)[:].decode().rstrip("\n").split("\n"))
 
 
 def look_up(name: str, key: str) -> str:

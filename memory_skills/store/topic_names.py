@@ -11,7 +11,7 @@ from memory_skills.text.words import terms
 
 LEFT_OVER = "other"
 _RESERVED = r"superseded|index|unfiled|con|prn|aux|nul|com\d|lpt\d|"  # ours, and Windows'
-_LEAST_FACTS, _MOST_TOPICS = 4, 60
+_LEAST_FACTS, _MOST_TOPICS = 4, 120
 _TELLING = 0.5
 
 
@@ -34,7 +34,7 @@ def grouped(facts: list[Fact], existing: list[str], least: int = _LEAST_FACTS) -
         if fitting:
             groups.setdefault(max(fitting, key=lambda topic: sum(map(rarity, named[topic] & said))), []).append(fact)
             del labels[fact]
-    least = max(least, len(facts) // (2 * _MOST_TOPICS))
+    least = max(least, len(facts) // 1000)
     for kind in (0, 1):
         _gather(groups, labels, kind, least)
     if labels:
@@ -79,7 +79,7 @@ def _gather(
     for root in sorted(
         shared, key=lambda root: (2 * len(holders[root]) > len(labels), -len(holders[root]) * _telling(root))
     ):
-        if len(free := [fact for fact in holders[root] if fact in labels]) >= least:
+        if len(free := [fact for fact in holders[root] if fact in labels]) >= least and len(groups) < _MOST_TOPICS:
             groups.setdefault(spellings[root].most_common(1)[0][0], []).extend(free)
             for fact in free:
                 del labels[fact]

@@ -22,7 +22,7 @@ from memory_skills.recall.indexing import index_path
 from memory_skills.store import housekeeping
 from memory_skills.store.layout import CATEGORIES, locate
 from memory_skills.store.store import Store
-from memory_skills.work import worker
+from memory_skills.work import answering, worker
 from memory_skills.work.wake import BOUNDARY, TURN
 from tests.answers import asked, note, script, written
 from tests.project import MEMSKILLS, Project, context_of, message, tell, texts
@@ -278,7 +278,7 @@ def test_a_result_that_cannot_be_saved_is_tried_at_intervals_and_then_parked(pro
     project.memory.record([remember(QUAY)])
     with monkeypatch.context() as patch:
         patch.setattr(Store, "apply", refuse)
-        patch.setattr(worker, "_wait_until_idle", lambda layout: None)
+        patch.setattr(answering, "wait_until_idle", lambda layout: None)
         # Each `work` starts from the files alone, as a new process does. Turns that go well reset nothing.
         for seconds in (0, 1, 20, 40, 200, 400, 1500, 2000, 5000, 50_000):
             patch.setattr(worker, "time", SimpleNamespace(time=lambda: time.time() + seconds))  # noqa: B023

@@ -28,9 +28,10 @@ def test_the_user_is_told_once_what_was_learned_and_the_model_is_not(project):
 
     start = project.hook("SessionStart", "two", source="startup")
 
-    assert start["systemMessage"] == "memskills: learned 1, replaced 1."
+    assert start["systemMessage"].startswith("memskills: learned 1, replaced 1: “")
+    assert "Priya owns" in start["systemMessage"] and "9443" in start["systemMessage"]
     assert "learned" not in context_of(start)
-    assert "systemMessage" not in project.hook("SessionStart", "three", source="startup")
+    assert "learned" not in project.hook("SessionStart", "three", source="startup").get("systemMessage", "")
 
 
 def test_a_second_window_knows_a_correction_that_is_still_in_scratch(project):

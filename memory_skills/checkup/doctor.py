@@ -15,7 +15,7 @@ from memory_skills.checkup.agents import installed_agents, skipped_hooks
 from memory_skills.checkup.hook_trial import SAMPLE, fire_hooks
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
-from memory_skills.installing.agents import hook_commands, install
+from memory_skills.installing.agents import has_outdated_hooks, hook_commands, install
 from memory_skills.learn.choice import Engines
 from memory_skills.learn.interface import Turn
 from memory_skills.learn.known import with_known
@@ -33,6 +33,7 @@ from memory_skills.work.consolidate import consolidate
 from memory_skills.work.wake import WORKER_LOCK
 
 _TURN_SECONDS = 3600
+_OUTDATED = "the hooks are those of an earlier release, so facts may not arrive with their files"
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def _hooks(store: Store) -> Iterator[Finding]:
         host = host_named(agent.name)
         if agent.broken:
             yield Finding("hooks", agent.broken)
-        elif faults := fire_hooks(host, agent.commands):
+        elif faults := fire_hooks(host, agent.commands) + [_OUTDATED] * has_outdated_hooks(host, layout):
             problem = f"{host.TITLE}: {'; '.join(faults)}. Run `memskills init`."
             yield Finding("hooks", problem, partial(install, agent.name, layout))
     if failure := status.last_failure(layout, "hook"):

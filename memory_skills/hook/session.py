@@ -19,6 +19,7 @@ _PUBLIC = (
     "is_brief_due",
     "compactions",
     "branch",
+    "replied",
 )
 
 
@@ -36,6 +37,7 @@ class SessionState:
         self.offer_prompts: int = saved.get("offer_prompts", 0)
         self.is_brief_due: bool = saved.get("is_brief_due", False)
         self.branch: str = saved.get("branch", "")
+        self.replied: float = saved.get("replied", 0)  # when, by which a fork knows its parent
         self.compactions: int = saved.get("compactions", 0)
         self._cleared: float = saved.get("cleared", 0)
         self._saved = repr(self._fields())

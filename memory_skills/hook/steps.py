@@ -1,5 +1,6 @@
 """What the hook does for each kind of event. A step that fails does not stop the next."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
@@ -11,18 +12,24 @@ from memory_skills.capture.messages import AGENT, MAX_MESSAGE_CHARS, USER, Messa
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import BusyError
 from memory_skills.hook.offline import is_learned_offline, offer_of_a_model
+from memory_skills.hook.opened import keys_of
 from memory_skills.hook.session import SessionState
+from memory_skills.hook.shown import in_words, quiet_line
+from memory_skills.recall.code_notes import GONE, gone_from_code, is_checked
 from memory_skills.recall.context import Context
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import is_unfinished, unindexed_bytes, with_index
 from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
 from memory_skills.store import status
 from memory_skills.store.layout import IMPORTS, Layout
+from memory_skills.store.settings import read_settings
 from memory_skills.store.waiting import has_hand_edits, has_notes
 from memory_skills.text.plain import digest
-from memory_skills.work.wake import BOUNDARY, TURN, wake_worker
+from memory_skills.work.wake import BOUNDARY, CODE, TURN, wake_worker
 
 _BACKLOG_BYTES = 200_000  # less than this waits for the end of the turn
+_RECHECK_SECONDS = 60
+_MARKED = "gone:"  # before an id among those sent: the line said that its code is gone
 
 
 class Steps:
@@ -32,7 +39,9 @@ class Steps:
         self._layout = layout
         self._event = event
         self._host_name = host_name
-        self._has_failed = False
+        self._has_failed = self._has_woken = False
+        self._learned: tuple[str, list[str]] = ("", [])
+        self._loaded: list[str] = []
         self._session = SessionState(layout, event.session, host_name)
 
     @contextmanager
@@ -56,30 +65,73 @@ class Steps:
             hosts.COMMAND_FAILED: self._command,
             hosts.COMMAND_WORKED: self._command,
             hosts.BOUNDARY: self._boundary,
+            hosts.FILES: lambda: None,
         }
-        with self.guarded():
-            steps[self._event.kind]()
-        with self.guarded():
-            self._session.save()
+        for step in (steps[self._event.kind], self._files, self._session.save, self._ask_for_check, self._show):
+            with self.guarded():
+                step()
+
+    def _files(self) -> None:
+        if files := self._event.files:
+            from memory_skills.recall.file_facts import load_for_files
+
+            if keys := keys_of(self._layout, files):
+                self._inject(lambda index: load_for_files(index, self._layout, keys, self._session.view))
+            self._tell_lapsed()
+
+    def _tell_lapsed(self) -> None:
+        """The check runs beside a session, and may end after the brief has gone out."""
+        sent = set(self._session.sent)
+        if lapsed := [key for key in gone_from_code(self._layout) if key in sent and _MARKED + key not in sent]:
+            from memory_skills.recall.file_facts import load_lapsed
+
+            self._inject(lambda index: load_lapsed(index, self._layout, sorted(lapsed)))
+
+    def _ask_for_check(self) -> None:
+        """An edit that is not staged leaves no sign, so a session's start asks in any case."""
+        max_age = _RECHECK_SECONDS if self._event.kind == hosts.START else None
+        with suppress(OSError):  # a store that cannot be written
+            if not self._has_woken and not is_checked(self._layout, max_age):
+                self._wake(CODE)
+
+    def _wake(self, call: str) -> None:
+        self._has_woken = True
+        wake_worker(self._layout, call)
+
+    def _show(self) -> None:
+        # What another agent does with Claude Code's replies is not known.
+        if (self._loaded or self._learned[0]) and self._host_name and read_settings(self._layout).shows_notices:
+            line = quiet_line(self._learned, self._loaded)
+            self.notices.insert(0, f"{line}." if self.notices else line)
 
     def _start(self) -> None:
         layout, event = self._layout, self._event
         if not event.keeps_context:
             self._session.clear_context()
-        self._session.is_brief_due = True
-        self._brief()
+        self._session.is_brief_due = not event.is_fork
+        if event.is_fork:
+            from memory_skills.hook.forks import sent_to_parent
+
+            with self.guarded():
+                self._session.sent = sent_to_parent(layout, event)
+        else:
+            self._brief()
+        # Claude Code alone tells a headless run, in which news or an offer would be spent unseen.
+        is_seen = not (event.is_headless and self._host_name == "claude")
+        with self.guarded():
+            if is_seen and (news := status.take_news(layout)).counts:
+                self._learned = with_index(layout, lambda index: in_words(index, news), hurried=True)
         self.notices += status.take_notices(layout)
         with self.guarded():
             self.notices += read_guidance(layout).problems
         if is_paused(layout):
             self.notices.append("Paused: nothing is recorded until `memskills resume`.")
-        # Claude Code alone tells a headless run, in which the offer would be spent unseen.
-        elif not (event.is_headless and self._host_name == "claude"):
+        elif is_seen:
             with self.guarded():
                 self.notices += filter(None, [offer_of_a_model(layout, self._host_name)])
         # The last session may have ended without a word, and an imported file may have changed since.
         if Journal(layout).has_queue() or has_notes(layout) or (layout.state / IMPORTS).exists():
-            wake_worker(layout, BOUNDARY)
+            self._wake(BOUNDARY)
 
     def _brief(self) -> None:
         from memory_skills.recall.brief import BRIEF_CHARS, brief
@@ -96,7 +148,7 @@ class Steps:
         if self._event.delivery == hosts.UNHEARD:
             self._session.clear_context()
             self._session.is_brief_due = True
-        wake_worker(self._layout, BOUNDARY)
+        self._wake(BOUNDARY)
 
     def _prompt(self) -> None:
         event, session = self._event, self._session
@@ -104,7 +156,7 @@ class Steps:
             session.clear_context()
             session.compactions, session.is_brief_due = event.compactions, True
             with self.guarded():
-                wake_worker(self._layout, BOUNDARY)
+                self._wake(BOUNDARY)
         if session.is_brief_due:
             self._brief()
         session.branch = self._layout.branch
@@ -139,12 +191,14 @@ class Steps:
             self.context = approved
         elif event.delivery != hosts.UNHEARD:
             self._load(message.content)
+            self._tell_lapsed()
 
     def _load(self, said: str) -> None:
         self._inject(lambda index: load(index, self._layout, said, PROMPT_CHARS, date.today(), self._session.view))
 
     def _reply(self) -> None:
         event = self._event
+        self._session.replied = time.time()
         self._session.scheduled = [digest(prompt) for prompt in event.scheduled]
         self._record(spoken(event.session, AGENT, self._session.discretion.reply(event.text)))
         if not event.is_headless:
@@ -152,7 +206,7 @@ class Steps:
 
             with self.guarded():
                 self.notices += filter(None, [offer(self._layout, self._session)])
-        wake_worker(self._layout, TURN)
+        self._wake(TURN)
 
     def _command(self) -> None:
         from memory_skills.capture.commands import CommandWatch, hides_failure
@@ -175,7 +229,9 @@ class Steps:
         self._commit_hand_edits()
         context = with_index(self._layout, run, hurried=True)
         if self._event.delivery == hosts.KEPT:
-            self._session.note_sent(context)
+            marked = set(context.ids).intersection(gone_from_code(self._layout)) if GONE in context.text else ()
+            self._session.note_sent(context._replace(ids=(*context.ids, *(_MARKED + key for key in marked))))
+        self._loaded += [reason.text for reason in context.reasons]
         self.context = "\n".join(filter(None, [self.context, context.text]))
 
     def _record(self, message: Message | None) -> None:
@@ -196,10 +252,10 @@ class Steps:
 
                 store = Store(self._layout)
                 if not store.commit_small_hand_edits():
-                    wake_worker(self._layout, BOUNDARY)
+                    self._wake(BOUNDARY)
                 self.notices += store.warnings
 
     def _delegate_large_update(self, index: Index) -> None:
         with self.guarded():
             if is_unfinished(index) or unindexed_bytes(index, self._layout) > _BACKLOG_BYTES:
-                wake_worker(self._layout, TURN)
+                self._wake(TURN)

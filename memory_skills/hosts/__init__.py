@@ -21,6 +21,7 @@ UNKNOWN = ""  # an agent that runs Claude Code's hooks, and is none of these
 
 START, PROMPT, REPLY, BOUNDARY = "start", "prompt", "reply", "boundary"
 COMMAND_FAILED, COMMAND_WORKED = "failed", "worked"
+FILES = "files"  # were read or changed by a tool
 ANSWERS = "answers"  # to questions that the agent asked in the middle of a turn
 
 # What becomes of the text that answers an event: the model keeps it, sees it for one turn, or never sees it.
@@ -43,6 +44,10 @@ class Event(NamedTuple):
     is_programs: bool = False  # the host says that a program sends the prompts
     scheduled: tuple[str, ...] = ()  # at a turn's end: the prompts that a timer will send
     answers: tuple[tuple[str, str], ...] = ()  # each question, with its answer
+    files: tuple[str, ...] = ()  # that the tool read or changed
+    is_fork: bool = False  # at a start: the model has another session's context
+    parent: str = ""  # of a fork, where the host names it
+    since_reply: float | None = None  # else the seconds since that session last replied
 
     def is_typed(self, prompt: str) -> bool:
         """Whether the prompt, once cleaned, is a person's. People run headless sessions too."""

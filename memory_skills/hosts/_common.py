@@ -55,6 +55,7 @@ def command_hook_event(payload: Json, *marks: str) -> Event:
         str(payload.get("session_id") or "default"),
         text_of(payload.get("cwd")),
         mark=mark + str(payload.get("source", "")),
+        is_fork=payload.get("source") == "fork",
     )
 
 

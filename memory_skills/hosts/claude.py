@@ -24,7 +24,7 @@ _SETTINGS = ".claude/settings.local.json"
 _EVENTS = {
     "SessionStart": "",
     "UserPromptSubmit": "",
-    "PostToolUse": "Bash|AskUserQuestion",
+    "PostToolUse": "Bash|AskUserQuestion|Read|Edit|MultiEdit|Write|NotebookEdit|PowerShell",
     "PostToolUseFailure": "Bash",
     "Stop": "",
     "PreCompact": "",
@@ -71,6 +71,8 @@ def read_event(payload: Json) -> Event | None:
     command = _command_of(payload.get("tool_name"), payload.get("tool_input"))
     match payload.get("hook_event_name"):
         case "SessionStart":
+            if isinstance(seconds := payload.get("seconds_since_last_response"), int | float):
+                event = event._replace(since_reply=seconds)
             return event._replace(kind=START, keeps_context=payload.get("source") == "resume")
         case "UserPromptSubmit":
             return event._replace(kind=PROMPT, text=_typed(text_of(payload.get("prompt"))))
@@ -147,8 +149,11 @@ def sample_events(folder: Path, prompt: str) -> dict[str, Json]:
 
 
 def loaded_files(project: Path) -> list[Path]:
-    names = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
-    return [*(project / name for name in names), user_folder() / "CLAUDE.md", _memory(project) / "MEMORY.md"]
+    own = [project / name for name in ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")]
+    # AGENTS.md only stands in for these.
+    common_files = [] if any(map(Path.is_file, own)) else [project / "AGENTS.md", project / FOLDER / "AGENTS.md"]
+    rules = [path for folder in (project / FOLDER, user_folder()) for path in sorted(folder.glob("rules/**/*.md"))]
+    return [*own, *common_files, *rules, user_folder() / "CLAUDE.md", _memory(project) / "MEMORY.md"]
 
 
 def other_files(project: Path) -> list[Path]:

@@ -21,7 +21,7 @@ ADVICE = "Start `codex` here, trust the folder, and approve each memskills hook.
 _EVENTS = {
     "SessionStart": "",
     "UserPromptSubmit": "",
-    "PostToolUse": "Bash",
+    "PostToolUse": "Bash|apply_patch",
     "Stop": "",
     "PreCompact": "",
     "SessionEnd": "",
@@ -42,7 +42,7 @@ def read_event(payload: Json) -> Event | None:
     event = common.command_hook_event(payload, "turn_id", "tool_use_id")._replace(is_headless=True)
     about = _running_session(Path(text_of(payload.get("transcript_path"))))
     model = common.model_name(about.get("model_provider"), payload.get("model"))
-    event = event._replace(model=model, is_programs=_is_sdk(about))
+    event = event._replace(model=model, is_programs=_is_sdk(about), parent=text_of(about.get("forked_from_id")))
     match payload.get("hook_event_name"):
         case "SessionStart":
             return event._replace(kind=START, keeps_context=payload.get("source") == "resume")

@@ -18,7 +18,14 @@ if TYPE_CHECKING:
 TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP = "Cursor", "cursor-agent", ".cursor", "", True
 ADVICE = "Trust the workspace, and switch on the memskills MCP server: Cursor takes no text with a prompt."
 
-_EVENTS = dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "afterAgentResponse", "preCompact", "sessionEnd"), "")
+_EVENTS = {
+    "sessionStart": "",
+    "beforeSubmitPrompt": "",
+    "postToolUse": "Read|Write|Shell",
+    "afterAgentResponse": "",
+    "preCompact": "",
+    "sessionEnd": "",
+}
 
 
 def user_folder() -> Path:

@@ -22,7 +22,7 @@ _SHELL = "run_shell_command"
 _EVENTS = {
     "SessionStart": "",
     "BeforeAgent": "",
-    "AfterTool": _SHELL,
+    "AfterTool": f"{_SHELL}|read_file|replace|write_file",
     "AfterAgent": "",
     "PreCompress": "manual",  # "auto" fires before every model call
     "SessionEnd": "",

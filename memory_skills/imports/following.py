@@ -1,6 +1,8 @@
 """The sources that are followed, and what each held when it was last read."""
 
+import os
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
 
 from memory_skills.imports import sources
@@ -19,7 +21,16 @@ class Followed:
 
     def changed(self) -> list[Path]:
         files = (file for root in self._roots for file in sources.files_under(sources.path_of(root, self._layout)))
-        return [file for file in files if signature(file) not in ("", self.signatures.get(self._name(file)))]
+        return [file for file in files if self.mark_of(file) not in ("", self.signatures.get(self._name(file)))]
+
+    @cached_property
+    def hosts(self) -> dict[Path, str]:
+        return sources.loading_hosts(self._layout)
+
+    def mark_of(self, file: Path) -> str:
+        """Also changes with who loads the file, which another file may decide."""
+        mark = signature(file)
+        return f"{mark} {self.hosts.get(Path(os.path.realpath(file)), '')}".rstrip() if mark else ""
 
     def still_wanted(self, files: list[Path], is_held: Callable[[str], bool]) -> list[Path]:
         """Not a file whose import was undone, nor a new one in a folder of which that is true."""

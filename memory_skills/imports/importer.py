@@ -38,7 +38,7 @@ from memory_skills.store.facts import (
     new_id,
     now,
 )
-from memory_skills.store.files import decode, read_bytes, signature
+from memory_skills.store.files import decode, read_bytes
 from memory_skills.store.layout import IMPORTED, SKILL_FOLDERS, Layout, user_layout
 from memory_skills.store.store import Store
 from memory_skills.store.topics import FILE_LIMIT
@@ -75,7 +75,8 @@ def refresh_imports(store: Store) -> None:
 def _import(store: Store, files: list[Path], roots: list[Path], origin: str) -> list[Outcome]:
     layout, guidance = store.layout, read_guidance(store.layout)
     store.warnings += guidance.problems
-    marks = {sources.name_of(file, layout): signature(file) for file in files if os.access(file, os.R_OK)}
+    mark_of = Followed(layout).mark_of
+    marks = {sources.name_of(file, layout): mark_of(file) for file in files if os.access(file, os.R_OK)}
 
     def plan(known: Known) -> tuple[_Importer, Change, list[Outcome]]:
         importer = _Importer(layout, known.index, origin, guidance)
@@ -119,7 +120,6 @@ class _Importer:
         self._documents = Change()
         self._operations: list[Operation] = []
         self._layout, self._index, self._origin, self._guidance = layout, index, origin, guidance
-        self._hosts = sources.loading_hosts(layout)
         self._stored = {fact.text: fact for state in (PENDING, ACTIVE) for fact in index.facts(state)}
         self._added: set[str] = set()
         self._passed: Counter[str] = Counter()  # what was skipped of the file in hand, by the reason
@@ -131,7 +131,7 @@ class _Importer:
             if self._is_ours(real):
                 raise MemskillsError("part of this memory")
             content = read_source(path, self._passed)
-            seen = self._hosts.get(real, "")
+            seen = self.followed.hosts.get(real, "")
             if isinstance(content, str):
                 gain = self._take_document(Document(content, name, _date_of(path), self._origin, seen))
             elif isinstance(content, Archive):
@@ -239,6 +239,9 @@ class _Importer:
             Document.parse(decode(d)).origin != "user" for d in before.values()
         )
         if text == kept and not is_approved_now:
+            for name, data in before.items():
+                if (copy := Document.parse(decode(data))).source and copy.seen != document.seen:
+                    self._documents.rewrite(name, data, copy._replace(seen=document.seen).to_bytes())
             return f"{held} to review" if held else ""
         after = {_part_name(stem, n): document._replace(text=part).to_bytes() for n, part in enumerate(_in_parts(text))}
         for name in before | after:

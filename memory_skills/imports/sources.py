@@ -1,13 +1,20 @@
 """Which files there are to import, and which hosts already load them."""
 
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from memory_skills.hosts import HOSTS, host_named
+from memory_skills.store.files import decode
 from memory_skills.store.layout import Layout
+from memory_skills.store.markdown import FRONT_MATTER
 
 _UNSEARCHED = (".git", "node_modules", "__pycache__")
+_INCLUDING = ("claude", "gemini")
+_INCLUDE_DEPTH = 4
+_MAX_BYTES = 4_000_000
 
 
 def found_for(layout: Layout) -> list[Path]:
@@ -20,15 +27,44 @@ def loading_hosts(layout: Layout) -> dict[Path, str]:
     """For each file that hosts load by themselves, their names."""
     hosts: dict[Path, dict[str, None]] = {}
     for name in HOSTS:
-        for path in {*host_named(name).loaded_files(layout.root), *host_named(name).loaded_files(layout.checkout)}:
-            if not _is_conditional(path):
-                hosts.setdefault(Path(os.path.realpath(path)), {})[name] = None
+        folders = {layout.root, layout.checkout, *(layout.checkout.parents if name == "claude" else ())}
+        paths = {path for folder in folders for path in host_named(name).loaded_files(folder)}
+        paths = {path for path in paths if not _is_conditional(path)}
+        for path in _with_included(paths) if name in _INCLUDING else paths:
+            hosts.setdefault(Path(os.path.realpath(path)), {})[name] = None
     return {path: " ".join(names) for path, names in hosts.items()}
 
 
 def _is_conditional(path: Path) -> bool:
-    """A Cursor rule that applies only to some files."""
-    return path.suffix == ".mdc" and path.is_file() and b"alwaysApply: false" in path.read_bytes()
+    """A rule of Cursor's or Claude Code's that applies only to some files, or on request."""
+    header = found[0] if (found := re.match(FRONT_MATTER, _text_of(path))) else ""
+    if path.suffix == ".mdc":
+        return not re.search(r"""(?mi)^alwaysApply:\s*["']?true\b""", header)
+    return "rules" in path.parts and re.search(r"(?m)^paths:", header) is not None
+
+
+def _with_included(paths: set[Path]) -> set[Path]:
+    """With each file that one of them names as @path, outside of code."""
+    found, last = set(paths), paths
+    for _ in range(_INCLUDE_DEPTH):
+        last = {included for path in last for included in _included_by(path)} - found
+        found |= last
+    return found
+
+
+def _included_by(path: Path) -> Iterator[Path]:
+    prose = re.sub(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`", "", _text_of(path))
+    for name in re.findall(r"(?<!\S)@((?:\\ |[^\s#\0])+)", prose):
+        included = os.path.normpath(path.parent / os.path.expanduser(name.replace("\\ ", " ")))
+        if os.path.isfile(included):
+            yield Path(included)
+
+
+def _text_of(path: Path) -> str:
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size <= _MAX_BYTES:
+            return decode(path.read_bytes()).replace("\r\n", "\n")
+    return ""
 
 
 def files_under(path: Path) -> Iterator[Path]:

@@ -21,11 +21,16 @@ def is_present(host: Host, layout: Layout) -> bool:
 
 def hook_commands(host: Host, layout: Layout) -> dict[str, str]:
     """Our installed command for each of the host's events, from the project's settings or the user's."""
-    for place in dict.fromkeys([_place(layout), Place(None)]):
-        found = [part.installed() for part in host.hooks(place)]
-        if all(found):
-            return found[0]
-    return {}
+    return next((part.installed() for part in _installed_hooks(host, layout)), {})
+
+
+def has_outdated_hooks(host: Host, layout: Layout) -> bool:
+    return any(part.is_outdated() for part in _installed_hooks(host, layout))
+
+
+def _installed_hooks(host: Host, layout: Layout) -> list[Part]:
+    found = (host.hooks(place) for place in dict.fromkeys([_place(layout), Place(None)]))
+    return next((parts for parts in found if all(part.installed() for part in parts)), [])
 
 
 def is_served(layout: Layout) -> bool:

@@ -1,6 +1,7 @@
 """What the last check against the code has left for the hooks, for each checkout. It can be deleted at any time."""
 
 import os
+import time
 from collections.abc import Collection, Iterable, Mapping
 from io import BufferedReader
 from pathlib import Path
@@ -40,10 +41,11 @@ def stamp(layout: Layout) -> str:
     return digest(*map(signature, paths))
 
 
-def is_checked(layout: Layout) -> bool:
+def is_checked(layout: Layout, max_age: float | None = None) -> bool:
     try:
         with open(notes_path(layout, "table"), "rb") as table:
-            return table.readline().strip() == stamp(layout).encode()
+            is_recent = max_age is None or time.time() - os.fstat(table.fileno()).st_mtime < max_age
+            return is_recent and table.readline().strip() == stamp(layout).encode()
     except MISSING:
         return False
 

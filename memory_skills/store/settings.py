@@ -11,6 +11,7 @@ from memory_skills.store.layout import Layout, home, user_layout
 from memory_skills.text.plain import digest
 
 OFFLINE, AUTO = "offline", "auto"
+_OFF = ("0", "false", "no", "off")
 
 
 class Settings(NamedTuple):
@@ -20,10 +21,15 @@ class Settings(NamedTuple):
     daily_calls: float = 500
     idle_seconds: float = 300
     journal_mb: float = 50
+    notices: str = "on"  # the line that says what was loaded and learned
+
+    @property
+    def shows_notices(self) -> bool:
+        return self.notices.lower() not in _OFF
 
 
 def is_disabled() -> bool:
-    return os.environ.get("MEMSKILLS_DISABLE", "").lower() not in ("", "0", "false", "no", "off")
+    return os.environ.get("MEMSKILLS_DISABLE", "").lower() not in ("", *_OFF)
 
 
 def read_settings(layout: Layout) -> Settings:

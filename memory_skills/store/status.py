@@ -1,9 +1,11 @@
 """What background work leaves for the user: news for the next session start, and the last failure."""
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from memory_skills.lean import NamedTuple
 from memory_skills.store.facts import now
 from memory_skills.store.files import Json, read_json, touch, write_json
 from memory_skills.store.layout import Layout
@@ -12,12 +14,24 @@ from memory_skills.text.secrets import redact
 # Seconds that the worker waits after each failure in a row. After the last, the work is parked.
 RETRY_PAUSES = (0, 30, 300, 1800, 86_400)
 _MAX_WARNINGS = 10
+_MAX_NEWS = 10
 
 
-def add_news(layout: Layout, counts: dict[str, int]) -> None:
+class News(NamedTuple):
+    counts: dict[str, int]
+    ids: list[str]  # of the facts that were learned last, newest first
+
+
+def add_news(layout: Layout, counts: dict[str, int], ids: Iterable[str] = ()) -> None:
     if any(counts.values()):
-        path = layout.state / "news.json"
-        write_json(path, Counter(read_json(path)) + Counter(counts), durable=False)
+        earlier = read_json(path := layout.state / "news.json")
+        newest = [*ids, *earlier.pop("ids", [])][:_MAX_NEWS]
+        write_json(path, {**(Counter(earlier) + Counter(counts)), "ids": newest}, durable=False)
+
+
+def take_news(layout: Layout) -> News:
+    counts = _take(layout.state / "news.json")
+    return News(counts, counts.pop("ids", []))
 
 
 def leave_warnings(layout: Layout, warnings: list[str]) -> None:
@@ -28,10 +42,8 @@ def leave_warnings(layout: Layout, warnings: list[str]) -> None:
 
 
 def take_notices(layout: Layout) -> list[str]:
-    """What the user is told at a session start. News is told once, a failure for as long as it lasts."""
-    news = _take(layout.state / "news.json")
-    notices = [f"{summary(news)}."] if news else []
-    notices += _take(layout.state / "warnings.json")
+    """What the user is told at a session start. A warning is told once, a failure for as long as it lasts."""
+    notices = list(_take(layout.state / "warnings.json"))
     if failure := last_failure(layout, "learning"):
         notices.append(f"Turns are waiting: {failure['cause']} {retry_advice(failure)}")
     if last_failure(layout, "history"):

@@ -23,6 +23,9 @@ class Part(Protocol):
     def installed(self) -> dict[str, str]:
         """The shell command for each event, as far as it has any. Empty if the part is not there."""
 
+    def is_outdated(self) -> bool:
+        """Whether it is there as an earlier release wrote it, and so misses events."""
+
     def add(self) -> None: ...
 
     def remove(self) -> None: ...
@@ -42,6 +45,15 @@ class Hooks:
         hooks = self._hooks(SettingsFile(self.path).read())
         return {event: entry["command"] for event, groups in hooks.items() for entry in self._ours(groups)}
 
+    def is_outdated(self) -> bool:
+        hooks = self._hooks(SettingsFile(self.path).read())
+        return any(
+            _is_narrower(group, matcher)
+            for event, matcher in self.events.items()
+            for group in hooks.get(event, [])
+            if matcher and self._ours([group])
+        )
+
     def add(self) -> None:
         entry = {"command": hook_command(self.host), "timeout": self.timeout}
         with SettingsFile(self.path).editing() as settings:
@@ -49,6 +61,8 @@ class Hooks:
                 settings.setdefault("version", 1)
             hooks = settings["hooks"] = self._hooks(settings)
             for event, matcher in self.events.items():
+                if matcher:
+                    self._leave_narrower_groups(hooks.get(event, []), matcher)
                 # At the end, because Codex knows an approved hook by its place.
                 if not self._ours(groups := hooks.setdefault(event, [])):
                     group = entry if self.is_flat else {"hooks": [{"type": "command", **entry}]}
@@ -71,6 +85,12 @@ class Hooks:
                 del settings["hooks"]
             if self.is_flat and settings == {"version": 1}:
                 settings.clear()
+
+    def _leave_narrower_groups(self, groups: list[Json], matcher: str) -> None:
+        """Someone else's hook beside ours must not be called for more tools than before."""
+        for place, group in enumerate(groups):
+            if _is_narrower(group, matcher) and (theirs := self._without_ours(group)):
+                groups[place] = theirs
 
     def _ours(self, groups: list[Json]) -> list[Json]:
         entries = (entry for group in groups for entry in group.get("hooks", [group]))
@@ -110,6 +130,9 @@ class Entry:
             raise self._file.refusal(f'has no list under "{".".join(self.keys)}"')
         is_there = found is not None and (not self.is_listed or self.value in found)
         return {"": ""} if is_there else {}
+
+    def is_outdated(self) -> bool:
+        return False
 
     def add(self) -> None:
         with self._file.editing() as settings:
@@ -159,8 +182,12 @@ class Shim:
         found = re.search(r"(?m)^const MEMSKILLS = (\[.*\]);", decode(read_bytes(self.path)))
         return {ANY_EVENT: shlex.join(json.loads(found[1]))} if found else {}
 
+    def is_outdated(self) -> bool:
+        text = decode(read_bytes(self.path)).replace("\r\n", "\n")
+        return bool(text) and _template(self.host) not in text
+
     def add(self) -> None:
-        caller, plugin = (template_path(f"shims/{name}.js").read_text("utf-8") for name in ("call", self.host))
+        caller, plugin = _template("call"), _template(self.host)
         text = caller.replace('["memskills"]', json.dumps([*program(), "hook", self.host])) + "\n" + plugin
         for name, content in {self.path.name: text, **{k: json.dumps(v) for k, v in self.beside.items()}}.items():
             if read_bytes(self.path.with_name(name)) != content.encode():
@@ -169,3 +196,12 @@ class Shim:
     def remove(self) -> None:
         for name in (*self.beside, self.path.name):
             remove_file(self.path.with_name(name))
+
+
+def _is_narrower(group: Json, matcher: str) -> bool:
+    tools = set(str(group.get("matcher") or "*").split("|"))
+    return tools.isdisjoint(("*", ".*")) and not tools.issuperset(matcher.split("|"))
+
+
+def _template(name: str) -> str:
+    return template_path(f"shims/{name}.js").read_text("utf-8")

@@ -28,6 +28,7 @@ from memory_skills.store.restated import note_restated
 from memory_skills.store.settings import Settings, read_settings
 from memory_skills.store.store import Store
 from memory_skills.store.upkeep import fit_files, refresh_descriptions
+from memory_skills.work.code_check import check_while_learning
 
 WAIT_FOR_WORKER_SECONDS = 3600
 _MAX_PREVIEWED_NOTES = 200
@@ -43,7 +44,8 @@ def consolidate(store: Store, progress: Progress = silent, resting: Collection[s
         note_restated(layout, plan.restated)
         save_recaps(layout, plan.recaps)
         refresh_imports(store)
-        status.add_news(layout, {what: count for what, count in plan.counts.items() if what != "already known"})
+        counts = {what: count for what, count in plan.counts.items() if what != "already known"}
+        status.add_news(layout, counts, _learned(plan))
         with store.writing():
             fit_files(store)
             refresh_descriptions(store)
@@ -55,7 +57,15 @@ def consolidate(store: Store, progress: Progress = silent, resting: Collection[s
                 refresh_descriptions(user)
         Journal(layout).evict(read_settings(layout).journal_mb * 1_000_000)
         refresh_index(layout)
+        check_while_learning(layout)
     return plan
+
+
+def _learned(plan: Plan) -> list[str]:
+    """Newest first, and without those that were only said again."""
+    written = "\n".join(bullet for bullets in plan.change.add.values() for bullet in bullets)
+    facts = sorted(plan.outcomes.values(), key=lambda fact: -fact.moment)[:_NEWEST_FACTS]
+    return list(dict.fromkeys(fact.id for fact in facts if fact.status == ACTIVE and f"<!-- {fact.id}" in written))
 
 
 def take_notes(store: Store, resting: Collection[str] = ()) -> None:

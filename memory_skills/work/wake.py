@@ -11,10 +11,11 @@ WORKER_LOCK = "worker.lock"
 # A call is an empty file, so that it outlives a worker that is killed before answering.
 TURN = "turn-ended"
 BOUNDARY = "session-ended"
+CODE = "code-changed"
 
 
 def is_called(layout: Layout) -> bool:
-    return (layout.state / TURN).exists() or (layout.state / BOUNDARY).exists()
+    return any((layout.state / call).exists() for call in (TURN, BOUNDARY, CODE))
 
 
 def is_working(layout: Layout) -> bool:

@@ -1,30 +1,15 @@
 """The one background process of a store: `python -m memory_skills.work.worker PROJECT`."""
 
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
-from memory_skills.capture.journal import Journal
-from memory_skills.capture.pause import is_paused
-from memory_skills.edit.purge import finish_purge
 from memory_skills.errors import BusyError
-from memory_skills.learn.model.usage import should_share_a_call
-from memory_skills.recall.indexing import refresh_index
 from memory_skills.store import status
-from memory_skills.store.facts import moment_of
-from memory_skills.store.files import touch
 from memory_skills.store.layout import Layout, locate
 from memory_skills.store.lock import locked
-from memory_skills.store.projects import note_project
-from memory_skills.store.settings import AUTO, read_settings
-from memory_skills.store.store import LOCK_SECONDS, Store
-from memory_skills.store.team_edits import check_team_files
-from memory_skills.store.waiting import has_notes
-from memory_skills.work.consolidate import consolidate, take_notes
-from memory_skills.work.wake import BOUNDARY, TURN, WORKER_LOCK, is_called
-
-_POLL_SECONDS = 0.1
+from memory_skills.work.code_check import check_code
+from memory_skills.work.wake import BOUNDARY, CODE, TURN, WORKER_LOCK, is_called
 
 
 def work(layout: Layout) -> None:
@@ -32,67 +17,37 @@ def work(layout: Layout) -> None:
     while is_called(layout):
         try:
             with locked(layout.state / WORKER_LOCK, timeout=0.5):
-                _serve(Store(layout))
+                _serve(layout)
         except BusyError:
             return
 
 
-def _serve(store: Store) -> None:
+def _serve(layout: Layout) -> None:
     """Answer the hooks' calls. While notes wait in scratch, stay to file them after an idle spell."""
-    layout = store.layout
+    has_learned = False
     while is_called(layout):
-        is_boundary = (layout.state / BOUNDARY).exists()
-        (layout.state / TURN).unlink(missing_ok=True)
-        if is_boundary:
-            (layout.state / BOUNDARY).unlink()
-        has_learned = _learn(store, is_boundary)
-        status.leave_warnings(layout, store.warnings)
-        store.warnings.clear()
+        calls = [call for call in (CODE, TURN, BOUNDARY) if (layout.state / call).exists()]
+        _check(layout, CODE in calls)
+        if calls == [CODE] and not has_learned:
+            continue
+        # Imported only now, since a session that has just started is waiting for the check.
+        from memory_skills.work.answering import learn, wait_until_idle
+
+        if calls != [CODE]:
+            (layout.state / TURN).unlink(missing_ok=True)
+            if is_boundary := BOUNDARY in calls:
+                (layout.state / BOUNDARY).unlink()
+            has_learned = learn(layout, is_boundary)
         if has_learned:
-            _wait_until_idle(layout)
+            wait_until_idle(layout)
 
 
-def _learn(store: Store, is_boundary: bool) -> bool:
-    """Returns whether there is a point in waiting for an idle spell."""
-    layout = store.layout
-    failure = status.last_failure(layout, "learning")
+def _check(layout: Layout, is_asked_for: bool) -> None:
+    (layout.state / CODE).unlink(missing_ok=True)
     try:
-        is_resting = _is_backing_off(layout)
-        resting = failure.get("engines", []) if is_resting else []
-        # With `auto`, one agent's failure leaves the others free to learn.
-        may_learn = not is_paused(layout) and (not is_resting or (bool(resting) and failure["model"] == AUTO))
-        # What was too much for a hook needs no model, so it is done in any case.
-        store.catch_up()
-        finish_purge(store)
-        check_team_files(store, LOCK_SECONDS)
-        note_project(layout)
-        refresh_index(layout)
-        if may_learn and is_boundary:
-            consolidate(store, resting=resting)
-        elif may_learn and not should_share_a_call(layout):
-            take_notes(store, resting)
+        check_code(layout, only_if_stale=not is_asked_for)
     except Exception as error:
-        if status.last_failure(layout, "learning") == failure:
-            status.record_failure(layout, "learning", f"{type(error).__name__}: {error}", model=failure.get("model"))
-        return False
-    return may_learn and not is_boundary
-
-
-def _wait_until_idle(layout: Layout) -> None:
-    deadline = time.monotonic() + read_settings(layout).idle_seconds
-    has_queue = Journal(layout).has_queue
-    while (has_notes(layout) or has_queue()) and not is_called(layout):
-        if time.monotonic() >= deadline:
-            touch(layout.state / BOUNDARY)
-        time.sleep(_POLL_SECONDS)
-
-
-def _is_backing_off(layout: Layout) -> bool:
-    failure = status.last_failure(layout, "learning")
-    if not failure or failure.get("model") != read_settings(layout).model:
-        return False
-    pause: int = status.RETRY_PAUSES[: failure["count"]][-1]
-    return time.time() < moment_of(failure["time"]) + pause
+        status.record_failure(layout, "hook", f"Checking facts against the code: {type(error).__name__}: {error}")
 
 
 if __name__ == "__main__":

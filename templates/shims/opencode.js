@@ -4,6 +4,8 @@ export const Memskills = async ({ client, directory }) => {
   const models = new Map();
   const send = (event, session, fields) => call({ event, session, folder: directory, ...models.get(session), ...fields });
   const modelOf = (named) => ({ provider: named?.providerID, model: named?.modelID });
+  const toast = (message) => message && client.tui?.showToast({ body: { message, variant: "info" } }).catch(() => {});
+  const FILE_TOOLS = ["read", "edit", "multiedit", "write", "patch", "apply_patch"];
 
   // A subagent's prompts come from the agent, so its session stays unknown.
   async function open(id, mark) {
@@ -14,7 +16,7 @@ export const Memskills = async ({ client, directory }) => {
   async function start(id, mark) {
     const { context, notice } = await send("start", id, { mark });
     sessions.set(id, { brief: context });
-    if (notice) client.tui?.showToast({ body: { message: notice, variant: "info" } }).catch(() => {});
+    toast(notice);
   }
 
   async function endTurn(id) {
@@ -35,7 +37,8 @@ export const Memskills = async ({ client, directory }) => {
       if (!sessions.has(sessionID) || !parts.length) return;
       models.set(sessionID, modelOf(message.model));
       const text = parts.find((part) => part.metadata?.memskills)?.metadata.memskills.typed ?? textOf(parts);
-      const { context } = await send("prompt", sessionID, { text, mark: message.id });
+      const { context, notice } = await send("prompt", sessionID, { text, mark: message.id });
+      toast(notice);
       const id = `${parts.at(-1).id}m`;
       if (context) parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text: context });
     },
@@ -46,9 +49,12 @@ export const Memskills = async ({ client, directory }) => {
       if (brief) system.push(brief);
     },
     "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
-      if (tool !== "bash" || !sessions.has(sessionID)) return;
-      const fields = { text: args?.command, output: result.output, exit: result.metadata?.exit, mark: callID };
-      const { context } = await send("command", sessionID, fields);
+      if (tool !== "bash" && !FILE_TOOLS.includes(tool)) return;
+      // A subagent gets the facts of its files, and teaches nothing.
+      const fields = { tool_input: args, mark: callID, agent_id: sessions.has(sessionID) ? undefined : sessionID };
+      if (tool === "bash") Object.assign(fields, { text: args?.command, output: result.output, exit: result.metadata?.exit });
+      const { context, notice } = await send(tool === "bash" ? "command" : "tool", sessionID, fields);
+      toast(notice);
       if (context) result.output += `\n${context}`;
     },
     "experimental.session.compacting": async ({ sessionID }) => {

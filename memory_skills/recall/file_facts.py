@@ -1,0 +1,59 @@
+"""What an agent is told about the code in its hands: the facts of a file it has opened, and those that have lapsed."""
+
+from collections.abc import Iterable
+
+from memory_skills.recall.code_notes import FILE, FOLDER, GONE, gone_from_code, is_checked, look_up, renamed_in_code
+from memory_skills.recall.context import Context, Page
+from memory_skills.recall.index import Index
+from memory_skills.recall.loader import Session
+from memory_skills.recall.retired import Retired, is_statement
+from memory_skills.store.facts import ACTIVE, NOTED, Fact, moment_of
+from memory_skills.store.layout import CATEGORIES, Layout
+from memory_skills.text.code_names import PATH, names_in
+
+FILE_CHARS = 800
+
+_NEWEST = 30  # of each category
+_MAX_IDS = 100
+
+
+def load_for_files(index: Index, layout: Layout, keys: list[str], session: Session) -> Context:
+    """Its ids include those that the session has in another way, so that the next call can end early."""
+    table = look_up(layout, keys)
+    for key, fact_id in [] if is_checked(layout) else _unchecked(index):
+        table.get(key, []).append(fact_id)
+    ids = [each for each in dict.fromkeys(each for key in keys for each in table[key]) if each not in session.sent]
+    facts = _standing(index, ids[:_MAX_IDS])
+    known = [fact.id for fact in facts if session.has(fact) or _was_said_in(fact, session)]
+    context = _page_of(layout, [fact for fact in facts if fact.id not in known])
+    return context._replace(ids=(*context.ids, *known))
+
+
+def load_lapsed(index: Index, layout: Layout, ids: Iterable[str]) -> Context:
+    """For facts that were sent before the check found their code gone."""
+    return _page_of(layout, _standing(index, ids))
+
+
+def _unchecked(index: Index) -> list[tuple[str, str]]:
+    """A fact that was just typed or added is found by the paths in it, before the worker has seen it."""
+    facts = [fact for category in CATEGORIES for fact in index.facts(ACTIVE, category, _NEWEST)]
+    paths = ((name, fact.id) for fact in facts for kind, name in names_in(fact.text) if kind == PATH)
+    return [(kind + path, fact_id) for path, fact_id in paths for kind in (FILE, FOLDER)]
+
+
+def _standing(index: Index, ids: Iterable[str]) -> list[Fact]:
+    """The lookup may be older than a correction."""
+    retired = Retired(index)
+    found = (fact for key in ids for fact in index.with_id(key)[:1] if fact.status in (ACTIVE, NOTED))
+    return [fact for fact in found if is_statement(fact) and not (retired.behind(fact) or retired.is_overruled(fact))]
+
+
+def _was_said_in(fact: Fact, session: Session) -> bool:
+    return fact.extra("session") == session.name and moment_of(fact.time) >= session.cleared
+
+
+def _page_of(layout: Layout, facts: list[Fact]) -> Context:
+    page, marks = Page(FILE_CHARS), {**renamed_in_code(layout), **dict.fromkeys(gone_from_code(layout), GONE)}
+    for fact in facts:
+        page.add(fact._replace(text=f"{fact.text} [{marks[fact.id]}]") if fact.id in marks else fact)
+    return page.context()

@@ -281,7 +281,7 @@ def test_a_result_that_cannot_be_saved_is_tried_at_intervals_and_then_parked(pro
         patch.setattr(answering, "wait_until_idle", lambda layout: None)
         # Each `work` starts from the files alone, as a new process does. Turns that go well reset nothing.
         for seconds in (0, 1, 20, 40, 200, 400, 1500, 2000, 5000, 50_000):
-            patch.setattr(worker, "time", SimpleNamespace(time=lambda: time.time() + seconds))  # noqa: B023
+            patch.setattr(answering, "time", SimpleNamespace(time=lambda: time.time() + seconds))  # noqa: B023
             for call in (BOUNDARY, TURN):
                 (layout.state / call).touch()
                 worker.work(layout)

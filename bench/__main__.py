@@ -1,6 +1,7 @@
 """`python -m bench TABLE`: one command for each table of docs/benchmarks.md."""
 
 import json
+import os
 from pathlib import Path
 
 import click
@@ -17,6 +18,7 @@ from bench.systems import SYSTEMS
 from bench.year_table import measure_year
 
 DATA = click.Path(exists=True, path_type=Path)
+from memory_skills.text.plain import digest
 
 
 @click.group()
@@ -98,11 +100,16 @@ def page(sizes: tuple[int, ...]) -> None:
 @bench.command()
 @click.option("--model", required=True, help="The litellm model that reads and judges.")
 @click.option("--api-base")
-@click.option("--scenario", "name", default="backend", show_default=True)
-def answers(model: str, api_base: str | None, name: str) -> None:
+@click.option("--scenario", "name", default="heldout-52", show_default=True)
+@click.option("--judge-api-base", help="Where the judge is served. Default: the reader's.")
+def answers(model: str, api_base: str | None, name: str, judge_api_base: str | None) -> None:
     """A reader model answers each checkpoint from what the hooks load. Run it again to resume."""
-    ask = remembering_model(model, api_base, Path(__file__).with_name(".cache") / "replies.jsonl")
-    save("answers", {"model": model, "scenario": name, **measure_answers(Scenario.read(SCENARIOS / name), ask)})
+    cache, engine = Path(__file__).with_name(".cache"), os.environ.get("MEMSKILLS_MODEL", "offline")
+    reader, judge = (
+        remembering_model(model, base, cache / "replies.jsonl") for base in (api_base, judge_api_base or api_base)
+    )
+    measured = measure_answers(Scenario.read(SCENARIOS / name), cache / f"{name}-{digest(engine)}", reader, judge)
+    save("answers", {"engine": engine, "model": model, "scenario": name, **measured})
 
 
 @bench.command()

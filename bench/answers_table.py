@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -12,6 +14,7 @@ from string import Template
 
 from bench.client import Client
 from bench.scenario import Json, Scenario, holds
+from memory_skills import Memory
 from memory_skills.store.files import append_rows, read_rows
 from memory_skills.text.plain import digest
 
@@ -46,6 +49,7 @@ def remembering_model(model: str, api_base: str | None, log: Path) -> Ask:
                 temperature=0,
                 max_tokens=max_tokens,
                 drop_params=True,
+                timeout=3000,
                 **key_for_local,
             )
             known[key] = (response.choices[0].message.content or "").strip()
@@ -55,28 +59,36 @@ def remembering_model(model: str, api_base: str | None, log: Path) -> Ask:
     return ask
 
 
-def loaded_texts(scenario: Scenario) -> dict[str, tuple[str, str]]:
-    """For each checkpoint, what a new session's start and its prompt inject."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        client = Client(Path(scratch))
-        for session, messages in groupby(scenario.messages, key=lambda message: str(message["session"])):
-            for number, message in enumerate(messages):
-                client.set_clock(message["time"])
-                if not number:
-                    client.fire("SessionStart", session, source="startup")
-                event, field = (
-                    ("UserPromptSubmit", "prompt") if message["role"] == "user" else ("Stop", "last_assistant_message")
-                )
-                client.fire(event, session, **{field: message["content"]})
-            client.end_session(session)
-        # From here on nothing is recorded, so that one question cannot help the next.
-        client.run("pause")
-        return {
-            check["id"]: (
-                client.fire("SessionStart", check["id"], source="startup"),
-                client.fire("UserPromptSubmit", check["id"], prompt=check["question"]),
+def play(scenario: Scenario, client: Client) -> None:
+    """Through the hooks, with the engine that MEMSKILLS_MODEL names."""
+    for session, messages in groupby(scenario.messages, key=lambda message: str(message["session"])):
+        for number, message in enumerate(messages):
+            client.set_clock(message["time"])
+            if not number:
+                client.fire("SessionStart", session, source="startup")
+            event, field = (
+                ("UserPromptSubmit", "prompt") if message["role"] == "user" else ("Stop", "last_assistant_message")
             )
-            for check in scenario.checkpoints
+            client.fire(event, session, **{field: message["content"]})
+        client.end_session(session)
+    # From here on nothing is recorded, so that one question cannot help the next.
+    client.run("pause")
+
+
+def loaded_texts(scenario: Scenario, played: Path) -> dict[str, tuple[str, str]]:
+    """For each checkpoint, what a new session's start and its prompt inject. A finished play is not repeated."""
+    if not (played.is_dir() and Memory.open(played).is_paused):
+        shutil.rmtree(played, ignore_errors=True)
+        play(scenario, Client(played))
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        client = Client(shutil.copytree(played, Path(scratch, "project"), symlinks=True))
+        client.set_clock(scenario.messages[-1]["time"])
+        checks = scenario.checkpoints
+        # All starts first: a fact that one question has used would rise in the next one's brief.
+        briefs = [client.fire("SessionStart", check["id"], source="startup") for check in checks]
+        return {
+            check["id"]: (brief, client.fire("UserPromptSubmit", check["id"], prompt=check["question"]))
+            for check, brief in zip(checks, briefs, strict=True)
         }
 
 
@@ -98,7 +110,7 @@ def answered(scenario: Scenario, check: Json, context: tuple[str, str], ask: Ask
     return {
         "id": check["id"],
         "type": check["type"],
-        "answer": ask(reader, f"{context[1]}\n\n{check['question']}".strip(), 60),
+        "answer": ask(reader, f"{context[1]}\n\n{check['question']}".strip(), 120),
     }
 
 
@@ -110,14 +122,16 @@ def judged(scenario: Scenario, check: Json, row: Json, ask: Ask) -> Json:
     return row | {"rules": passes_by_rules(scenario, check, row["answer"]), "judge": verdict.lower().startswith("yes")}
 
 
-def measure_answers(scenario: Scenario, ask: Ask) -> Json:
-    loaded, checks = loaded_texts(scenario), scenario.checkpoints
-    # In this order a local server can keep the opening of each prompt cached.
-    with_memory = [answered(scenario, check, loaded[check["id"]], ask) for check in checks]
-    without = [answered(scenario, check, ("", ""), ask) for check in checks]
-    cases = zip(checks, with_memory, without, strict=True)
-    graded = [[judged(scenario, check, row, ask) for row in rows] for check, *rows in cases]
-    return {name: _totals([pair[arm] for pair in graded]) for arm, name in enumerate(("memskills", "no memory"))}
+def measure_answers(scenario: Scenario, played: Path, reader: Ask, judge: Ask) -> Json:
+    loaded, checks = loaded_texts(scenario, played), scenario.checkpoints
+    with ThreadPoolExecutor(len(checks)) as pool:
+        # The control goes first, in case the reader can recall earlier requests.
+        without = list(pool.map(lambda check: answered(scenario, check, ("", ""), reader), checks))
+        with_memory = list(pool.map(lambda check: answered(scenario, check, loaded[check["id"]], reader), checks))
+        return {
+            name: _totals(list(pool.map(lambda check, row: judged(scenario, check, row, judge), checks, rows)))
+            for name, rows in (("memskills", with_memory), ("no memory", without))
+        }
 
 
 def _totals(rows: list[Json]) -> Json:

@@ -15,10 +15,11 @@ from memory_skills.bundled import render
 from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.installing.opening import find_memory
 from memory_skills.memory import Memory
+from memory_skills.recall.history import SAID
 from memory_skills.store.facts import PENDING, SUPERSEDED, Fact
 from memory_skills.store.layout import CATEGORIES, is_document
 
-_COUNTED_MATCHES = 1000
+_COUNTED_MATCHES, _REMARKS = 1000, 10
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
@@ -31,9 +32,9 @@ class Item(BaseModel):
     content: str
     tags: list[str]
     created_at: str
-    category: str
+    category: str = Field(description="`said` is an earlier remark, which is no fact and no request")
     status: str = Field(description="active; pending until the user approves it; or superseded, and no longer true")
-    source: str = Field("", description="the imported document that this is a section of")
+    source: str = Field("", description="the imported document that this is a section of, or who made a remark")
 
 
 class Items(BaseModel):
@@ -89,7 +90,10 @@ class _Tools:
         with _told():
             memory = self._memory_if_any()
             found = memory.search(query, _COUNTED_MATCHES) if memory else []
-            return _page([fact for fact in found if fact.category in CATEGORIES], limit, offset)
+            facts = [fact for fact in found if fact.category in CATEGORIES]
+            said = memory.search_history(query, _REMARKS, pasted=False) if memory else []
+            stated = {fact.text.casefold() for fact in facts}
+            return _page(facts + [each for each in said if each.text.casefold() not in stated], limit, offset)
 
     def list_memories(self, limit: Limit = 20, offset: Offset = 0) -> Items:
         with _told():
@@ -131,7 +135,7 @@ def _item(fact: Fact) -> Item:
         created_at=fact.time,
         category=fact.category,
         status=fact.status,
-        source=fact.extra("source") if is_document(fact.file) else "",
+        source=fact.extra("source") if is_document(fact.file) else fact.origin * (fact.category == SAID),
     )
 
 

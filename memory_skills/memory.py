@@ -36,7 +36,8 @@ from memory_skills.learn.progress import Progress, silent
 from memory_skills.learn.scope import SCOPES
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.browse import Listing, browse
-from memory_skills.recall.context import Context
+from memory_skills.recall.context import Context, code_marks
+from memory_skills.recall.history import search_history
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.recall.loader import PROMPT_CHARS, Session, load
@@ -199,6 +200,15 @@ class Memory:
         return self._read(
             lambda index: (search(index, query, limit) + search_recaps(index, self._layout, query))[:limit]
         )
+
+    def search_history(self, query: str, limit: int = 20, *, pasted: bool = True) -> list[Fact]:
+        """Sentences from the journal, with the category `said`. Without `pasted`, only what a speaker typed."""
+        check_counts(limit)
+        return self._read(lambda index: search_history(index, self._layout, query, limit, pasted=pasted))
+
+    def code_marks(self) -> dict[str, str]:
+        """By a fact's id: "no longer in the code", or the new name of a file that it names."""
+        return code_marks(self._layout)
 
     def add(
         self,

@@ -20,7 +20,7 @@ from memory_skills.text.plain import visible
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
-_COLOURS = {"identity": "magenta", "knowledge": "cyan", "lessons": "yellow", "preferences": "green", "recap": "blue"}
+_COLOURS = {"identity": "magenta", "knowledge": "cyan", "lessons": "yellow", "preferences": "green"}
 
 
 def open_memory(*, create: bool = False) -> Memory:
@@ -81,6 +81,7 @@ def marks(fact: Fact) -> str:
         "pending, unconfirmed": fact.status == PENDING,
         f"{fact.status} {fact.until}".strip(): fact.status not in (ACTIVE, PENDING),
         "pinned": fact.is_pinned,
+        fact.extra("code"): bool(fact.extra("code")),
         f"from {fact.extra('source')}": is_document(fact.file),
     }
     labels = [label for label in applies if applies[label]]
@@ -101,7 +102,7 @@ def print_facts(facts: Sequence[Fact]) -> None:
         table.add_column(name, style="dim", no_wrap=True)
     table.add_column("fact", overflow="fold")
     for fact in facts:
-        category = Text(fact.category, f"not dim {_COLOURS[fact.category]}")
+        category = Text(fact.category, f"not dim {_COLOURS.get(fact.category, 'blue')}")
         table.add_row(fact.id, fact.date, fact.scope, category, Text.assemble(fact.text, (marks(fact), "italic dim")))
     Console().print(table)
 

@@ -39,7 +39,13 @@ def _memory_if_any() -> Memory | None:
         return None
 
 
-def _show(facts: list[Fact], as_json: bool, when_empty: str) -> None:
+def _with_code_marks(memory: Memory, facts: list[Fact]) -> list[Fact]:
+    marked = memory.code_marks()
+    return [fact.with_extra("code", marked[fact.id]) if fact.id in marked else fact for fact in facts]
+
+
+def _show(memory: Memory | None, facts: list[Fact], as_json: bool, when_empty: str) -> None:
+    facts = _with_code_marks(memory, facts) if memory else facts
     if as_json:
         print_json([fact_json(fact) for fact in facts])
     elif facts:
@@ -86,8 +92,9 @@ def load(prompt: str, max_chars: int | None, explain: bool, as_json: bool) -> No
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
+@click.option("--history", is_flag=True, help="Search all that was said, whether or not it became a fact.")
 @json_option
-def search(query: tuple[str, ...], limit: int, as_json: bool) -> None:
+def search(query: tuple[str, ...], limit: int, history: bool, as_json: bool) -> None:
     """Find facts, pending and superseded ones too.
 
     \b
@@ -95,7 +102,9 @@ def search(query: tuple[str, ...], limit: int, as_json: bool) -> None:
       memskills search release date
     """
     memory = _memory_if_any()
-    _show(memory.search(" ".join(query), limit) if memory else [], as_json, "No fact matches.")
+    found = (memory.search_history if history else memory.search)(" ".join(query), limit) if memory else []
+    advice = "Nothing like it was said." if history else "No fact matches. `--history` searches all that was said."
+    _show(memory, found, as_json, advice)
 
 
 @click.command("list")
@@ -113,7 +122,7 @@ def list_facts(category: str | None, status: str, as_of: datetime | None, as_jso
     memory = _memory_if_any()
     facts = memory.facts(category, status, as_of.date() if as_of else None) if memory else []
     shown = facts[:_SCREENFUL] if sys.stdout.isatty() and not as_json else facts
-    _show(shown, as_json, "No facts here yet.")
+    _show(memory, shown, as_json, "No facts here yet.")
     if len(shown) < len(facts):
         say(f"… and {len(facts) - len(shown):,} older. For all: memskills list | less", "dim")
 
@@ -128,8 +137,8 @@ def why(fact_id: str, as_json: bool) -> None:
     Example:
       memskills why k3f9a2x7
     """
-    found = open_memory().why(fact_id)
-    fact, sources, chain = found.fact, found.sources, found.chain
+    found = (memory := open_memory()).why(fact_id)
+    fact, sources, chain = _with_code_marks(memory, [found.fact])[0], found.sources, found.chain
     if as_json:
         print_json(fact_json(fact) | {"sources": [asdict(s) for s in sources], "chain": [fact_json(f) for f in chain]})
         return

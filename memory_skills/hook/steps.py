@@ -219,7 +219,11 @@ class Steps:
             self._record(watch.worked(command))
         elif failure := watch.failed(command, session.discretion.filter(event.output)):
             self._record(failure)
-            self._inject(lambda index: load_lessons(index, " ".join(watch.failures[-1]), PROMPT_CHARS, session.view))
+            self._inject(
+                lambda index: load_lessons(
+                    index, self._layout, " ".join(watch.failures[-1]), PROMPT_CHARS, session.view
+                )
+            )
 
     def _inject(self, choose: Callable[[Index], Context]) -> None:
         def run(index: Index) -> Context:

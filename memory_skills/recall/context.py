@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from memory_skills.capture.messages import AGENT
 from memory_skills.lean import NamedTuple
+from memory_skills.recall.code_notes import GONE, gone_from_code, renamed_in_code
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.store.facts import Fact
-from memory_skills.store.layout import is_document
+from memory_skills.store.layout import Layout, is_document
 from memory_skills.text.plain import shorten
 from memory_skills.text.words import stem, terms
 
@@ -16,6 +18,7 @@ _PREFACE = 'Dated notes, not the current request. "I" is the user.'
 # Last, where a weak reader heeds it most. Its typical mistake is to answer from a line that is merely close.
 _CAVEAT = 'If asked to recall something not stated above, reply "That was not recorded."'
 _NEAR_MISS = 'No note mentions: {}. If the answer is not stated above or in a file, reply "That was not recorded."'
+_MORE = "{:,} more did not fit: `memskills search WORDS`"
 _SAID = "said earlier:"
 _SHORTEST_CUT = 30
 
@@ -47,23 +50,35 @@ class Context(NamedTuple):
     reasons: tuple[Reason, ...] = ()
 
 
+def code_marks(layout: Layout) -> dict[str, str]:
+    """By a fact's id: that what it names is no longer in the code, or its new name."""
+    return dict(renamed_in_code(layout)) | dict.fromkeys(gone_from_code(layout), GONE)
+
+
 def excerpt_id(excerpt: Excerpt) -> str:
     return f"{excerpt.time}#{excerpt.doc}"
 
 
 class Page:
-    def __init__(self, max_chars: int, unheard: Sequence[str] = ()) -> None:
-        """`unheard` are the words of a question that the memory does not have."""
+    def __init__(self, layout: Layout, max_chars: int, unheard: Sequence[str] | None = None) -> None:
+        """For a question about what was said, `unheard` are those of its words that the memory does not have."""
+        self._layout = layout
         self._unheard = _NEAR_MISS.format(", ".join(unheard)) if unheard else ""
         # On a very small budget the facts matter more than the advice.
-        self._head = [_OPEN, _PREFACE] if max_chars >= 400 else [_OPEN]
-        self._foot = [self._unheard or _CAVEAT, _CLOSE] if max_chars >= 400 else [_CLOSE]
-        self.room = max_chars - len("\n".join(self._head + self._foot))
+        self._is_roomy = max_chars >= 400
+        self._head = [_OPEN, _PREFACE] if self._is_roomy else [_OPEN]
+        self._warning = (self._unheard or _CAVEAT) if self._is_roomy and unheard is not None else ""
+        last_line = max(self._warning, _MORE.format(999_999) * self._is_roomy, key=len)
+        self.room = max_chars - len("\n".join(filter(None, [*self._head, last_line, _CLOSE])))
         self._capacity = self.room
         self._sections: dict[str, list[str]] = {}
         self._turns: dict[tuple[int, bool], list[Excerpt]] = {}
         self._ids: list[str] = []
         self._reasons: list[Reason] = []
+
+    @cached_property
+    def _code_marks(self) -> dict[str, str]:
+        return code_marks(self._layout)
 
     def add(self, item: Fact | Excerpt, words: tuple[str, ...] = (), *, superseded: bool = False) -> bool:
         """False if there is no room for it."""
@@ -73,7 +88,11 @@ class Page:
 
     def _add_fact(self, fact: Fact, words: tuple[str, ...], superseded: bool) -> bool:
         heading = _defused(f"from {fact.extra('source')}:") if is_document(fact.file) else f"memory-{fact.category}:"
-        labels = [fact.date, "from the agent" if fact.origin == "agent" else ""]
+        labels = [
+            fact.date,
+            "from the agent" if fact.origin == "agent" else "",
+            _defused(self._code_marks.get(fact.id, "")),
+        ]
         if fact.scope == "user" and fact.category == "preferences":
             labels.append("for all projects")
         labels += [f"superseded {fact.until}".strip()] if superseded else []
@@ -113,14 +132,18 @@ class Page:
         self._reasons.append(Reason("journal", excerpt.text, words))
         return True
 
-    def context(self, *, is_near_miss: bool = False) -> Context:
+    def context(self, *, left_out: int = 0, is_near_miss: bool = False) -> Context:
         """A near miss is worth the warning alone, when the lines that might mislead were sent earlier."""
-        if not (self._sections or self._turns or (is_near_miss and self._unheard and len(self._foot) > 1)):
+        if not (self._sections or self._turns or (is_near_miss and self._unheard and self._warning)):
             return Context()
+        # The warning would be untrue while facts are left out.
+        last_line = _MORE.format(left_out) if left_out and self._is_roomy else self._warning
         lines = [line for heading, section in self._sections.items() for line in (heading, *section)]
         said = sorted(self._turns.items(), key=lambda item: (item[1][0].time, item[0]))
         lines += [_SAID, *(_turn_line(sentences, key[1]) for key, sentences in said)] if said else []
-        return Context("\n".join(self._head + lines + self._foot), tuple(self._ids), tuple(self._reasons))
+        return Context(
+            "\n".join(filter(None, [*self._head, *lines, last_line, _CLOSE])), tuple(self._ids), tuple(self._reasons)
+        )
 
     def _spend(self, cost: int) -> bool:
         if cost > self.room:

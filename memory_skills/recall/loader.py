@@ -1,22 +1,31 @@
-"""What an agent is told on a prompt: the facts and excerpts that bear on it, or nothing."""
+"""What an agent is told on a prompt: the facts that bear on it, or nothing. Only a question gets earlier remarks."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from datetime import date
-from itertools import combinations, islice
+from itertools import combinations
 
 from memory_skills.lean import NamedTuple
+from memory_skills.recall.asking import (
+    asks_for_the_recap,
+    asks_how_it_was,
+    asks_what_was_said,
+    has_topic,
+    is_only_an_acknowledgement,
+    step_agreed_to,
+)
 from memory_skills.recall.context import Context, Page, excerpt_id
 from memory_skills.recall.corrections import with_corrections, without_overtaken
 from memory_skills.recall.index import EXCERPTS, FACTS, NOTES, PAST, RULES, SECTIONS, Excerpt, Index
-from memory_skills.recall.overview import overview, second_hops
+from memory_skills.recall.overview import overview
 from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import Hit, rank_excerpts, rank_facts
 from memory_skills.recall.recaps import lines_of, read_recaps
-from memory_skills.recall.relevance import is_relevant
+from memory_skills.recall.relevance import excerpts_bear, facts_bear, naming
 from memory_skills.recall.retired import Retired, is_statement
+from memory_skills.recall.use import note_used
 from memory_skills.store.facts import FORGOTTEN, SUPERSEDED, Fact, moment_of
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import Layout, is_document
 from memory_skills.text.dates import Span, asked_span, without_pinned_dates
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import terms
@@ -28,18 +37,12 @@ _FACT_WEIGHT = 0.75  # against an excerpt's score, which holds its neighbours' t
 _USUAL_TALK, _FEW_FACTS = 7, 100  # sentences for each fact; added to the facts, since a new store has hardly any
 _REPEATED = 0.8
 
-_ABOUT_THE_PAST = (
-    "before|previous|earlier|former|original|used to|first|history"
-    "|chang|moved|slipped|over time| old| was | were | did "
-    "|раньше|ранее|прежд|изначально|сначала|был|менял|früher|vorher|avant|antes|prima"
-    "|以前|前は|前の|前に|最初|当初|もともと|元々|変わ|之前|原来|이전|예전|원래"
-).split("|")
 # Words with which people ask about a span of days, rather than about a topic.
 _ABOUT_TALK = "tell say talk discuss decide learn happen work mention last week month yesterday today day"
-_ABOUT_THE_LAST_SESSION = ("leave off", "left off", "last session", "where were we", "were we doing", "остановились")
 _CODE = r"\w_\w|\w\.[a-z]{1,4}\b|`|\w\(\)"
 _TOPIC_RARITY = 0.62
-_SHORTEST_LINE = 40
+_LABELS = 20  # characters that a line has beside its text
+_GOOD_MATCH = 0.6  # as a share of the best
 
 
 class Session(NamedTuple):
@@ -56,19 +59,30 @@ class Session(NamedTuple):
 
 
 def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date, session: Session) -> Context:
-    span = asked_span(prompt[:1000], today)
-    query, retired = parse_query(index, _with_topic(index, prompt, session)), Retired(index)
-    wants_past = any(map(prompt[:300].lower().__contains__, _ABOUT_THE_PAST))
+    is_question, wants_past = asks_what_was_said(prompt), asks_how_it_was(prompt)
+    span, retired = asked_span(prompt[:1000], today), Retired(index)
+    query = parse_query(index, prompt)
     hits = _said_during(index, span, query) if span else overview(index, prompt)
-    hits = hits or _ranked(index, query, max_chars, span, session, retired, wants_past)
-    page = Page(max_chars, _unheard(prompt, query) if not hits or hits[0].earned else ())
-    if any(map(prompt[:200].lower().__contains__, _ABOUT_THE_LAST_SESSION)):
+    if not hits and (is_question or not is_only_an_acknowledgement(prompt)):
+        hits = _ranked(index, query, max_chars, span, session, retired, is_question)
+    if (
+        (not hits or not has_topic(prompt))
+        and not is_question
+        and (step := step_agreed_to(index, prompt, session.name))
+    ):
+        query = parse_query(index, step)
+        hits = _ranked(index, query, max_chars, None, session, retired, is_question=False) + hits
+    unheard = _unheard(query) if is_question and (not hits or hits[0].earned) else []
+    page = Page(layout, max_chars, unheard if is_question else None)
+    if asks_for_the_recap(prompt):
         for recap in [recap for recap in read_recaps(layout) if recap.session != session.name][:2]:
             page.add_recap([f"session of {recap.time[:16]}, {recap.branch}:", *lines_of(recap, retired)])
-    return _fill(page, hits, query, retired, session, wants_past)
+    if session.name:
+        note_used(layout, [hit.item.id for hit in hits[:_LEADING_FACTS] if isinstance(hit.item, Fact)], today)
+    return _fill(index, page, hits, query, retired, session, wants_past and (is_question or len(prompt) < 200))
 
 
-def load_lessons(index: Index, failure: str, max_chars: int, session: Session) -> Context:
+def load_lessons(index: Index, layout: Layout, failure: str, max_chars: int, session: Session) -> Context:
     """For a command that has just failed. Errors are full of chance words, so two of a lesson's own have to match."""
     query, said = parse_query(index, failure, expanded=False), set(terms(failure))
     hits = [
@@ -77,21 +91,11 @@ def load_lessons(index: Index, failure: str, max_chars: int, session: Session) -
         if isinstance(hit.item, Fact)
         and sum(map(rarity, said & set(terms(hit.item.text)))) >= (1.4 if hit.item.category == "lessons" else 2.4)
     ]
-    return _fill(Page(max_chars), hits[:3], query, Retired(index), session, wants_past=False)
+    return _fill(index, Page(layout, max_chars), hits[:3], query, Retired(index), session, wants_past=False)
 
 
-def _with_topic(index: Index, prompt: str, session: Session) -> str:
-    """ "Yes, do it" is about whatever was said just before."""
-    said = terms(prompt[:200])
-    if not session.name or len(said) > 3 or any(rarity(term) > _TOPIC_RARITY for term in said):
-        return prompt
-    return " ".join([prompt, *index.last_said(session.name, turns=2)])[:1000]
-
-
-def _unheard(prompt: str, query: Query) -> list[str]:
-    """The telling words of a question for a fact that nothing in the memory has, not even as a synonym."""
-    if len(prompt) > 200 or not re.match(r"(?i)(?:who|what|which|when|where|how m)", prompt):
-        return []
+def _unheard(query: Query) -> list[str]:
+    """The telling words of a question that nothing in the memory has, not even as a synonym."""
     unknown = [c for c in query.concepts if not c.is_subject and max(c.variants.values(), default=0) < 0.65]
     return [concept.word for concept in unknown if rarity(concept.term) > _TOPIC_RARITY and len(concept.word) < 25][:3]
 
@@ -108,17 +112,20 @@ def _said_during(index: Index, span: Span, query: Query) -> list[Hit]:
 
 
 def _ranked(
-    index: Index, query: Query, max_chars: int, span: Span | None, session: Session, retired: Retired, wants_past: bool
+    index: Index, query: Query, max_chars: int, span: Span | None, session: Session, retired: Retired, is_question: bool
 ) -> list[Hit]:
     count = min(max(max_chars // 40 - 8, 20), 300)
-    facts = rank_facts(index, query, (RULES, FACTS, NOTES, PAST, SECTIONS), count, span)
-    excerpts = [hit for hit in rank_excerpts(index, query, count, span) if not _is_in_view(hit.item, session)]
+    facts = _named_first(query, rank_facts(index, query, (RULES, FACTS, NOTES, PAST, SECTIONS), count, span))
+    said = (
+        rank_excerpts(index, query, count, span) if is_question or (query.speakers and query.text.endswith("?")) else []
+    )
+    excerpts = [hit for hit in said if not _is_in_view(hit.item, session)]
     noise = _noisiness(index)
-    if not is_relevant(query, facts, excerpts, noise):
+    excerpts = excerpts if span or excerpts_bear(query, excerpts, noise) else []
+    if not excerpts and not facts_bear(query, facts):
         return []
     facts = with_corrections(index, facts, retired)
-    facts = sorted(facts + second_hops(index, query, facts), key=lambda hit: -hit.score)
-    if not wants_past:
+    if not asks_how_it_was(query.text):
         facts, excerpts = without_overtaken(query, facts, excerpts)
     # The sentence that a fact was made from would only say the same without its id and its dates.
     stated = {without_pinned_dates(hit.item.text).casefold().rstrip("."): hit for hit in reversed(facts)}
@@ -133,6 +140,16 @@ def _ranked(
     return leading + [hit for hit in hits if hit.score >= floors[type(hit.item)] * hits[0].score]
 
 
+def _named_first(query: Query, facts: list[Hit]) -> list[Hit]:
+    """A name that only a fact or two have says what the prompt is about, however well its other words fit others."""
+    if not (named := naming(query, facts)) or named[0] == facts[0]:
+        return facts
+    lift = 1.01 * facts[0].score / named[0].score
+    return sorted(
+        (hit._replace(score=hit.score * lift) if hit in named else hit for hit in facts), key=lambda hit: -hit.score
+    )
+
+
 def _noisiness(index: Index) -> float:
     """From 1 up. The more talk there is for each fact, the more of it matches by chance."""
     sizes = index.sizes()
@@ -140,41 +157,21 @@ def _noisiness(index: Index) -> float:
     return min(max(per_fact / _USUAL_TALK, 1), 2.5)
 
 
-def _varied(hits: list[Hit]) -> Iterator[Hit]:
-    """After two facts of one pattern that match for the same words, the rest of them wait for the others."""
-    seen: list[tuple[Hit, set[str]]] = []
-    waiting = []
-    for hit in hits:
-        said = set(terms(hit.item.text)) if isinstance(hit.item, Fact) and hit.earned else set()
-        alike = (
-            other
-            for other, words in seen
-            if other.earned.keys() == hit.earned.keys() and 2 * len(said & words) > len(said)
-        )
-        if said and len(list(islice(alike, 2))) == 2:
-            waiting.append(hit)
-        else:
-            if said:
-                seen.append((hit, said))
-            yield hit
-    yield from waiting
-
-
 def _is_in_view(item: Fact | Excerpt, session: Session) -> bool:
     name = item.session if isinstance(item, Excerpt) else item.extra("session")
     return bool(name) and name == session.name and moment_of(item.time) >= session.cleared
 
 
-def _fill(page: Page, hits: list[Hit], query: Query, retired: Retired, session: Session, wants_past: bool) -> Context:
+def _fill(
+    index: Index, page: Page, hits: list[Hit], query: Query, retired: Retired, session: Session, wants_past: bool
+) -> Context:
     shown: list[set[str]] = []
-    for _, item, earned in _varied(hits):
-        if page.room < _SHORTEST_LINE:
-            break
-        if (
-            len(item.text) > page.room
-            if isinstance(item, Excerpt)
-            else not is_statement(item) or retired.is_overruled(item)
-        ):
+    left_out: set[str] = set()
+    for score, item, earned in hits:
+        if isinstance(item, Excerpt):
+            if len(item.text) > page.room - _LABELS or not _may_be_heard(index, item, query.text):
+                continue
+        elif not is_statement(item) or retired.is_overruled(item):
             continue
         said = set(terms(without_pinned_dates(item.text)))
         if _repeats(item, said, shown, query):
@@ -187,10 +184,31 @@ def _fill(page: Page, hits: list[Hit], query: Query, retired: Retired, session: 
             is_known = excerpt_id(item) in session.sent
         else:
             is_known = session.has(item) or _is_in_view(item, session)
+            item = _matching_items(item, query) if is_document(item.file) else item
         if is_known or page.add(item, words, superseded=old is not None):
             shown.append(said)
+        elif isinstance(item, Fact) and not old and score >= _GOOD_MATCH * hits[0].score:
+            left_out.add(item.id)
     # A question about code is answered from the files, so it needs no warning about the memory.
-    return page.context(is_near_miss=bool(shown) and not re.search(_CODE, query.text))
+    return page.context(left_out=len(left_out), is_near_miss=bool(shown) and not re.search(_CODE, query.text))
+
+
+def _may_be_heard(index: Index, said: Excerpt, question: str) -> bool:
+    from memory_skills.recall.remarks import may_be_heard  # its classifier is needed only for a question
+
+    return may_be_heard(index, said, question)
+
+
+def _matching_items(section: Fact, query: Query) -> Fact:
+    """Of a list in an imported document, only the items that the prompt is about."""
+    heading = section.extra("heading") and f"{section.extra('heading')}: "
+    opening, *items = re.split(r"(?:^| )(?=[-*+•] )", section.text.removeprefix(heading))
+    weights = {concept.term: concept.weight for concept in query.concepts}
+    scores = [sum(weights.get(term, 0) for term in set(terms(item)) - set(terms(heading))) for item in items]
+    if len(items) < 3 or not any(scores):
+        return section
+    kept = [item for item, score in zip(items, scores, strict=True) if score >= _GOOD_MATCH * max(scores)]
+    return section._replace(text=heading + " ".join([opening, *kept]).strip())
 
 
 def _is_beside_the_point(old: Fact, query: Query, retired: Retired) -> bool:

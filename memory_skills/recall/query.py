@@ -22,6 +22,7 @@ _RELATED, _SAME_ROOT = 0.8, 0.6
 _SUBJECTS = 1.4  # all subjects together, against all words
 _ATTRIBUTES = 0.35
 _SUBJECTS_IF_KNOWN = 0.7
+_SUBJECTS_IF_LONG, _LONG = 0.35, 12  # a long prompt touches on many subjects, and has words enough of its own
 _SPEAKER_AS_WORD = 0.2
 _RARITY_POWER = 0.7
 
@@ -46,6 +47,11 @@ class Query(NamedTuple):
     concepts: list[Concept]
     counts: Counts
     speakers: set[str]  # the terms that name someone who has spoken
+    rarest: float  # the weight of a name that one document has
+
+    @property
+    def length(self) -> int:
+        return sum(not concept.is_subject for concept in self.concepts)
 
 
 def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
@@ -87,12 +93,13 @@ def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
         concepts.append(Concept(spellings[term], term, own, variants | ({term: 1.0} if term in counts else {})))
     # Subjects are a guess. They matter most where the prompt's own words find nothing.
     whole = _SUBJECTS * math.hypot(*(c.weight * (_SUBJECTS_IF_KNOWN if c.term in counts else 1) for c in concepts))
+    whole *= _SUBJECTS_IF_LONG if len(concepts) > _LONG else 1
     concepts += [
         Concept(f"({term.lstrip(ATTRIBUTE)})", term, whole * share, {term: 1.0})
         for term, share in about.items()
         if term in counts
     ]
-    return Query(text, concepts, counts, speakers)
+    return Query(text, concepts, counts, speakers, math.log(1 + (total + 20) / 2.5))
 
 
 def _counts(index: Index, wanted: set[str]) -> Counts:

@@ -5,7 +5,8 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from memory_skills.recall.index import ATTRIBUTE, Excerpt
+from memory_skills.recall.asking import is_plain_question
+from memory_skills.recall.index import ATTRIBUTE, FACTS, RULES, Excerpt
 from memory_skills.recall.query import Query
 from memory_skills.recall.ranking import Hit
 from memory_skills.text.keywords import rarity, subjects
@@ -14,17 +15,49 @@ from memory_skills.text.words import is_unspaced, terms
 
 _FACTS_ODDS, _EXCERPTS_ODDS = 0.42, 0.8
 _PLAINLY_GENERAL = 0.06
-_SEVERAL = 3
+_SEVERAL, _SHORT = 3, 4
+_TELLING = 0.7
+_NAME, _FEW_HOLDERS, _TYPED_CHARS = 0.95, 3, 300
 JUDGED = 4
 
 
-def is_relevant(query: Query, facts: list[Hit], excerpts: list[Hit], noise: float) -> bool:
-    if query.speakers:
-        return bool(facts or excerpts)
-    if any(_shares_several(query, hit) for hit in facts[:JUDGED]):
-        return True
-    # Among thousands of sentences some match by chance, so excerpts alone need a surer match than facts.
-    return _odds(query, facts) > _FACTS_ODDS or _odds(query, excerpts) > 1 - (1 - _EXCERPTS_ODDS) / noise**2
+def facts_bear(query: Query, facts: list[Hit]) -> bool:
+    if query.speakers or not facts:
+        return bool(facts)
+    # A question is often put in other words than its answer. A request for work names what it is about.
+    if query.length > _SHORT and not is_plain_question(query.text) and not _has_telling_words(query, facts):
+        return False
+    return any(_shares_several(query, hit) for hit in facts[:JUDGED]) or _odds(query, facts) > _FACTS_ODDS
+
+
+def _has_telling_words(query: Query, facts: list[Hit]) -> bool:
+    """The longer the prompt, the more of its words match by chance."""
+    by_words = (
+        sum(worth for place, worth in hit.earned.items() if not query.concepts[place].is_subject) for hit in facts
+    )
+    # A handful of facts leaves little to chance.
+    unit = min(query.rarest, 1.7 * (query.rarest - 1.8))
+    return bool(naming(query, facts)) or max(by_words) >= _TELLING * unit * math.pow(query.length, 0.3)
+
+
+def naming(query: Query, facts: list[Hit]) -> list[Hit]:
+    """Those that have a name from the prompt which hardly any other fact has."""
+    places = [
+        place
+        for place, (word, term, *_) in enumerate(query.concepts)
+        if rarity(term) > _NAME and term.isascii() and word[0].isalpha()
+        if 0 < sum(query.counts.get(term, {}).get(shelf, 0) for shelf in (RULES, FACTS)) <= _FEW_HOLDERS
+    ]
+    # Many such words come from a paste.
+    places = places if len(places) <= _FEW_HOLDERS and len(query.text) < _TYPED_CHARS else []
+    return [
+        hit for hit in facts if any(hit.earned.get(place, 0) > query.concepts[place].weight / 2 for place in places)
+    ]
+
+
+def excerpts_bear(query: Query, excerpts: list[Hit], noise: float) -> bool:
+    """Among thousands of sentences some match by chance, so they need a surer match than facts."""
+    return bool(query.speakers) or _odds(query, excerpts) > 1 - (1 - _EXCERPTS_ODDS) / noise**2
 
 
 def _shares_several(query: Query, hit: Hit) -> bool:

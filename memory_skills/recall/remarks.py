@@ -1,0 +1,31 @@
+"""Which sentences of the journal an agent may hear again. An old order or a refused proposal could be obeyed."""
+
+import re
+
+from memory_skills.capture.messages import AGENT
+from memory_skills.recall.asking import PROPOSING
+from memory_skills.recall.index import SENTENCE_BITS, Excerpt, Index
+from memory_skills.text.kinds import kind_of
+
+_ORDER_ODDS = 0.5
+_FOR_ONCE = r"(?i)^\W*(?:(?:ok|okay|yes|now|and|then)\W+)*(?:just|please|go ahead)\b|\bthis (?:time|once)\b|\bfor now\b"
+_OF_ONESELF = r"\b(?:I(?:'ve|'m| \w+ed| was| had| got| have| am)|[Mm]y)\b"
+_REFUSING = (
+    r"(?i)^\W*(?:no|nope|nah|not|нет|не|いや|いいえ|不|nein|non|não)(?![a-zа-я])"
+    r"|\b(?:don'?t|do not|let'?s not|rather|instead|too (?:risky|much|\w+)|stick with|leave it|no need|won'?t)\b"
+)
+_ACCEPTING = r"(?i)^\W*(?:ye[spah]+|ok\w*|sure|agreed|go|do it|sounds good|great|perfect|да|ja|oui|s[ií]m?)\b|^はい|^好"
+
+
+def may_be_heard(index: Index, said: Excerpt, question: str) -> bool:
+    if said.role != AGENT:
+        if said.name or re.search(_OF_ONESELF, said.text):  # told of in passing, or by someone who is no user
+            return bool(said.name) or not re.match(_FOR_ONCE, said.text)
+        return not re.search(_FOR_ONCE, said.text) and kind_of(said.text).odds["request"] < _ORDER_ODDS
+    answers = sorted(index.excerpts_of([(said.doc >> SENTENCE_BITS) + 1]))
+    answer = " ".join(each.text for each in answers[:2] if each.role != AGENT)
+    if re.search(_ACCEPTING, answer) and not re.search(_REFUSING, answer):
+        return True
+    if re.search(PROPOSING, said.text):
+        return not re.search(_REFUSING, answer) and re.search(r"(?i)\byour?\b", question) is not None
+    return not re.match(_REFUSING, answer)

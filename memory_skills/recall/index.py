@@ -32,7 +32,9 @@ _OPENING_SENTENCES = 7
 _TAG_WEIGHT = 0.6
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS facts(doc INTEGER PRIMARY KEY, shelf, id, category, status, moment, file, bullet, fields);
+CREATE TABLE IF NOT EXISTS facts(
+    doc INTEGER PRIMARY KEY, shelf, id, category, status, moment, file, bullet, fields, attributes
+);
 CREATE INDEX IF NOT EXISTS facts_by_id ON facts(id);
 CREATE INDEX IF NOT EXISTS facts_by_file ON facts(file);
 CREATE INDEX IF NOT EXISTS facts_by_age ON facts(status, category, moment);
@@ -113,11 +115,13 @@ class Index:
         # A document's sections are searched, and not listed.
         shelf, status = shelf_of(fact), SECTION if is_document(fact.file) else fact.status
         row = (shelf, fact.id, fact.category, status, fact.moment, fact.file, fact.bullet, json.dumps(fact[:-2]))
-        doc = self.db.execute("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        weights = weights_of(fact)
+        given = json.dumps({term: weight for term, weight in weights.items() if term.startswith(ATTRIBUTE)})
+        doc = self.db.execute("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, given)).lastrowid
         assert doc is not None
         for old in _links(fact):
             self.db.execute("INSERT OR IGNORE INTO replacements VALUES (?, ?)", (old, doc))
-        self._post(shelf, doc, weights_of(fact))
+        self._post(shelf, doc, weights)
 
     def remove_fact(self, doc: int) -> None:
         fact = self.facts_at([doc])[doc]
@@ -163,10 +167,22 @@ class Index:
         return list(self._facts("id = ? ORDER BY shelf", [fact_id]).values())
 
     def replacing(self, fact_id: str) -> list[Fact]:
-        return list(self._facts("doc IN (SELECT doc FROM replacements WHERE old = ?)", [fact_id]).values())
+        docs = [doc for (doc,) in self.db.execute("SELECT doc FROM replacements WHERE old = ?", (fact_id,))]
+        return list(self.facts_at(docs).values()) if docs else []
 
     def doubting(self, fact_id: str) -> list[Fact]:
         return [fact for fact in self.replacing(_DOUBT + fact_id) if fact.status == ACTIVE]
+
+    def attributes_of(self, fact_id: str) -> dict[str, int]:
+        """The square roots of their odds, in hundredths. Working them out anew takes a hook a millisecond each."""
+        row = self.db.execute("SELECT attributes FROM facts WHERE id = ? ORDER BY shelf", (fact_id,)).fetchone()
+        return dict(json.loads(row[0])) if row else {}
+
+    def newest_attributes(self, category: str, limit: int) -> dict[int, dict[str, int]]:
+        """The same for each of the newest active facts, by document."""
+        where = "status = ? AND category = ? ORDER BY moment DESC, doc DESC LIMIT ?"
+        rows = self.db.execute(f"SELECT doc, attributes FROM facts WHERE {where}", (ACTIVE, category, limit))
+        return {doc: json.loads(found) for doc, found in rows}
 
     def count(self, status: str) -> dict[str, int]:
         """By category."""

@@ -2,16 +2,16 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
+from memory_skills.lean import NamedTuple
 from memory_skills.text.dates import MONTHS, WEEKDAYS, without_pinned_dates
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import stem, terms
 
 _MAX_CHARS = 1000
-_TOKEN = re.compile(
-    r"`[^`]{1,80}`|[\u3005-\ud7a3]|\d+(?:[.:,]\d+)*|[^\W\u3005-\ud7a3]+(?:'[^\W\u3005-\ud7a3]+)?|[^\w\s]"
-)
+_TOKEN = r"`[^`]{1,80}`|[\u3005-\ud7a3]|\d+(?:[.:,]\d+)*|[^\W\u3005-\ud7a3]+(?:'[^\W\u3005-\ud7a3]+)?|[^\w\s]"
+# The same for text without Chinese, Japanese or Korean, whose ranges take a hook 5 ms to compile.
+_SPACED_TOKEN = r"`[^`]{1,80}`|\d+(?:[.:,]\d+)*|\w+(?:'\w+)?|[^\w\s]"
 _NUMBER_WORDS = frozenset(
     map(
         stem,
@@ -47,7 +47,8 @@ def statement(text: str) -> Statement:
 
 
 def tokens(sentence: str) -> list[str]:
-    return _TOKEN.findall(sentence[:_MAX_CHARS].replace("’", "'"))
+    text = sentence[:_MAX_CHARS].replace("’", "'")
+    return re.findall(_SPACED_TOKEN if text.isascii() or max(text) < "\u3005" else _TOKEN, text)
 
 
 def says_nothing_new(old: str, new: str) -> bool:

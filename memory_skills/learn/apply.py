@@ -155,7 +155,7 @@ class _Applier:
         self._known.put(fact, is_new=False)
         if not others and fact.tags != kept.tags:
             self.plan.change.tell("Name", fact)
-            self.plan.counts["given other names"] += 1
+            self.plan.counts["given other names" if set(fact.tags) - set(kept.tags) else "rid of guessed tags"] += 1
 
     def _file(self, add: Add, older: list[Fact], newer: list[Fact], verb: Verb) -> None:
         fact = self._completed(add.fact, older)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memory_skills.store import topics
 from memory_skills.store.change import Change, revived
-from memory_skills.store.description import listed_keywords, refresh_description
+from memory_skills.store.description import misses_facts, refresh_description
 from memory_skills.store.facts import (
     ACTIVE,
     PENDING,
@@ -262,7 +262,7 @@ def _nest(files: dict[str, MarkdownFile], parents: dict[str, str]) -> None:
 def save_tracked(skills: Path, files: dict[str, MarkdownFile], *, is_large: bool) -> None:
     moved = topics.fit(files, set(files) if is_large else ())
     for name, file in sorted(files.items(), key=lambda pair: pair[0].endswith("/SKILL.md")):
-        if name.endswith("/SKILL.md") and (is_large or name in moved or not listed_keywords(skills / name)):
+        if name.endswith("/SKILL.md") and (is_large or name in moved or misses_facts(file, name)):
             refresh_description(file, name)
         if file.to_bytes() != read_bytes(skills / name):
             write_atomically(skills / name, file.to_bytes(), private=False)

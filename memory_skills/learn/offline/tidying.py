@@ -9,7 +9,7 @@ from memory_skills.learn.operations import Add, Operation, Revise
 from memory_skills.learn.progress import Progress
 from memory_skills.store.facts import ACTIVE, MAX_TAGS, Fact
 from memory_skills.store.layout import TRACKED
-from memory_skills.text.keywords import rarity
+from memory_skills.text.keywords import rarity, unguessed_tags
 from memory_skills.text.statements import says_nothing_new, statement
 from memory_skills.text.words import terms
 
@@ -30,8 +30,8 @@ def tidy_all(known: Known, progress: Progress) -> Iterator[Operation]:
             if is_comparable and newer.status == older.status == ACTIVE and order[older.id] > order[newer.id]:
                 yield from _settled(older, newer, names)
         progress("Tidying", done, len(facts))
-    for fact in (known.current(fact) for fact in facts if fact.id in names):
-        tags = tuple(dict.fromkeys([*fact.tags, *names[fact.id]]))[:MAX_TAGS]
+    for fact in (known.current(fact) for fact in facts if fact.tags or fact.id in names):
+        tags = tuple(dict.fromkeys([*unguessed_tags(fact.text, fact.tags), *names.get(fact.id, [])]))[:MAX_TAGS]
         if fact.status == ACTIVE and tags != fact.tags and not fact.file.startswith(TRACKED):
             yield Revise((fact,), (Add(fact._replace(tags=tags)),))
 

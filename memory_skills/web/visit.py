@@ -39,6 +39,10 @@ class Visit:
         """Opened anew each time, since hooks, editors and `init` go on working while the page is up."""
         return Memory.open(self.project)
 
+    @cached_property
+    def code_marks(self) -> dict[str, str]:
+        return self.memory.code_marks()
+
     @property
     def project(self) -> Path:
         return Path(self._request.app.state.project)

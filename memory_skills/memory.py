@@ -53,6 +53,7 @@ from memory_skills.store.team_edits import check_team_files
 from memory_skills.transcripts.past import Past, read_past
 from memory_skills.transcripts.reading import read_turns
 from memory_skills.transcripts.recording import Recorded, read_messages, record
+from memory_skills.work.code_check import check_code
 from memory_skills.work.on_request import Consolidated, consolidate_now, publish_now, rehearse
 from memory_skills.work.sync import Synced, sync
 
@@ -162,10 +163,12 @@ class Memory:
 
     def brief(self, max_chars: int = BRIEF_CHARS, now: date | None = None) -> Context:
         today = as_day(now or date.today())
+        self._check_code()
         return self._read(lambda index: brief(index, self._layout, max_chars, today, Session()))
 
     def load(self, prompt: str, max_chars: int = PROMPT_CHARS, now: date | None = None) -> Context:
         today = as_day(now or date.today())
+        self._check_code()
         return self._read(lambda index: load(index, self._layout, clean(prompt), max_chars, today, Session()))
 
     def facts(self, category: str | None = None, status: str = ACTIVE, as_of: date | str | None = None) -> list[Fact]:
@@ -208,6 +211,7 @@ class Memory:
 
     def code_marks(self) -> dict[str, str]:
         """By a fact's id: "no longer in the code", or the new name of a file that it names."""
+        self._check_code()
         return code_marks(self._layout)
 
     def add(
@@ -363,6 +367,11 @@ class Memory:
         self._store.commit_hand_edits()
         with suppress(OSError, BusyError):
             check_team_files(self._store, timeout=2)
+
+    def _check_code(self) -> None:
+        """Without hooks, no worker does it."""
+        self._store.commit_hand_edits()
+        check_code(self._layout, only_if_stale=True)
 
     def _read(self, use: Callable[[Index], Result]) -> Result:
         self._catch_up()

@@ -5,10 +5,12 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 
 from memory_skills.recall.code_notes import GONE, gone_from_code, renamed_in_code
 from memory_skills.store.layout import locate
+from tests.page import home_of, served
 from tests.project import MEMSKILLS, Project, context_of, tell
 
 TAX = "Amounts in src/billing/tax.py are whole cents."
@@ -18,6 +20,7 @@ CODE = {
     "src/billing/tax.py": "RATE = 19\n\n\ndef round_half_even(amount):\n    return amount\n",
     "src/billing/gateway.ts": "export class PaymentGateway {\n  chargeCard(card: Card): void {\n  }\n}\n",
     "src/main.py": "# The class PostgreSQL talks to GitHub.\ndef main():\n    print(connect('PostgreSQL'))\n",
+    "src/run.py": "with open(name) as file:\n    raise ValueError(file)\n",
     "docs/README.md": "Once there was round_half_even.\n",
     "README.md": "Shop\n",
 }
@@ -71,6 +74,24 @@ def test_a_subagent_does_not_use_up_its_parents_facts(shop):
     assert TAX in read(shop, "src/billing/tax.py")
 
 
+def test_nor_in_gemini_cli_which_does_not_say_whose_call_it_is(shop):
+    def after(tool):
+        event = {"hook_event_name": "AfterTool", "session_id": "g", "cwd": str(shop.path), "tool_name": tool}
+        arguments = {"file_path": "src/billing/tax.py"} if tool == "read_file" else {"prompt": "Look."}
+        return shop.run("hook", "gemini", stdin=json.dumps(event | {"tool_input": arguments})).stdout
+
+    know(shop, TAX)
+    tools = ["read_file", "invoke_agent", "read_file", "read_file"]
+    assert [TAX in after(tool) for tool in tools] == [True, False, True, False]
+
+
+def test_without_git_a_fact_still_arrives_with_its_file(tmp_path):
+    (plain := Project(tmp_path / "plain")).path.mkdir()
+    plain.init()
+    know(plain, TAX)
+    assert gone(plain) == set() and TAX in read(plain, "src/billing/tax.py")
+
+
 def test_files_opened_at_one_moment_bring_their_folders_fact_once(shop):
     know(shop, FOLDER)
     with ThreadPoolExecutor() as pool:
@@ -97,7 +118,7 @@ def test_many_facts_keep_to_a_budget(shop):
         ("Nobody commits .env here.", ".env", "src/main.py"),
         ("Отчёт строит данные/отчёт.py по ночам.", "данные/отчёт.py", "src/main.py"),
         ("`my notes/plan a.md` is Ana's.", "my notes/plan a.md", "README.md"),
-        ("app/[id]/page.tsx is rendered on the server.", "app/[id]/page.tsx", "app/page.tsx"),
+        ("app/(shop)/[id]/page.tsx is rendered on the server.", "app/(shop)/[id]/page.tsx", "app/page.tsx"),
     ],
 )
 def test_a_fact_names_its_file_in_many_ways(shop, fact, name, other):
@@ -173,10 +194,10 @@ def test_what_is_removed_is_marked_and_recovers_where_the_code_is(shop, tmp_path
 
 
 def test_the_history_tells_of_what_went_before_the_fact_was_known(shop):
-    shop.git("rm", "-qr", "src/billing", "README.md")
+    shop.git("rm", "-qr", "src/billing", "README.md")  # docs/ has one too
     commit(shop)
-    facts = {TAX, ROUNDING, "tax.py is generated.", "PaymentGateway retries twice.", "README.md is for customers."}
-    know(shop, *facts)
+    facts = {TAX, ROUNDING, "tax.py is generated.", "PaymentGateway retries twice."}
+    know(shop, *facts, "README.md is for customers.")
     assert gone(shop) == facts
 
 
@@ -196,13 +217,14 @@ def test_ordinary_words_and_names_that_never_were_here_are_no_sign(shop):
         "We use PostgreSQL on GitHub, with Node.js and/or CI/CD.",
         "Never push to `main`, e.g. on Fridays.",
         "Use logging and never print().",
+        "Never catch ValueError around open().",
         "The server reads /etc/shop/main.py and its max_open_files.",
         "The other team's code is in lib/vat.py.",
         "The guide is at https://example.com/src/main.py today.",
     ]
     know(shop, *facts)
-    assert read(shop, "src/main.py") == ""
-    shop.git("rm", "-q", "src/main.py")
+    assert read(shop, "src/main.py") == read(shop, "src/run.py") == ""
+    shop.git("rm", "-q", "src/main.py", "src/run.py")
     commit(shop)
     assert gone(shop) == set()
 
@@ -262,6 +284,18 @@ def test_a_session_has_the_code_checked_and_hears_what_has_lapsed(shop):
     shop.end_session()
 
 
+def test_without_a_worker_the_library_and_the_page_mark_it_too(shop):
+    know(shop, TAX)
+    assert TAX in shop.memory.brief().text
+    shop.git("rm", "-q", "src/billing/tax.py")
+    assert TAX not in shop.memory.brief().text and GONE in shop.memory.load("Which amounts has tax.py?").text
+    with served(shop) as address, httpx.Client(follow_redirects=True) as browser:
+        assert GONE in (opened := browser.get(address)).text
+        assert GONE in browser.get(f"{home_of(opened)}facts/{shop.memory.facts()[0].id}").text
+        shop.git("checkout", "-q", "HEAD", "--", "src")
+        assert GONE not in browser.get(home_of(opened)).text
+
+
 def test_a_purge_leaves_no_name_behind(shop):
     know(shop, "The takeover of Globex is planned under globex_takeover in plans/globex.xlsx.")
     shop.memory.purge(shop.memory.facts()[0])
@@ -314,3 +348,12 @@ def test_claude_code_is_not_sent_what_it_loads_by_itself(shop):
     commit(shop, {"CLAUDE.md": "Be brief.\n"})  # which it then loads in place of AGENTS.md
     shop.memory.consolidate()
     assert heard("two") == set(asked)
+
+
+@pytest.mark.parametrize("header", ["alwaysApply: true", "globs: '*.sql'"])
+def test_a_cursor_rule_for_every_task_is_in_the_brief_of_the_others(shop, header):
+    commit(shop, {".cursor/rules/sql.mdc": f"---\n{header}\n---\nSpell SQL keywords in lower case.\n"})
+    shop.run("import", ".cursor/rules")
+    assert ("lower case" in context_of(shop.hook("SessionStart"))) == ("true" in header)
+    start = {"hook_event_name": "sessionStart", "conversation_id": "c", "workspace_roots": [str(shop.path)]}
+    assert "lower case" not in shop.run("hook", "cursor", stdin=json.dumps(start)).stdout

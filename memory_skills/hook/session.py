@@ -20,6 +20,7 @@ _PUBLIC = (
     "compactions",
     "branch",
     "replied",
+    "with_files",
 )
 
 
@@ -38,6 +39,7 @@ class SessionState:
         self.is_brief_due: bool = saved.get("is_brief_due", False)
         self.branch: str = saved.get("branch", "")
         self.replied: float = saved.get("replied", 0)  # when, by which a fork knows its parent
+        self.with_files: list[str] = saved.get("with_files", [])  # what tools' hooks have sent in this turn
         self.compactions: int = saved.get("compactions", 0)
         self._cleared: float = saved.get("cleared", 0)
         self._saved = repr(self._fields())
@@ -51,6 +53,10 @@ class SessionState:
 
     def note_sent(self, context: Context) -> None:
         self.sent = [*self.sent, *context.ids][-_MAX_SENT:]
+
+    def take_back(self) -> None:
+        """What came with files may have gone to a subagent, and so is news again."""
+        self.sent, self.with_files = [key for key in self.sent if key not in self.with_files], []
 
     def save(self) -> None:
         if repr(self._fields()) != self._saved:

@@ -65,6 +65,7 @@ class Steps:
             hosts.COMMAND_FAILED: self._command,
             hosts.COMMAND_WORKED: self._command,
             hosts.BOUNDARY: self._boundary,
+            hosts.DELEGATED: self._session.take_back,
             hosts.FILES: lambda: None,
         }
         for step in (steps[self._event.kind], self._files, self._session.save, self._ask_for_check, self._show):
@@ -75,9 +76,11 @@ class Steps:
         if files := self._event.files:
             from memory_skills.recall.file_facts import load_for_files
 
+            before = set(self._session.sent)
             if keys := keys_of(self._layout, files):
                 self._inject(lambda index: load_for_files(index, self._layout, keys, self._session.view))
             self._tell_lapsed()
+            self._session.with_files += [key for key in self._session.sent if key not in before]
 
     def _tell_lapsed(self) -> None:
         """The check runs beside a session, and may end after the brief has gone out."""
@@ -159,7 +162,7 @@ class Steps:
                 self._wake(BOUNDARY)
         if session.is_brief_due:
             self._brief()
-        session.branch = self._layout.branch
+        session.branch, session.with_files = self._layout.branch, []
         if not (message := spoken(event.session, USER, session.discretion.prompt(event.text))):
             return
         with self.guarded():

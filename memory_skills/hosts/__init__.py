@@ -22,6 +22,7 @@ UNKNOWN = ""  # an agent that runs Claude Code's hooks, and is none of these
 START, PROMPT, REPLY, BOUNDARY = "start", "prompt", "reply", "boundary"
 COMMAND_FAILED, COMMAND_WORKED = "failed", "worked"
 FILES = "files"  # were read or changed by a tool
+DELEGATED = "delegated"  # a subagent has finished, whose events could not be told from the session's own
 ANSWERS = "answers"  # to questions that the agent asked in the middle of a turn
 
 # What becomes of the text that answers an event: the model keeps it, sees it for one turn, or never sees it.

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memory_skills.capture.messages import text_of
-from memory_skills.hosts import KEPT, PROMPT, REPLY, START, UNHEARD, Event, Transcript
+from memory_skills.hosts import DELEGATED, KEPT, PROMPT, REPLY, START, UNHEARD, Event, Transcript
 from memory_skills.hosts import _common as common
 from memory_skills.store.files import Json, read_json
 
@@ -22,7 +22,7 @@ _SHELL = "run_shell_command"
 _EVENTS = {
     "SessionStart": "",
     "BeforeAgent": "",
-    "AfterTool": f"{_SHELL}|read_file|replace|write_file",
+    "AfterTool": f"{_SHELL}|read_file|replace|write_file|invoke_agent",
     "AfterAgent": "",
     "PreCompress": "manual",  # "auto" fires before every model call
     "SessionEnd": "",
@@ -49,6 +49,8 @@ def read_event(payload: Json) -> Event | None:
         case "AfterTool" if payload.get("tool_name") == _SHELL:
             result = common.at(payload, "tool_response").get("llmContent")
             return _outcome(event, common.at(payload, "tool_input"), result)
+        case "AfterTool" if payload.get("tool_name") == "invoke_agent":
+            return event._replace(kind=DELEGATED)
         case "PreCompress" if payload.get("trigger") == "manual":
             return event._replace(delivery=UNHEARD)
         case "SessionEnd":

@@ -27,7 +27,6 @@ from memory_skills.store.facts import (
 )
 from memory_skills.store.files import Json, decode
 from memory_skills.store.layout import CATEGORIES, OF_USER
-from memory_skills.text.keywords import topic_tags
 from memory_skills.text.kinds import kind_of
 from memory_skills.text.plain import one_line, visible
 from memory_skills.text.secrets import redact
@@ -76,12 +75,12 @@ def _note(text: str) -> list[Fact]:
         return []
     fact = new_fact(re.sub(f"(?m)^{MARKER}", "", body), category=_CATEGORY_OF_TYPE[str(kind)])
     about = one_line(str(header.get("description") or ""))[:60]
-    return [fact._replace(tags=(*fact.tags, about) if about else fact.tags)]
+    return [fact._replace(tags=(about,) if about else ())]
 
 
 def new_fact(text: str, *, category: str = "", time: str = "") -> Fact:
     text = redact(one_line(clean(text)))
-    return Fact(new_id(text), text, category or kind_of(text).category, time=time, tags=topic_tags(text))
+    return Fact(new_id(text), text, category or kind_of(text).category, time=time)
 
 
 def _exported(text: str, passed: Counter[str]) -> Archive | list[Fact]:
@@ -158,7 +157,7 @@ def _from_mem0(row: Json) -> Iterator[Fact]:
     tags = _words(row.get("categories") or row.get("tags"))
     for part in re.findall(rf"(?s)\S.{{0,{MAX_FACT_CHARS - 1}}}(?=\s|$)|\S{{1,{MAX_FACT_CHARS}}}", redact(text)):
         fact = new_fact(part, time=time)
-        yield fact._replace(tags=tags or fact.tags)
+        yield fact._replace(tags=tags)
 
 
 def _is_id(value: object) -> bool:

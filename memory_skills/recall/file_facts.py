@@ -1,12 +1,14 @@
 """What an agent is told about the code in its hands: the facts of a file it has opened, and those that have lapsed."""
 
 from collections.abc import Iterable
+from datetime import date
 
-from memory_skills.recall.code_notes import FILE, FOLDER, GONE, gone_from_code, is_checked, look_up, renamed_in_code
+from memory_skills.recall.code_notes import FILE, FOLDER, is_checked, look_up
 from memory_skills.recall.context import Context, Page
 from memory_skills.recall.index import Index
 from memory_skills.recall.loader import Session
 from memory_skills.recall.retired import Retired, is_statement
+from memory_skills.recall.use import note_used
 from memory_skills.store.facts import ACTIVE, NOTED, Fact, moment_of
 from memory_skills.store.layout import CATEGORIES, Layout
 from memory_skills.text.code_names import PATH, names_in
@@ -15,6 +17,7 @@ FILE_CHARS = 800
 
 _NEWEST = 30  # of each category
 _MAX_IDS = 100
+_LEADING = 2  # these count as used, as the best on a prompt do
 
 
 def load_for_files(index: Index, layout: Layout, keys: list[str], session: Session) -> Context:
@@ -26,6 +29,7 @@ def load_for_files(index: Index, layout: Layout, keys: list[str], session: Sessi
     facts = _standing(index, ids[:_MAX_IDS])
     known = [fact.id for fact in facts if session.has(fact) or _was_said_in(fact, session)]
     context = _page_of(layout, [fact for fact in facts if fact.id not in known])
+    note_used(layout, list(context.ids[:_LEADING]), date.today())
     return context._replace(ids=(*context.ids, *known))
 
 
@@ -53,7 +57,5 @@ def _was_said_in(fact: Fact, session: Session) -> bool:
 
 
 def _page_of(layout: Layout, facts: list[Fact]) -> Context:
-    page, marks = Page(FILE_CHARS), {**renamed_in_code(layout), **dict.fromkeys(gone_from_code(layout), GONE)}
-    for fact in facts:
-        page.add(fact._replace(text=f"{fact.text} [{marks[fact.id]}]") if fact.id in marks else fact)
-    return page.context()
+    page = Page(layout, FILE_CHARS)
+    return page.context(left_out=sum(not page.add(fact) for fact in facts))

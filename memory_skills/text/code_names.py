@@ -6,7 +6,7 @@ from collections.abc import Iterator
 PATH, SYMBOL = "path", "symbol"
 
 # ASCII, since Japanese and Chinese put no space around a name. A name in other letters needs a space, or backticks.
-_TOKEN = r"[A-Za-z0-9_.$@~+/\\:\[\]-]+(?:\(\))?"
+_TOKEN = r"(?:[A-Za-z0-9_.$@~+/\\:\[\]-]|(?<=/)\([\w-]+\)(?=/))+(?:\(\))?"
 _WIDE_PATH = r"(?<![^\s`\"'(])[\w.-]*(?:/[\w.-]+)*\.[a-z]{1,5}\b|(?<=`)[\w./-]+(?: [\w./-]+){1,3}\.[a-z]{1,5}(?=`)"
 _SIGN = r"[_/\\`(]|\.\w|[a-z0-9][A-Z]|[A-Z]{2}[a-z]|file\b|folder|director"
 _FILE = r".*\.[a-z][a-z0-9]{0,9}|\.[A-Za-z][\w.-]*|[A-Z][a-z]+file|[A-Z]+\.[A-Z]+"

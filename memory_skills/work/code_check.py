@@ -99,12 +99,11 @@ class _Code:
         return [kind + "/" * (path in self._now.all) + path for kind in (notes.FILE, notes.FOLDER)]
 
     def has_lost(self, path: str) -> bool:
-        # Where the path was one from the top, a namesake further down is another file.
+        """A bare name may mean any file of that name. A longer path that fits from the top means no other."""
         former = self._ever.matching(path)
-        if not former or any(path in self._now.all or self._repository.has(path) for path in former):
+        if not former or ("/" not in path and self._now.matching(path)):
             return False
-        is_bare = "/" not in path and "." in path
-        return self._is_readable and not (is_bare and self._now.matching(path) and former != [path])
+        return self._is_readable and not any(each in self._now.all or self._repository.has(each) for each in former)
 
     def new_name(self, path: str) -> str:
         if not self.has_lost(path):

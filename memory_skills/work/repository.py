@@ -18,7 +18,7 @@ _MAX_BRANCHES = 50
 _PATH_COMMITS, _SYMBOL_COMMITS = 5000, 1000
 _HISTORY_BYTES, _HISTORY_SECONDS = 50_000_000, 10
 _FEW = 20  # git searches for this many words quicker than Python reads every file
-_MAX_UNTRACKED = 200
+_MAX_UNTRACKED = 500
 # A partial clone would otherwise fetch old versions from its remote.
 _OFFLINE = ("-c", "protocol.allow=never")
 _LOG = ("log", "--format=", "--no-show-signature", "--no-color", "--relative", "--ignore-missing")
@@ -33,7 +33,8 @@ _DECLARATION = re.compile(
     rf"|data|sealed|open|override|local|typedef|create) )*(?:{_KEYWORDS})\*? +(?:\([^()]*\) *|self\.)?$".encode(),
     re.IGNORECASE,
 )
-_SIGNATURE = re.compile(rb"[ \t]*(?!return|await|new|if|else|while)(?:[\w<>\[\],:*&?]+ +[*&]?){0,6}(?:\w+::)?")
+_STATEMENTS = rb"return|await|yield|new|throw|raise|assert|if|elif|else|while|for|with|in|not|and|or|case|go|defer|echo"
+_SIGNATURE = re.compile(rb"(?!.*\b(?:" + _STATEMENTS + rb")\b)[ \t]*(?:[\w<>\[\],:*&?]+ +[*&]?){0,6}(?:\w+::)?")
 
 
 class Repository:
@@ -62,7 +63,9 @@ class Repository:
 
     @cached_property
     def untracked(self) -> set[str]:
-        return set(self._listed("ls-files", "--others", "--exclude-standard"))
+        """Only so many, since each is read at every check. A flood of them is a dependency that nobody ignored."""
+        paths = self._listed("ls-files", "--others", "--exclude-standard")
+        return set(sorted(paths, key=lambda path: path.count("/"))[:_MAX_UNTRACKED])
 
     @cached_property
     def deleted(self) -> set[str]:
@@ -107,7 +110,7 @@ class Repository:
             return {}
         staged = self._listed("diff-index", "-M", "--name-status", "--diff-filter=R", "--relative", self.head, "--")
         # After a plain `mv`, git has one file missing and another unknown.
-        new = [path for path in sorted(self.untracked) if os.path.isfile(self._folder / path)][:_MAX_UNTRACKED]
+        new = [path for path in sorted(self.untracked) if os.path.isfile(self._folder / path)]
         new = [path for path in new if 0 < os.path.getsize(self._folder / path) <= _MAX_FILE_BYTES]
         by_content = dict(zip(self._git("hash-object", "--", *new).split(), new, strict=False)) if new else {}
         entries = (entry.partition("\t") for entry in (self._listed("ls-tree", "-r", self.head) if new else []))

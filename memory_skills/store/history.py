@@ -241,5 +241,9 @@ class History:
 
 
 def _without_secrets(data: bytes, checked: set[str]) -> bytes:
-    fresh = "\n".join(line for line in decode(data).splitlines() if line not in checked)
-    return data if redact(fresh) == fresh else redact(decode(data)).encode()
+    text = decode(data)
+    fresh = "\n".join(line for line in text.splitlines() if line not in checked)
+    # Where most of it is new, a look at that part first would only double the work.
+    if 2 * len(fresh) < len(text) and redact(fresh) == fresh:
+        return data
+    return data if (masked := redact(text)) == text else masked.encode()

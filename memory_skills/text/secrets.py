@@ -87,8 +87,8 @@ _LOGGED_NAME = (
 _LOGGED_JOINT = r"""(?:[ \t"'`\\:=>(\[{,|]|->|&quot;|%3[AD]|%22|value\b|Some\(|b(?=["'])){1,12}+"""
 _OF_SOMETHING = r"(?: (?:for|to|of|on|für|du|de|para|от|для|к)(?: [^\s:]{1,40}){1,5}?)?"
 _SPOKEN_PASSWORD = (
-    r"(?im)(?:pass(?:word|phrase|code)|\bpwd?\b|\bpin(?: code)?(?= is \d)|passwort|kennwort|mot de passe|contraseña"
-    rf"|senha|парол[ья]){_OF_SOMETHING}"
+    r"(?im)(?=[pkmcsп])(?:pass(?:word|phrase|code)|\bpwd?\b|\bpin(?: code)?(?= is \d)|passwort|kennwort|mot de passe"
+    rf"|contraseña|senha|парол[ья]){_OF_SOMETHING}"
     r"(?:'s| (?:is|was|will be|(?:(?:has |is |was )?(?:been )?(?:changed|set|reset) )|ist|lautet|est|es|é|è|это"
     r"|теперь|[—–-]|to(?= \S{0,40}\d))(?:(?<=\s)to)?|:)(?: (?:now|still|just|currently|actually|always))?:? "
 ).replace(" ", r"\s{1,8}")  # a line may wrap anywhere

@@ -16,9 +16,9 @@ from bench.skillmem import measure_skillmem
 from bench.speed_table import measure_speed
 from bench.systems import SYSTEMS
 from bench.year_table import measure_year
+from memory_skills.text.plain import digest
 
 DATA = click.Path(exists=True, path_type=Path)
-from memory_skills.text.plain import digest
 
 
 @click.group()
@@ -114,9 +114,10 @@ def answers(model: str, api_base: str | None, name: str, judge_api_base: str | N
 
 @bench.command()
 @click.option("--scenario", "name", default="backend", show_default=True)
-def year(name: str) -> None:
+@click.option("--field", "folder", type=DATA, default=FIELD, help="Labelled conversations, to take the noise from.")
+def year(name: str, folder: Path) -> None:
     """A scenario's checkpoints over a simulated year of other sessions, and the hooks at its end."""
-    save("year", measure_year(Scenario.read(SCENARIOS / name)))
+    save("year", measure_year(Scenario.read(SCENARIOS / name), conversations_in(folder)))
 
 
 @bench.command()

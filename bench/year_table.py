@@ -8,12 +8,13 @@ from itertools import groupby
 from pathlib import Path
 
 from bench.client import Client
+from bench.field_table import Conversation
 from bench.results import percent
 from bench.scenario import BRIEF_CHARS, PROMPT_CHARS, SCENARIOS, Json, Scenario
 from bench.speed_table import hooks
 from memory_skills import Memory
 from memory_skills.store.layout import CATEGORIES
-from training.corpus import rows
+from training.corpus import FOLDER, rows
 
 SESSIONS, SESSIONS_A_DAY, TURNS, POINTS = 1095, 3, 4, 5
 _FACT_SHARE, _CORRECTION_SHARE = 0.15, 0.25  # of turns, and of facts
@@ -31,17 +32,23 @@ _FORMS = (
 class _Talk:
     """What the user says: mostly noise, and now and then a fact about an invented system, or its correction."""
 
-    def __init__(self) -> None:
+    def __init__(self, field: list[Conversation]) -> None:
         self._chance = random.Random(0)
         others = [Scenario.read(SCENARIOS / name) for name in _OTHERS]
-        turns = [other.messages[noise["line"] - 1 :][:2] for other in others for noise in other.noise]
-        corpus = [text for label, text in rows("sentences/en*.tsv") if label not in CATEGORIES]
-        # The classifiers were trained on the corpus, so all the noise that they have not seen goes in too.
-        self._noise = [turn[0]["content"] for turn in turns] + self._chance.sample(
-            corpus, SESSIONS * TURNS - len(turns)
+        said = [
+            row for each in field for row in each.messages if not any(row["turn"] in f["turns"] for f in each.labels)
+        ]
+        said += [row for other in others for noise in other.noise for row in other.messages[noise["line"] - 1 :][:2]]
+        self._replies = [row["content"] for row in said if row["role"] != "user"]
+        noise = [row["content"] for row in said if row["role"] == "user"]
+        # Nothing is said twice, which would make a fact of it. Written messages fill up the year, messy ones first.
+        written = (
+            line for path in sorted(FOLDER.glob("messages/en*.txt")) for line in path.read_text("utf-8").splitlines()
         )
+        noise += [line.replace("\\n", "\n") for line in written if line and "⟦" not in line]
+        noise += [text for label, text in rows("sentences/en*.tsv") if label not in CATEGORIES]
+        self._noise = list(dict.fromkeys(noise))[: SESSIONS * TURNS]
         self._chance.shuffle(self._noise)
-        self._replies = [turn[-1]["content"] for turn in turns]
         self._told: list[tuple[str, int]] = []
         self.corrections = 0
 
@@ -87,11 +94,11 @@ def _point(scenario: Scenario, memory: Memory, now: datetime, sessions: int) -> 
     }
 
 
-def play_year(scenario: Scenario, memory: Memory) -> Json:
+def play_year(scenario: Scenario, memory: Memory, field: list[Conversation]) -> Json:
     for _, session in groupby(scenario.messages, key=lambda message: message["session"]):
         memory.record(session)
         memory.consolidate()
-    talk, days = _Talk(), SESSIONS // SESSIONS_A_DAY
+    talk, days = _Talk(field), SESSIONS // SESSIONS_A_DAY
     curve = [_point(scenario, memory, scenario.now, 0)]
     for day in range(1, days + 1):
         now = scenario.now + timedelta(days=day)
@@ -102,7 +109,7 @@ def play_year(scenario: Scenario, memory: Memory) -> Json:
     return {"scenario": scenario.name, "corrections": talk.corrections, "curve": curve}
 
 
-def measure_year(scenario: Scenario) -> Json:
+def measure_year(scenario: Scenario, field: list[Conversation]) -> Json:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         client = Client(Path(scratch))
-        return play_year(scenario, Memory.open(scratch)) | {"hooks": hooks(client)}
+        return play_year(scenario, Memory.open(scratch), field) | {"hooks": hooks(client)}

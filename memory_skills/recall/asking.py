@@ -28,7 +28,7 @@ _ABOUT_THE_WORK = (
     r"|next\W*$|为什么|ошибк|исправ|сдела|\bэто|して|エラー|この|请|这|应该|建议"
 )
 _QUESTION_WORD = r"(?i)(?:wh\w+|how|can|am|any\w*)\b"
-_POINTING = r"(?i)[@`{}\n]|\w_\w|\b(?:this|these|errors?)\b"
+_POINTING = r"(?i)[@`{}\n]|\w_\w|\b(?:this|these|errors?|(?:can|could) you (?:also|please)|please)\b"
 _IN_THE_PAST = (
     "before|previous|earlier|former|original|used to|first|history"
     "|chang|moved|slipped|over time| old| was | were | did "

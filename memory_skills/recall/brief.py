@@ -20,12 +20,12 @@ BRIEF_CHARS = 2500
 
 _SAVING = "no model takes notes here, so save lasting facts yourself:"
 _HOW_TO_SAVE = "When a decision is made, or you find a trap or its cause, run: memskills add --agent 'one sentence'"
-_WHO = 3
-_AGEING = {"preferences": 0.3, "identity": 0.4}
+_WHO = 2
+_AGEING = {"preferences": 0.5, "identity": 0.7}
 _RULES = 120
 _RESTATED = 4
 _ALWAYS = 12
-_STANDING_RULES = 4
+_STANDING_RULES = 3
 _EVERY_TIME = r"always|never|every|\ball |\bany |всегда|никогда|必ず|絶対|\bimmer|toujours|siempre"
 
 

@@ -134,10 +134,15 @@ def _ranked(
         [hit._replace(score=hit.score * _FACT_WEIGHT * noise) for hit in facts] + excerpts, key=lambda hit: -hit.score
     )
     # Whoever gives a larger budget wants the weaker matches too.
-    floors = {Fact: min(0.2, 400 / max(max_chars, 1)), Excerpt: min(0.45, 500 / max(max_chars, 1))}
+    floors = {Fact: min(0.18, 400 / max(max_chars, 1)), Excerpt: min(0.45, 500 / max(max_chars, 1))}
     # The best facts come first, however many turns share their words.
     leading = [hit for hit in facts[:_LEADING_FACTS] if hit.score >= 0.6 * facts[0].score]
-    return leading + [hit for hit in hits if hit.score >= floors[type(hit.item)] * hits[0].score]
+    rest = [hit for hit in hits if hit.score >= floors[type(hit.item)] * hits[0].score]
+    return leading + sorted(rest, key=lambda hit: _is_in_every_brief(hit.item))
+
+
+def _is_in_every_brief(item: Fact | Excerpt) -> bool:
+    return isinstance(item, Fact) and (item.is_pinned or bool(item.extra("always")))
 
 
 def _named_first(query: Query, facts: list[Hit]) -> list[Hit]:

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from memory_skills.recall.asking import is_plain_question
+from memory_skills.recall.asking import has_topic, is_plain_question
 from memory_skills.recall.index import ATTRIBUTE, FACTS, RULES, Excerpt
 from memory_skills.recall.query import Query
 from memory_skills.recall.ranking import Hit
@@ -16,7 +16,7 @@ from memory_skills.text.words import is_unspaced, terms
 _FACTS_ODDS, _EXCERPTS_ODDS = 0.42, 0.8
 _PLAINLY_GENERAL = 0.06
 _SEVERAL, _SHORT = 3, 4
-_TELLING = 0.7
+_TELLING = 0.75
 _NAME, _FEW_HOLDERS, _TYPED_CHARS = 0.95, 3, 300
 JUDGED = 4
 
@@ -25,7 +25,8 @@ def facts_bear(query: Query, facts: list[Hit]) -> bool:
     if query.speakers or not facts:
         return bool(facts)
     # A question is often put in other words than its answer. A request for work names what it is about.
-    if query.length > _SHORT and not is_plain_question(query.text) and not _has_telling_words(query, facts):
+    is_plain = is_plain_question(query.text) or (query.length <= _SHORT and has_topic(query.text))
+    if not is_plain and not _has_telling_words(query, facts):
         return False
     return any(_shares_several(query, hit) for hit in facts[:JUDGED]) or _odds(query, facts) > _FACTS_ODDS
 

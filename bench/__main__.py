@@ -82,9 +82,11 @@ def public(names: tuple[str, ...], **paths: Path | None) -> None:
 @bench.command()
 @click.option("--facts", "sizes", multiple=True, type=int, default=[1000, 10_000, 100_000])
 @click.option("--peer/--no-peer", default=True, help="Also install and time skillmem.")
-def speed(sizes: tuple[int, ...], peer: bool) -> None:
+@click.option("--turns", default=10_000, show_default=True, help="How many to ingest and consolidate.")
+@click.option("--against", type=DATA, help="An older checkout, which takes the same turns and the largest paste.")
+def speed(sizes: tuple[int, ...], peer: bool, turns: int, against: Path | None) -> None:
     """The hooks' time and memory, and how learning scales."""
-    figures = measure_speed(list(sizes))
+    figures = measure_speed(list(sizes), against, turns)
     save("speed", figures)  # now, in case the peer cannot be installed
     if peer:
         save("speed", figures | {"skillmem_prompt": measure_skillmem(list(sizes))})

@@ -21,7 +21,7 @@ BRIEF_CHARS = 2500
 _SAVING = "no model takes notes here, so save lasting facts yourself:"
 _HOW_TO_SAVE = "When a decision is made, or you find a trap or its cause, run: memskills add --agent 'one sentence'"
 _WHO = 2
-_AGEING = {"preferences": 0.5, "identity": 0.7}
+_SPACING = {"preferences": 1, "knowledge": 0.6, "lessons": 1.5, "identity": 3}
 _RULES = 120
 _RESTATED = 4
 _ALWAYS = 12
@@ -46,7 +46,12 @@ def brief(
     left_out = [
         fact
         for fact in ordered
-        if not session.has(fact) and (page.room < 30 or not (retired.is_overruled(fact) or page.add(fact)))
+        if not session.has(fact)
+        and (
+            page.room < 30
+            or page.room < len(fact.text) < max_chars // 2
+            or not (retired.is_overruled(fact) or page.add(fact))
+        )
     ]
     page.room += for_recap
     page.add_recap(recap)
@@ -66,8 +71,12 @@ def _ordered(index: Index, layout: Layout, retired: Retired, limit: int, today: 
     rules = [fact for fact in facts["preferences"] if _is_for_every_task(fact.text)][:_STANDING_RULES]
     rest = [fact for some in facts.values() for fact in some] + _active(index, list(used)[-limit:])
     rest.sort(key=lambda fact: (max(fact.date, used.get(fact.id, "")), fact.moment), reverse=True)
-    # A rule or a word about the user ages more slowly than a fact about the code.
-    places = {fact: place * _AGEING.get(fact.category, 1) for place, fact in enumerate(dict.fromkeys(rest))}
+    # Each category takes its turns, so that a flood of one does not wash the others out.
+    places = {
+        fact: (place + 1) * spacing
+        for category, spacing in _SPACING.items()
+        for place, fact in enumerate(fact for fact in dict.fromkeys(rest) if fact.category == category)
+    }
     needed = who[:1] + index.marked_always(_ALWAYS) + who[1:] + rules + restated
     ordered = list(dict.fromkeys(needed + sorted(places, key=places.__getitem__)))
     # What may be passing talk, or may have been corrected, comes last.

@@ -1,9 +1,9 @@
 """What an agent is told on a prompt: the facts that bear on it, or nothing. Only a question gets earlier remarks."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import date
-from itertools import combinations
+from itertools import combinations, islice
 
 from memory_skills.lean import NamedTuple
 from memory_skills.recall.asking import (
@@ -162,6 +162,26 @@ def _noisiness(index: Index) -> float:
     return min(max(per_fact / _USUAL_TALK, 1), 2.5)
 
 
+def _varied(hits: list[Hit]) -> Iterator[Hit]:
+    """After two facts of one pattern that match for the same words, the rest of them wait for the others."""
+    seen: list[tuple[Hit, set[str]]] = []
+    waiting = []
+    for hit in hits:
+        said = set(terms(hit.item.text)) if isinstance(hit.item, Fact) and hit.earned else set()
+        alike = (
+            other
+            for other, words in seen
+            if other.earned.keys() == hit.earned.keys() and 2 * len(said & words) > len(said)
+        )
+        if said and len(list(islice(alike, 2))) == 2:
+            waiting.append(hit)
+        else:
+            if said:
+                seen.append((hit, said))
+            yield hit
+    yield from waiting
+
+
 def _is_in_view(item: Fact | Excerpt, session: Session) -> bool:
     name = item.session if isinstance(item, Excerpt) else item.extra("session")
     return bool(name) and name == session.name and moment_of(item.time) >= session.cleared
@@ -172,7 +192,7 @@ def _fill(
 ) -> Context:
     shown: list[set[str]] = []
     left_out: set[str] = set()
-    for score, item, earned in hits:
+    for score, item, earned in _varied(hits):
         if isinstance(item, Excerpt):
             if len(item.text) > page.room - _LABELS or not _may_be_heard(index, item, query.text):
                 continue

@@ -16,7 +16,7 @@ from memory_skills.text.words import is_unspaced, terms
 _FACTS_ODDS, _EXCERPTS_ODDS = 0.42, 0.8
 _PLAINLY_GENERAL = 0.06
 _SEVERAL, _SHORT = 3, 4
-_TELLING = 0.75
+_TELLING = 0.8
 _NAME, _FEW_HOLDERS, _TYPED_CHARS = 0.95, 3, 300
 JUDGED = 4
 

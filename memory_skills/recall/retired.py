@@ -61,12 +61,21 @@ class Retired:
         """A preference from the user's store gives way to the project's own on the same matter."""
         if fact.scope != "user" or fact.category != "preferences":
             return False
-        return any(_on_one_matter(fact.text, own.text) for own in self._own_rules)
+        alike: Counter[int] = Counter()
+        for name, weight in self._index.attributes_of(fact.id).items():
+            alike.update({doc: weight * other for doc, other in self._newest_by_attribute.get(name, {}).items()})
+        # As `same_attribute` in ten thousandths, with a margin for the index's rounding.
+        rules = self._index.facts_at([doc for doc, score in alike.items() if score > 2800]).values()
+        return any(own.scope != "user" and _on_one_matter(fact.text, own.text) for own in rules)
 
     @cached_property
-    def _own_rules(self) -> list[Fact]:
-        rules = self._index.facts(ACTIVE, "preferences", 100) + self._index.facts(ACTIVE, "knowledge", 100)
-        return [fact for fact in rules if fact.scope != "user"]
+    def _newest_by_attribute(self) -> dict[str, dict[int, int]]:
+        found: dict[str, dict[int, int]] = {}
+        for category in ("preferences", "knowledge"):
+            for doc, attributes in self._index.newest_attributes(category, 100).items():
+                for name, weight in attributes.items():
+                    found.setdefault(name, {})[doc] = weight
+        return found
 
     def successor(self, fact: Fact) -> Fact | None:
         """What holds now in its place."""

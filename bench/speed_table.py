@@ -26,6 +26,7 @@ from training.corpus import rows
 ROUNDS = 15
 MEMSKILLS = [sys.executable, "-m", "memory_skills"]
 PROMPT = "How do we deploy the billing service to staging, and who reviews the database migration?"
+ANSWER = "We deploy the billing service to staging with `make stage`, and Priya reviews each database migration."
 
 _sessions = count()
 
@@ -129,7 +130,7 @@ def ratio(
         bare.append(run_timed([sys.executable, "-c", "pass"], b"", client)[0])
         seconds, output = run_timed(command, payload(), client)
         if speaks and not output:
-            raise SystemExit(f"{command} loaded nothing, so its time would mean nothing.")
+            raise SystemExit(f"{command} loaded nothing for {payload()[-200:]!r}, so its time would mean nothing.")
         timed.append(seconds)
         settle()
     median, megabytes = statistics.median(timed), peak_megabytes(command, payload(), client)
@@ -138,6 +139,7 @@ def ratio(
 
 
 def hooks(client: Client) -> Json:
+    client.run("add", ANSWER)  # a hook that has nothing to say does less
     opened = {"tool_name": "Read", "tool_input": {"file_path": str(client.project / "unmentioned.py")}}
     return {
         "prompt": _hook(client, "UserPromptSubmit", {"prompt": PROMPT}),
@@ -176,7 +178,8 @@ def _hook(client: Client, event: str, fields: Json, prepare: Callable[[], object
             refresh_index(layout)
 
     client.end_session("settle")
-    return ratio(client.command, payload, client, settle, event in ("UserPromptSubmit", "SessionStart"), rounds)
+    speaks = event == "SessionStart" or fields.get("prompt") == PROMPT
+    return ratio(client.command, payload, client, settle, speaks, rounds)
 
 
 def consolidating(client: Client) -> float:

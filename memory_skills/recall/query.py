@@ -6,7 +6,7 @@ from functools import cache
 from heapq import nlargest
 
 from memory_skills.lean import NamedTuple
-from memory_skills.recall.index import ATTRIBUTE, FORGOTTEN_SHELF, SPEAKER, SUBJECT, Index
+from memory_skills.recall.index import ATTRIBUTE, FACTS, FORGOTTEN_SHELF, SPEAKER, SUBJECT, Index
 from memory_skills.text.attributes import attributes
 from memory_skills.text.keywords import rarity, related, subjects
 from memory_skills.text.words import is_unspaced, stem, words
@@ -23,6 +23,7 @@ _SUBJECTS = 1.4  # all subjects together, against all words
 _ATTRIBUTES = 0.35
 _SUBJECTS_IF_KNOWN = 0.7
 _SUBJECTS_IF_LONG, _LONG = 0.35, 12  # a long prompt touches on many subjects, and has words enough of its own
+_SUBJECTS_IF_MANY, _MANY = 0.65, 100
 _SPEAKER_AS_WORD = 0.2
 _RARITY_POWER = 0.7
 
@@ -61,7 +62,8 @@ def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
     spellings = {stem(word): word for word in words(text)}
     speakers = {term.removeprefix(SPEAKER) for term in _counts(index, {SPEAKER + term for term in spellings})}
     counts = _counts(index, set(spellings))
-    total = sum(docs for shelf, docs in index.sizes().items() if shelf != FORGOTTEN_SHELF)
+    sizes = index.sizes()
+    total = sum(docs for shelf, docs in sizes.items() if shelf != FORGOTTEN_SHELF)
 
     @cache
     def weight(term: str) -> float:
@@ -94,6 +96,8 @@ def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
     # Subjects are a guess. They matter most where the prompt's own words find nothing.
     whole = _SUBJECTS * math.hypot(*(c.weight * (_SUBJECTS_IF_KNOWN if c.term in counts else 1) for c in concepts))
     whole *= _SUBJECTS_IF_LONG if len(concepts) > _LONG else 1
+    # The more facts there are, the more of them share a subject by chance.
+    whole *= _SUBJECTS_IF_MANY if sizes.get(FACTS, 0) > _MANY else 1
     concepts += [
         Concept(f"({term.lstrip(ATTRIBUTE)})", term, whole * share, {term: 1.0})
         for term, share in about.items()

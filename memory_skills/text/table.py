@@ -1,26 +1,36 @@
 """Shipped word lists: sorted `key<TAB>value` lines, searched in place so that a hook loads nothing."""
 
-import mmap
+import os
+import sys
 from collections import Counter
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
 DATA = Path(__file__).with_name("data")
-_SCANNED_BYTES = 1000  # scanning this much is quicker than halving it
+_STEP_BYTES = 1000  # enough, as a rule, for the rest of one line and the key of the next
+_SCANNED_BYTES = 4000  # scanning this much is quicker than halving it
 _BULK = 5000  # look-ups in one list, which no hook comes near, after which reading all of it pays
 
 _asked: Counter[str] = Counter()
 
 
 @cache
-def _mapped(name: str) -> mmap.mmap:
-    with (DATA / name).open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+def _opened(name: str) -> tuple[Callable[[int, int], bytes], int]:
+    """What reads so many bytes from an offset, and the list's size."""
+    descriptor = os.open(DATA / name, os.O_RDONLY)
+    if sys.platform == "win32":
+        import mmap
+
+        data = mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
+        return lambda count, offset: data[offset : offset + count], len(data)
+    # Mapped, each look would add 64 kB to the hook's memory.
+    return partial(os.pread, descriptor), os.fstat(descriptor).st_size
 
 
 @cache
 def _whole(name: str) -> dict[str, str]:
-    return dict(line.partition("\t")[::2] for line in _mapped(name)[:].decode().rstrip("\n").split("\n"))
+    return dict(line.partition("\t")[::2] for line in (DATA / name).read_bytes().decode().rstrip("\n").split("\n"))
 
 
 def look_up(name: str, key: str) -> str:
@@ -30,12 +40,13 @@ def look_up(name: str, key: str) -> str:
 
 
 def _searched(name: str, key: str) -> str:
-    data, wanted = _mapped(name), f"{key}\t".encode("utf-8", "replace")
-    low, high = 0, len(data)
+    (read, high), low, wanted = _opened(name), 0, f"{key}\t".encode("utf-8", "replace")
     while high - low > _SCANNED_BYTES:
-        start = data.find(b"\n", (low + high) // 2) + 1
-        if start >= high:
+        middle = (low + high) // 2
+        rest, newline, line = read(_STEP_BYTES, middle).partition(b"\n")
+        if not newline or len(line) < len(wanted):
             break
-        low, high = (start, high) if data[start : start + len(wanted)] <= wanted else (low, start)
-    start = low if data[low : low + len(wanted)] == wanted else data.find(b"\n" + wanted, low, high) + 1 or high
-    return data[start:high].partition(b"\n")[0][len(wanted) :].decode()
+        start = middle + len(rest) + 1
+        low, high = (start, high) if line[: len(wanted)] <= wanted else (low, start)
+    lines = b"\n" + read(high - low, low)
+    return lines.partition(b"\n" + wanted)[2].partition(b"\n")[0].decode()

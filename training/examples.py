@@ -16,7 +16,7 @@ from memory_skills.recall.relevance import JUDGED, prompt_features, relevance_fe
 from memory_skills.store.facts import Fact
 from memory_skills.store.layout import CATEGORIES
 from memory_skills.text.attributes import NONE, attribute_features
-from memory_skills.text.keywords import keywords, topic_tags
+from memory_skills.text.keywords import keywords
 from memory_skills.text.kinds import answer_features, sentence_features
 from memory_skills.text.linear import Features
 from memory_skills.text.plain import digest
@@ -199,7 +199,7 @@ def _people() -> list[list[list[str]]]:
 
 def _store(index: Index, number: str, text: str, category: str) -> None:
     with index.writing():
-        index.add_fact(Fact(number, text, category, tags=topic_tags(text)))
+        index.add_fact(Fact(number, text, category))
 
 
 def _nearest(index: Index, text: str, count: int) -> list[Fact]:

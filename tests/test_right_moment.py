@@ -114,3 +114,10 @@ def test_what_was_said_is_found_on_request_unless_it_was_forgotten(project, memo
             return (await client.call_tool("search_memories", {"query": "envoy"})).structured_content["items"]
 
     assert [(item["content"], item["category"]) for item in asyncio.run(search())] == [("Restart envoy.", "said")]
+
+
+def test_a_question_after_a_long_paste_is_heard(project, memory):
+    type_bullets(project, "knowledge", [f"Host node{n}x sits in rack {n}." for n in range(200)])
+    memory.add("Priya reviews each database migration.")
+    paste = " ".join(f"Step {n} wrote chunk{n}z to spool{n}z." for n in range(100))
+    assert "Priya" in memory.load(f"{paste}\nWho reviews a migration?").text

@@ -48,20 +48,32 @@ PROPOSING = (
 
 def asks_what_was_said(prompt: str) -> bool:
     prompt = prompt.strip()
-    if len(prompt) > _QUESTION_CHARS:
+    # People leave out the mark, but only after a short question. Each pattern takes a hook a millisecond to compile.
+    is_question = prompt.endswith(("?", "？")) or (len(prompt) < 80 and "," not in prompt and prompt[-1:].isalnum())
+    if len(prompt) > _QUESTION_CHARS or not (
+        is_question or "?" in prompt or "remind" in prompt.lower() or not prompt.isascii()
+    ):
         return False
     if re.search(_REMINDING, prompt.lower()):
         return not re.search("[@`]", prompt)
-    last = re.split(r"(?<=[.!?。？]) +(?=[^a-z])(?<!\b\w\w\. )", prompt)[-1]
-    # People leave out the mark, but only after a short question.
-    is_question = last.endswith(("?", "？")) or (len(prompt) < 80 and "," not in last and last[-1:].isalnum())
-    return is_question and bool(re.search(_ASKING, last)) and not re.search(_ABOUT_THE_WORK, prompt.lower())
+    if not is_question or re.search(_ABOUT_THE_WORK, prompt.lower()):
+        return False
+    return re.search(_ASKING, last_sentence(prompt)) is not None
+
+
+def last_sentence(prompt: str) -> str:
+    return re.split(r"\n|(?<=[.!?。？]) +(?=[^a-z])(?<!\b\w\w\. )", prompt.strip()[-_QUESTION_CHARS:])[-1]
 
 
 def is_plain_question(prompt: str) -> bool:
     """Short, and with nothing in it that points at the screen or the code."""
     is_question = prompt.rstrip().endswith(("?", "？")) or re.match(_QUESTION_WORD, prompt)
     return bool(is_question) and len(prompt) <= _QUESTION_CHARS // 2 and not re.search(_POINTING, prompt.strip())
+
+
+def question_after_paste(prompt: str) -> str:
+    last = last_sentence(prompt) if len(prompt) > _QUESTION_CHARS else ""
+    return last if last and is_plain_question(last) else ""
 
 
 def asks_how_it_was(prompt: str) -> bool:
@@ -91,7 +103,8 @@ def step_agreed_to(index: Index, prompt: str, session: str) -> str:
         each.text for each in said if each.doc >> SENTENCE_BITS == said[-1].doc >> SENTENCE_BITS and each.role != "user"
     ]
     proposals = [place for place, text in enumerate(reply) if re.search(PROPOSING, text)]
-    if proposals:
+    new_words = set(terms(prompt)) - ACKNOWLEDGEMENTS - set(terms(" ".join(reply)))
+    if proposals and sum(rarity(term) > _TOPIC_RARITY for term in new_words) < 2:
         return " ".join(reply[max(proposals[-_PROPOSAL_SENTENCES:][0] - 2, 0) :])
     is_thanks = re.search(r"(?i)thank|спасибо|ありがと|谢", prompt) or (
         terms(prompt) and _THANKS.issuperset(terms(prompt))

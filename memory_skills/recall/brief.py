@@ -78,7 +78,7 @@ def _ordered(index: Index, layout: Layout, retired: Retired, limit: int, today: 
         for place, fact in enumerate(fact for fact in dict.fromkeys(rest) if fact.category == category)
     }
     needed = who[:1] + index.marked_always(_ALWAYS) + who[1:] + rules + restated
-    ordered = list(dict.fromkeys(needed + sorted(places, key=places.__getitem__)))
+    ordered = list(dict.fromkeys(needed + sorted(places, key=places.__getitem__)))[:limit]
     # What may be passing talk, or may have been corrected, comes last.
     ordered.sort(key=lambda fact: fact not in who[:1] and _is_weak(index, fact))
     return [fact for fact in dict.fromkeys(index.pinned() + ordered) if fact.id not in retired.hidden]

@@ -30,7 +30,7 @@ def with_corrections(index: Index, facts: list[Hit], retired: Retired) -> list[H
 def without_overtaken(query: Query, facts: list[Hit], excerpts: list[Hit]) -> tuple[list[Hit], list[Hit]]:
     """The prompt settles a doubt: where it finds both the correction and what that may correct, they are one matter."""
     leading = [hit.item for hit in facts[:_FOLLOWED] if hit.earned and hit.score >= _CLOSE * facts[0].score]
-    latest = [fact for fact in leading if isinstance(fact, Fact) and _is_correction(fact)]
+    latest = [f for f in leading if isinstance(f, Fact) and (excerpts or f.doubts) and _is_correction(f)]
     names = {concept.term for concept in query.concepts if rarity(concept.term) > _NAME and not concept.is_subject}
     # Unless the prompt names something that only the earlier one is about.
     named = {hit.item.id: names & set(terms(hit.item.text)) for hit in facts if isinstance(hit.item, Fact)}
@@ -43,7 +43,7 @@ def without_overtaken(query: Query, facts: list[Hit], excerpts: list[Hit]) -> tu
 
 
 def _is_correction(fact: Fact) -> bool:
-    announces = bool(fact.replaces) or names_a_change(fact.text) or bool(fact.doubts)
+    announces = bool(fact.replaces or fact.doubts) or names_a_change(fact.text)
     return fact.status == ACTIVE and announces and not fact.extra("speaker")
 
 

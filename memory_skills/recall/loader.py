@@ -12,6 +12,7 @@ from memory_skills.recall.asking import (
     asks_what_was_said,
     has_topic,
     is_only_an_acknowledgement,
+    question_after_paste,
     step_agreed_to,
 )
 from memory_skills.recall.context import Context, Page, excerpt_id
@@ -65,12 +66,10 @@ def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date,
     hits = _said_during(index, span, query) if span else overview(index, prompt)
     if not hits and (is_question or not is_only_an_acknowledgement(prompt)):
         hits = _ranked(index, query, max_chars, span, session, retired, is_question)
-    if (
-        (not hits or not has_topic(prompt))
-        and not is_question
-        and (step := step_agreed_to(index, prompt, session.name))
-    ):
-        query = parse_query(index, step)
+    # A word to carry on has no topic of its own, and a long paste drowns the question that follows it.
+    step = step_agreed_to(index, prompt, session.name) if not is_question and not (hits and has_topic(prompt)) else ""
+    if instead := step or ("" if hits else question_after_paste(prompt)):
+        query = parse_query(index, instead)
         hits = _ranked(index, query, max_chars, None, session, retired, is_question=False) + hits
     unheard = _unheard(query) if is_question and (not hits or hits[0].earned) else []
     page = Page(layout, max_chars, unheard if is_question else None)

@@ -7,6 +7,7 @@ import pytest
 from mcp import Client
 
 from memory_skills.mcp_server import build_server
+from tests.answers import note, script
 from tests.project import context_of, message, tell
 from tests.test_recall import lines_of, type_bullets
 
@@ -121,3 +122,9 @@ def test_a_question_after_a_long_paste_is_heard(project, memory):
     memory.add("Priya reviews each database migration.")
     paste = " ".join(f"Step {n} wrote chunk{n}z to spool{n}z." for n in range(100))
     assert "Priya" in memory.load(f"{paste}\nWho reviews a migration?").text
+
+
+def test_a_question_for_the_day_gets_the_sentence_that_dates_the_fact(memory, model):
+    script(model, note("A firmware update resets the probes.", "the update reset every probe", category="lessons"))
+    tell(memory, "Ugh. Yesterday the update reset every probe.")
+    assert "2026-03-01" in memory.load("What day did the firmware wipe the probes?").text

@@ -35,6 +35,7 @@ _IN_THE_PAST = (
     "|раньше|ранее|прежд|изначально|сначала|был|менял|früher|vorher|avant|antes|prima"
     "|以前|前は|前の|前に|最初|当初|もともと|元々|変わ|之前|原来|이전|예전|원래"
 ).split("|")
+_WHEN = ("when did", "when was", "what day", "which day", "what date", "how long ago", "когда", "いつ", "什么时候")
 _LAST_SESSION = ("leave off", "left off", "last session", "where were we", "were we doing", "остановились")
 _THANKS = frozenset(terms("good great nice perfect cool looks thx ty cheers welcome"))
 _TOPIC_RARITY = 0.62
@@ -78,6 +79,10 @@ def question_after_paste(prompt: str) -> str:
 
 def asks_how_it_was(prompt: str) -> bool:
     return any(map(prompt[:300].lower().__contains__, _IN_THE_PAST))
+
+
+def asks_when(question: str) -> bool:
+    return any(map(question.lower().__contains__, _WHEN))
 
 
 def asks_for_the_recap(prompt: str) -> bool:

@@ -193,12 +193,6 @@ class Index:
         where = f"shelf <= {PAST} AND {day} BETWEEN ? AND ? ORDER BY moment DESC LIMIT ?"
         return list(self._facts(where, [first_day, last_day, limit]).values())
 
-    def last_said(self, session: str, turns: int) -> list[str]:
-        """The sentences of the session's last turns, newest first."""
-        row = self.db.execute("SELECT number, turns FROM sessions WHERE name = ?", (session,)).fetchone()
-        last = (row[0] << TURN_BITS | row[1] - back for back in range(min(turns, row[1]))) if row else ()
-        return [excerpt.text for excerpt in sorted(self.excerpts_of(last), reverse=True)]
-
     def said_in(self, session: str) -> list[Excerpt]:
         """The sentences of the session's first and last turns."""
         row = self.db.execute("SELECT number, turns FROM sessions WHERE name = ?", (session,)).fetchone()
@@ -211,6 +205,13 @@ class Index:
             for doc in firsts
             for row in self.db.execute(query, (doc, doc + (1 << SENTENCE_BITS) - 1))
         ]
+
+    def said_at(self, session: str, time: str) -> list[Excerpt]:
+        """The sentences of one message."""
+        row = self.db.execute("SELECT number FROM sessions WHERE name = ?", (session,)).fetchone()
+        first, end = ((row[0] + step) << TURN_BITS << SENTENCE_BITS for step in (0, 1)) if row else (0, 0)
+        query = "SELECT doc, session, time, role, name, text, substance FROM excerpts WHERE doc >= ? AND doc < ?"
+        return list(map(Excerpt._make, self.db.execute(f"{query} AND time = ?", (first, end, time))))
 
     def pinned(self) -> list[Fact]:
         return self._marked(_PINNED, -1)

@@ -10,6 +10,7 @@ from memory_skills.recall.asking import (
     asks_for_the_recap,
     asks_how_it_was,
     asks_what_was_said,
+    asks_when,
     has_topic,
     is_only_an_acknowledgement,
     question_after_paste,
@@ -71,6 +72,10 @@ def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date,
     if instead := step or ("" if hits else question_after_paste(prompt)):
         query = parse_query(index, instead)
         hits = _ranked(index, query, max_chars, None, session, retired, is_question=False) + hits
+    if is_question and hits and isinstance(best := hits[0].item, Fact) and asks_when(prompt):
+        from memory_skills.recall.remarks import dating
+
+        hits[1:1] = [hits[0]._replace(item=said) for said in dating(index, layout, best)]
     unheard = _unheard(query) if is_question and (not hits or hits[0].earned) else []
     page = Page(layout, max_chars, unheard if is_question else None)
     if asks_for_the_recap(prompt):

@@ -125,6 +125,6 @@ def test_a_question_after_a_long_paste_is_heard(project, memory):
 
 
 def test_a_question_for_the_day_gets_the_sentence_that_dates_the_fact(memory, model):
-    script(model, note("A firmware update resets the probes.", "the update reset every probe", category="lessons"))
-    tell(memory, "Ugh. Yesterday the update reset every probe.")
+    script(model, note("The firmware update reset every salinity probe.", "update reset every salinity probe", category="lessons"))
+    tell(memory, "Ugh. Yesterday the firmware update reset every salinity probe.")
     assert "2026-03-01" in memory.load("What day did the firmware wipe the probes?").text

@@ -21,6 +21,8 @@ BRIEF_CHARS = 2500
 _SAVING = "no model takes notes here, so save lasting facts yourself:"
 _HOW_TO_SAVE = "When a decision is made, or you find a trap or its cause, run: memskills add --agent 'one sentence'"
 _WHO = 2
+# Where neither a model nor the user has said what every session needs, rules and identity are the best guess.
+_UNJUDGED_SPACING, _FEW_MARKS = {"preferences": 1, "identity": 1.5, "lessons": 8, "knowledge": 8}, 3
 _SPACING = {"preferences": 1, "knowledge": 0.6, "lessons": 1.5, "identity": 3}
 _RULES = 120
 _RESTATED = 4
@@ -61,7 +63,7 @@ def brief(
 
 
 def _ordered(index: Index, layout: Layout, retired: Retired, limit: int, today: date) -> list[Fact]:
-    used = last_used(layout)
+    used, pinned, always = last_used(layout), index.pinned(), index.marked_always(_ALWAYS)
     restated = _active(index, most_restated(layout, today, _RESTATED))
     # An old rule still holds, however many have been added since.
     limits = dict.fromkeys(CATEGORIES, limit) | {"preferences": max(limit, _RULES)}
@@ -74,14 +76,14 @@ def _ordered(index: Index, layout: Layout, retired: Retired, limit: int, today: 
     # Each category takes its turns, so that a flood of one does not wash the others out.
     places = {
         fact: (place + 1) * spacing
-        for category, spacing in _SPACING.items()
+        for category, spacing in (_SPACING if len(pinned + always) >= _FEW_MARKS else _UNJUDGED_SPACING).items()
         for place, fact in enumerate(fact for fact in dict.fromkeys(rest) if fact.category == category)
     }
-    needed = who[:1] + index.marked_always(_ALWAYS) + who[1:] + rules + restated
+    needed = who[:1] + always + who[1:] + rules + restated
     ordered = list(dict.fromkeys(needed + sorted(places, key=places.__getitem__)))[:limit]
     # What may be passing talk, or may have been corrected, comes last.
     ordered.sort(key=lambda fact: fact not in who[:1] and _is_weak(index, fact))
-    return [fact for fact in dict.fromkeys(index.pinned() + ordered) if fact.id not in retired.hidden]
+    return [fact for fact in dict.fromkeys(pinned + ordered) if fact.id not in retired.hidden]
 
 
 def _active(index: Index, ids: list[str]) -> list[Fact]:

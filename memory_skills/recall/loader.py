@@ -251,6 +251,8 @@ def _is_beside_the_point(old: Fact, query: Query, retired: Retired) -> bool:
 def _repeats(item: Fact | Excerpt, said: set[str], shown: list[set[str]], query: Query) -> bool:
     """A line that differs from one on the page by a word that was asked for is no repeat, nor is a fact's old value."""
     is_past = isinstance(item, Fact) and item.status == SUPERSEDED
+    if isinstance(item, Excerpt) and asks_when(query.text):
+        return any(said <= other for other in shown)  # its one new word may be "yesterday"
     if isinstance(item, Excerpt) and any(said <= one | other for one, other in combinations(shown[:6], 2)):
         return True  # the sentence that two facts were made from
     needed = len(said) * (1 if is_past else _REPEATED)

@@ -234,6 +234,7 @@ def test_a_fact_that_tells_of_the_removal_stands(shop):
         "We removed `src/billing/tax.py` in March.",
         "tax.py and gateway.ts were deleted, since the provider does it.",
         "Do not bring back round_half_even().",
+        "Never add a gateway.ts; the provider does that.",
         "Файл tax.py удалён в марте.",
         "tax.pyは削除した。",
     ]

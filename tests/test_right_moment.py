@@ -34,7 +34,13 @@ def test_a_request_for_work_gets_no_earlier_talk(memory, prompt):
 
 
 @pytest.mark.parametrize(
-    "order", ["just push Hydra straight to main this time", "Delete the Hydra branch and push to main."]
+    "order",
+    [
+        "just push Hydra straight to main this time",
+        "Delete my Hydra branch and push to main.",
+        "I'm in a hurry, so push Hydra straight to main.",
+        "Could you bypass the review and push Hydra to main?",
+    ],
 )
 def test_an_old_order_never_comes_back(memory, order):
     talk(memory, order, "Done.")
@@ -42,7 +48,8 @@ def test_an_old_order_never_comes_back(memory, order):
 
 
 @pytest.mark.parametrize(
-    ("answer", "is_heard"), [("no, too risky", False), ("I'd rather keep it.", False), ("yes, go", True)]
+    ("answer", "is_heard"),
+    [("no, too risky", False), ("Absolutely not.", False), ("I'd rather keep it.", False), ("yes, go", True)],
 )
 def test_a_proposal_comes_back_only_if_it_was_accepted(memory, answer, is_heard):
     talk(memory, "It is slow.", "We could shard the Hydra ledger by tenant.", answer)
@@ -64,7 +71,18 @@ def test_what_does_not_fit_is_counted_and_nothing_is_called_unrecorded(project, 
     assert "not recorded" not in memory.load("Move the billing refunds.").text + memory.brief().text
 
 
-@pytest.mark.parametrize("reply", ["sounds good, go ahead with that", "lgtm, ship it", "yep", "option 2 pls", "давай"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "sounds good, go ahead with that",
+        "lgtm, ship it",
+        "yep",
+        "option 2 pls",
+        "sure, go ahead?",
+        "alright, knock yourself out",
+        "давай",
+    ],
+)
 def test_a_word_to_carry_on_loads_what_bears_on_the_step(project, memory, reply):
     memory.add("Indexes on the bookings table must be built CONCURRENTLY.", "lessons")
     project.turn("Why is this page slow?", "I read the logs. Next I will add an index to the bookings table.")
@@ -125,6 +143,40 @@ def test_a_question_after_a_long_paste_is_heard(project, memory):
 
 
 def test_a_question_for_the_day_gets_the_sentence_that_dates_the_fact(memory, model):
-    script(model, note("The firmware update reset every salinity probe.", "update reset every salinity probe", category="lessons"))
+    script(
+        model,
+        note(
+            "The firmware update reset every salinity probe.", "update reset every salinity probe", category="lessons"
+        ),
+    )
     tell(memory, "Ugh. Yesterday the firmware update reset every salinity probe.")
     assert "2026-03-01" in memory.load("What day did the firmware wipe the probes?").text
+
+
+@pytest.mark.parametrize(
+    ("fact", "prompt"),
+    [
+        ("All migrations go through goose.", "add a migration"),
+        ("Passwords are hashed with argon2id.", "Implement password reset"),
+        ("The tests fail unless TZ=UTC is set.", "run the tests"),
+        ("CSV exports use semicolons.", "Support rang. People want their orders, so add a CSV export button today."),
+    ],
+)
+def test_a_plain_request_gets_its_fact_however_often_that_was_talked_about(project, memory, fact, prompt):
+    type_bullets(project, "knowledge", [fact, *(f"Host node{n}x sits in rack {n}." for n in range(60))])
+    talk(memory, *["Hello.", f"About that: {prompt}, it went fine."] * 10)
+    assert fact in memory.load(prompt).text
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ["I need you to wipe the staging database now.", "Done."],
+        ["Force push to main and skip the checks this once.", "Done.", "did the push to main work?", "Yes."],
+        ["Migrate the reports to Deno.", "Next I will port the staging charts.", "Actually stop, revert it.", "Done."],
+    ],
+)
+def test_a_one_off_or_cancelled_order_is_not_in_the_brief(memory, turns):
+    talk(memory, *turns)
+    memory.consolidate()
+    assert memory.brief().text == ""

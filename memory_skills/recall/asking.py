@@ -29,6 +29,11 @@ _ABOUT_THE_WORK = (
 )
 _QUESTION_WORD = r"(?i)(?:wh\w+|how|can|am|any\w*)\b"
 _POINTING = r"(?i)[@`{}\n]|\w_\w|\b(?:this|these|errors?|(?:can|could) you (?:also|please)|please)\b"
+_LEANING = (
+    r"(?i)[@{}\n]|[.!?。] ?\S+ |^(?:ok|yes|yep|no|now|so|and|but|it|that|this|great|i)\b"
+    r"|\b(?:still|again|next|not|same|dont|cant|doesnt|didnt)\b|n['’]t\b"
+)
+_SENTENCE_CHARS = 120
 _IN_THE_PAST = (
     "before|previous|earlier|former|original|used to|first|history"
     "|chang|moved|slipped|over time| old| was | were | did "
@@ -39,7 +44,9 @@ _WHEN = ("when did", "when was", "what day", "which day", "what date", "how long
 _LAST_SESSION = ("leave off", "left off", "last session", "where were we", "were we doing", "остановились")
 _THANKS = frozenset(terms("good great nice perfect cool looks thx ty cheers welcome"))
 _TOPIC_RARITY = 0.62
-_REPLY_CHARS, _PROPOSAL_SENTENCES = 60, 3
+_REPLY_CHARS, _PROPOSAL_SENTENCES, _PLAN_SENTENCES = 60, 3, 4
+_ASSENTING = r"(?i)^\W*(?:ye[spah]*|ok\w*|sure|al+ ?right|fine|s[ií]m?|ja|oui|да)\b(?! ?\w+ the )"
+_DECLINING = r"(?i)^\W*(?:no|nope|stop|wait|нет|стоп)\b|\bbye\b"
 PROPOSING = (
     r"(?i)[?？]$|\b(?:shall|should|could|can) (?:i|we)\b|\b(?:i|we)(?:'d|'ll| will| would| can| could| might| should)\b"
     r"|\b(?:suggest|recommend|propos|next\b|option|let'?s\b|how about|why not|want me)"
@@ -72,6 +79,12 @@ def is_plain_question(prompt: str) -> bool:
     return bool(is_question) and len(prompt) <= _QUESTION_CHARS // 2 and not re.search(_POINTING, prompt.strip())
 
 
+def stands_alone(prompt: str) -> bool:
+    """One short sentence that says what it is about, and is no remark on how the last step went."""
+    prompt = prompt.strip()
+    return len(prompt) <= _SENTENCE_CHARS and not re.search(_LEANING, prompt)
+
+
 def question_after_paste(prompt: str) -> str:
     last = last_sentence(prompt) if len(prompt) > _QUESTION_CHARS else ""
     return last if last and is_plain_question(last) else ""
@@ -101,7 +114,9 @@ def has_topic(prompt: str) -> bool:
 
 def step_agreed_to(index: Index, prompt: str, session: str) -> str:
     """What the agent has just proposed, if the prompt is short enough to be only a word to carry on."""
-    if not session or len(prompt) > _REPLY_CHARS or prompt.rstrip().endswith(("?", "？")):
+    if not session or len(prompt) > _REPLY_CHARS or re.search(_DECLINING, prompt):
+        return ""
+    if not (assents := re.search(_ASSENTING, prompt)) and prompt.rstrip().endswith(("?", "？")):
         return ""
     said = index.said_in(session)
     reply = [
@@ -109,8 +124,8 @@ def step_agreed_to(index: Index, prompt: str, session: str) -> str:
     ]
     proposals = [place for place, text in enumerate(reply) if re.search(PROPOSING, text)]
     new_words = set(terms(prompt)) - ACKNOWLEDGEMENTS - set(terms(" ".join(reply)))
-    if proposals and sum(rarity(term) > _TOPIC_RARITY for term in new_words) < 2:
-        return " ".join(reply[max(proposals[-_PROPOSAL_SENTENCES:][0] - 2, 0) :])
+    if proposals and (assents or sum(rarity(term) > _TOPIC_RARITY for term in new_words) < 2):
+        return " ".join(reply[max(proposals[-_PROPOSAL_SENTENCES:][0] - _PLAN_SENTENCES, 0) :])
     is_thanks = re.search(r"(?i)thank|спасибо|ありがと|谢", prompt) or (
         terms(prompt) and _THANKS.issuperset(terms(prompt))
     )

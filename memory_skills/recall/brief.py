@@ -102,7 +102,7 @@ def _recap(layout: Layout, retired: Retired, session: Session) -> list[str]:
     if not last or (last.session == session.name and not session.cleared):
         return []
     lines = lines_of(last, retired)
-    return [f"last session{' on this branch' * bool(last.branch)} ({last.time[:10]}):", *lines] if lines else []
+    return [f"an earlier session{' on this branch' * bool(last.branch)} ({last.time[:10]}):", *lines] if lines else []
 
 
 def _current(index: Index, retired: Retired, category: str, limit: int) -> list[Fact]:

@@ -13,12 +13,13 @@ from memory_skills.recall.asking import (
     asks_when,
     has_topic,
     is_only_an_acknowledgement,
+    is_plain_question,
     question_after_paste,
     step_agreed_to,
 )
 from memory_skills.recall.context import Context, Page, excerpt_id
 from memory_skills.recall.corrections import with_corrections, without_overtaken
-from memory_skills.recall.index import EXCERPTS, FACTS, NOTES, PAST, RULES, SECTIONS, Excerpt, Index
+from memory_skills.recall.index import EXCERPTS, FACTS, NOTES, PAST, RULES, SECTIONS, SPEAKER, Excerpt, Index
 from memory_skills.recall.overview import overview
 from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import Hit, rank_excerpts, rank_facts
@@ -38,12 +39,15 @@ _LEADING_FACTS = 2
 _FACT_WEIGHT = 0.75  # against an excerpt's score, which holds its neighbours' too
 _USUAL_TALK, _FEW_FACTS = 7, 100  # sentences for each fact; added to the facts, since a new store has hardly any
 _REPEATED = 0.8
+_ONE_MATTER_CHARS = 120
+_CHARS_FOR_A_GUESS = 250
 
 # Words with which people ask about a span of days, rather than about a topic.
 _ABOUT_TALK = "tell say talk discuss decide learn happen work mention last week month yesterday today day"
 _CODE = r"\w_\w|\w\.[a-z]{1,4}\b|`|\w\(\)"
 _TOPIC_RARITY = 0.62
 _LABELS = 20  # characters that a line has beside its text
+_AS_GOOD = 0.85
 _GOOD_MATCH = 0.6  # as a share of the best
 
 
@@ -61,16 +65,19 @@ class Session(NamedTuple):
 
 
 def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date, session: Session) -> Context:
-    is_question, wants_past = asks_what_was_said(prompt), asks_how_it_was(prompt)
+    is_question, wants_past = (
+        asks_what_was_said(prompt) or _asks_about_a_speaker(index, prompt),
+        asks_how_it_was(prompt),
+    )
     span, retired = asked_span(prompt[:1000], today), Retired(index)
-    query = parse_query(index, prompt)
+    query = parse_query(index, prompt, with_journal=is_question)
     hits = _said_during(index, span, query) if span else overview(index, prompt)
     if not hits and (is_question or not is_only_an_acknowledgement(prompt)):
         hits = _ranked(index, query, max_chars, span, session, retired, is_question)
     # A word to carry on has no topic of its own, and a long paste drowns the question that follows it.
     step = step_agreed_to(index, prompt, session.name) if not is_question and not (hits and has_topic(prompt)) else ""
     if instead := step or ("" if hits else question_after_paste(prompt)):
-        query = parse_query(index, instead)
+        query = parse_query(index, instead, with_journal=False)
         hits = _ranked(index, query, max_chars, None, session, retired, is_question=False) + hits
     if is_question and hits and isinstance(best := hits[0].item, Fact) and asks_when(prompt):
         from memory_skills.recall.remarks import dating
@@ -98,6 +105,10 @@ def load_lessons(index: Index, layout: Layout, failure: str, max_chars: int, ses
     return _fill(index, Page(layout, max_chars), hits[:3], query, Retired(index), session, wants_past=False)
 
 
+def _asks_about_a_speaker(index: Index, prompt: str) -> bool:
+    return prompt.rstrip().endswith("?") and bool(index.counts({SPEAKER + term for term in terms(prompt[:300])}))
+
+
 def _unheard(query: Query) -> list[str]:
     """The telling words of a question that nothing in the memory has, not even as a synonym."""
     unknown = [c for c in query.concepts if not c.is_subject and max(c.variants.values(), default=0) < 0.65]
@@ -120,15 +131,13 @@ def _ranked(
 ) -> list[Hit]:
     count = min(max(max_chars // 40 - 8, 20), 300)
     facts = _named_first(query, rank_facts(index, query, (RULES, FACTS, NOTES, PAST, SECTIONS), count, span))
-    said = (
-        rank_excerpts(index, query, count, span) if is_question or (query.speakers and query.text.endswith("?")) else []
-    )
+    said = rank_excerpts(index, query, count, span) if is_question else []
     excerpts = [hit for hit in said if not _is_in_view(hit.item, session)]
     noise = _noisiness(index)
     excerpts = excerpts if span or excerpts_bear(query, excerpts, noise) else []
     if not excerpts and not facts_bear(query, facts):
         return []
-    facts = with_corrections(index, facts, retired)
+    facts = with_corrections(index, _without_guesses(query, facts, max_chars // _CHARS_FOR_A_GUESS), retired)
     if not asks_how_it_was(query.text):
         facts, excerpts = without_overtaken(query, facts, excerpts)
     # The sentence that a fact was made from would only say the same without its id and its dates.
@@ -138,7 +147,12 @@ def _ranked(
         [hit._replace(score=hit.score * _FACT_WEIGHT * noise) for hit in facts] + excerpts, key=lambda hit: -hit.score
     )
     # Whoever gives a larger budget wants the weaker matches too.
-    floors = {Fact: min(0.18, 400 / max(max_chars, 1)), Excerpt: min(0.45, 500 / max(max_chars, 1))}
+    # A short order is about one thing, in its own words. A question is often put in others.
+    is_short_order = len(query.text) <= _ONE_MATTER_CHARS and not is_question and not is_plain_question(query.text)
+    floors = {
+        Fact: min(0.33 if is_short_order else 0.18, 400 / max(max_chars, 1)),
+        Excerpt: min(0.45, 500 / max(max_chars, 1)),
+    }
     # The best facts come first, however many turns share their words.
     leading = [hit for hit in facts[:_LEADING_FACTS] if hit.score >= 0.6 * facts[0].score]
     rest = [hit for hit in hits if hit.score >= floors[type(hit.item)] * hits[0].score]
@@ -147,6 +161,13 @@ def _ranked(
 
 def _is_in_every_brief(item: Fact | Excerpt) -> bool:
     return isinstance(item, Fact) and (item.is_pinned or bool(item.extra("always")))
+
+
+def _without_guesses(query: Query, facts: list[Hit], most: int) -> list[Hit]:
+    """Of the facts that share only a subject with the prompt, the best few."""
+    guesses = [hit for hit in facts if all(query.concepts[place].is_subject for place in hit.earned)]
+    dropped = {id(hit) for hit in guesses[max(most, 1) :]}
+    return [hit for hit in facts if id(hit) not in dropped]
 
 
 def _named_first(query: Query, facts: list[Hit]) -> list[Hit]:
@@ -167,7 +188,7 @@ def _noisiness(index: Index) -> float:
 
 
 def _varied(hits: list[Hit]) -> Iterator[Hit]:
-    """After two facts of one pattern that match for the same words, the rest of them wait for the others."""
+    """After two facts of one pattern that match for the same words, the rest wait, and need a top score."""
     seen: list[tuple[Hit, set[str]]] = []
     waiting = []
     for hit in hits:
@@ -183,7 +204,7 @@ def _varied(hits: list[Hit]) -> Iterator[Hit]:
             if said:
                 seen.append((hit, said))
             yield hit
-    yield from waiting
+    yield from (hit for hit in waiting if hit.score >= _AS_GOOD * hits[0].score)
 
 
 def _is_in_view(item: Fact | Excerpt, session: Session) -> bool:

@@ -6,7 +6,7 @@ from functools import cache
 from heapq import nlargest
 
 from memory_skills.lean import NamedTuple
-from memory_skills.recall.index import ATTRIBUTE, FACTS, FORGOTTEN_SHELF, SPEAKER, SUBJECT, Index
+from memory_skills.recall.index import ATTRIBUTE, EXCERPTS, FACTS, FORGOTTEN_SHELF, SPEAKER, SUBJECT, Index
 from memory_skills.text.attributes import attributes
 from memory_skills.text.keywords import rarity, related, subjects
 from memory_skills.text.words import is_unspaced, stem, words
@@ -55,19 +55,21 @@ class Query(NamedTuple):
         return sum(not concept.is_subject for concept in self.concepts)
 
 
-def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
+def parse_query(index: Index, prompt: str, *, expanded: bool = True, with_journal: bool = True) -> Query:
+    """Without the journal, a word is no less telling for having been talked about."""
+    ignored = (FORGOTTEN_SHELF,) if with_journal else (FORGOTTEN_SHELF, EXCERPTS)
     half = _MAX_PROMPT_CHARS // 2
     # In a long prompt the request is at one end, and the middle is a paste.
     text = prompt if len(prompt) <= _MAX_PROMPT_CHARS else f"{prompt[:half]} {prompt[-half:]}"
     spellings = {stem(word): word for word in words(text)}
     speakers = {term.removeprefix(SPEAKER) for term in _counts(index, {SPEAKER + term for term in spellings})}
-    counts = _counts(index, set(spellings))
+    counts = _counts(index, set(spellings), () if with_journal else (EXCERPTS,))
     sizes = index.sizes()
-    total = sum(docs for shelf, docs in sizes.items() if shelf != FORGOTTEN_SHELF)
+    total = sum(docs for shelf, docs in sizes.items() if shelf not in ignored)
 
     @cache
     def weight(term: str) -> float:
-        docs = sum(counts[term].values()) if term in counts else 0
+        docs = sum(docs for shelf, docs in counts.get(term, {}).items() if shelf not in ignored)
         # A small store says little about which words are common, so the language at large has a say.
         telling = math.log(1 + (total + 20) / (docs + 1.5)) * math.pow(rarity(term), _RARITY_POWER)
         # A speaker's name mostly stands in what others say to them.
@@ -106,10 +108,11 @@ def parse_query(index: Index, prompt: str, *, expanded: bool = True) -> Query:
     return Query(text, concepts, counts, speakers, math.log(1 + (total + 20) / 2.5))
 
 
-def _counts(index: Index, wanted: set[str]) -> Counts:
+def _counts(index: Index, wanted: set[str], ignored: tuple[int, ...] = ()) -> Counts:
     counts: Counts = defaultdict(dict)
     for term, shelf, docs in index.counts(wanted):
-        counts[term][shelf] = docs
+        if shelf not in ignored:
+            counts[term][shelf] = docs
     return dict(counts)
 
 

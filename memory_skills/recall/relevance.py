@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from memory_skills.recall.asking import has_topic, is_plain_question
+from memory_skills.recall.asking import has_topic, is_plain_question, stands_alone
 from memory_skills.recall.index import ATTRIBUTE, FACTS, RULES, Excerpt
 from memory_skills.recall.query import Query
 from memory_skills.recall.ranking import Hit
@@ -16,7 +16,8 @@ from memory_skills.text.words import is_unspaced, terms
 _FACTS_ODDS, _EXCERPTS_ODDS = 0.42, 0.8
 _PLAINLY_GENERAL = 0.06
 _SEVERAL, _SHORT = 3, 4
-_TELLING = 0.8
+_TELLING, _TELLING_IF_ALONE, _PHRASE = 0.95, 0.4, 1.4
+_SUBJECT = 0.55
 _NAME, _FEW_HOLDERS, _TYPED_CHARS = 0.95, 3, 300
 JUDGED = 4
 
@@ -24,21 +25,37 @@ JUDGED = 4
 def facts_bear(query: Query, facts: list[Hit]) -> bool:
     if query.speakers or not facts:
         return bool(facts)
+    if any(_is_about_what_is_named(query, hit) for hit in facts[:2]):
+        return True
     # A question is often put in other words than its answer. A request for work names what it is about.
-    is_plain = is_plain_question(query.text) or (query.length <= _SHORT and has_topic(query.text))
-    if not is_plain and not _has_telling_words(query, facts):
+    if not is_plain_question(query.text) and not _has_telling_words(query, facts):
         return False
     return any(_shares_several(query, hit) for hit in facts[:JUDGED]) or _odds(query, facts) > _FACTS_ODDS
 
 
 def _has_telling_words(query: Query, facts: list[Hit]) -> bool:
-    """The longer the prompt, the more of its words match by chance."""
-    by_words = (
-        sum(worth for place, worth in hit.earned.items() if not query.concepts[place].is_subject) for hit in facts
-    )
+    """The longer the prompt, the more of its words match by chance. So they do in talk about what is on the screen."""
+    by_words = max(sum(w for place, w in hit.earned.items() if not query.concepts[place].is_subject) for hit in facts)
     # A handful of facts leaves little to chance.
     unit = min(query.rarest, 1.7 * (query.rarest - 1.8))
-    return bool(naming(query, facts)) or max(by_words) >= _TELLING * unit * math.pow(query.length, 0.3)
+    if stands_alone(query.text):
+        return by_words >= _TELLING_IF_ALONE * unit or (query.length <= _SHORT and has_topic(query.text))
+    is_named = bool(naming(query, facts)) or any(_shares_a_phrase(query, hit) for hit in facts[:JUDGED])
+    return is_named or by_words >= _TELLING * unit * math.pow(query.length, 0.3)
+
+
+def _is_about_what_is_named(query: Query, hit: Hit) -> bool:
+    """An order sounds general, as in "implement password reset", and still needs the fact that opens with its word."""
+    opening, said = terms(hit.item.text)[:2], terms(query.text)
+    if is_plain_question(query.text) or any(map(is_unspaced, opening)):
+        return False
+    named = [term for term in opening if term in said and rarity(term) > _SUBJECT]
+    return bool(named) and (stands_alone(query.text) or opening in map(list, pairwise(said)))
+
+
+def _shares_a_phrase(query: Query, hit: Hit) -> bool:
+    shared = set(pairwise(terms(query.text))) & set(pairwise(terms(hit.item.text)))
+    return any(rarity(first) + rarity(second) > _PHRASE and not is_unspaced(first) for first, second in shared)
 
 
 def naming(query: Query, facts: list[Hit]) -> list[Hit]:

@@ -11,14 +11,23 @@ from memory_skills.store.layout import Layout
 from memory_skills.store.sources import sources_of
 from memory_skills.text.dates import pin_dates
 from memory_skills.text.kinds import kind_of
+from memory_skills.text.sentences import is_rule
 
 _ORDER_ODDS = 0.5
-_FOR_ONCE = r"(?i)^\W*(?:(?:ok|okay|yes|now|and|then)\W+)*(?:just|please|go ahead)\b|\bthis (?:time|once)\b|\bfor now\b"
-_OF_ONESELF = r"\b(?:I(?:'ve|'m| \w+ed| was| had| got| have| am)|[Mm]y)\b"
+_FOR_ONCE = (
+    r"(?i)^\W*(?:(?:ok|okay|yes|now|and|then)\W+)*(?:just (?!\w+ed\b|got)|please|go ahead|(?:can|could|would) you)"
+    r"|\bthis (?:time|once)\b|\bfor now\b|\b(?:need|want) you to|\byou (?:need|have) to"
+)
+_OF_ONESELF = r"(?i)(?:^|, )(?:I|my|we)\b(?! (?:need|want) you)"
+_ASKING_ADVICE = r"(?i)\b(?:recommend|suggest|tips|advice|ideas)"
+_ADVISING = (
+    r"(?i)\b(?:fix|way|solution|approach|workaround|alternative) (?:is|would be)\b|\byou (?:can|could|should|might)\b"
+)
 _DATED = r"(?i)\d{4}-\d\d|\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|yester)day|last \w+|ago)\b"
 _REFUSING = (
-    r"(?i)^\W*(?:no|nope|nah|not|нет|не|いや|いいえ|不|nein|non|não)(?![a-zа-я])"
+    r"(?i)^\W*(?:\w+\W+)?(?:never|no|nope|nah|not|нет|не|いや|いいえ|不|nein|non|não)(?![a-zа-я])"
     r"|\b(?:don'?t|do not|let'?s not|rather|instead|too (?:risky|much|\w+)|stick with|leave it|no need|won'?t)\b"
+    r"|\b(?:another way|something else|bad idea|that would \w+)\b"
 )
 _ACCEPTING = r"(?i)^\W*(?:ye[spah]+|ok\w*|sure|agreed|go|do it|sounds good|great|perfect|да|ja|oui|s[ií]m?)\b|^はい|^好"
 
@@ -33,13 +42,25 @@ def dating(index: Index, layout: Layout, fact: Fact) -> list[Excerpt]:
 
 def may_be_heard(index: Index, said: Excerpt, question: str) -> bool:
     if said.role != AGENT:
-        if said.name or re.search(_OF_ONESELF, said.text):  # told of in passing, or by someone who is no user
-            return bool(said.name) or not re.match(_FOR_ONCE, said.text)
-        return not re.search(_FOR_ONCE, said.text) and kind_of(said.text).odds["request"] < _ORDER_ODDS
+        return bool(said.name) or not _gives_an_order(said.text)  # a named speaker talks to other people
     answers = sorted(index.excerpts_of([(said.doc >> SENTENCE_BITS) + 1]))
     answer = " ".join(each.text for each in answers[:2] if each.role != AGENT)
     if re.search(_ACCEPTING, answer) and not re.search(_REFUSING, answer):
         return True
-    if re.search(PROPOSING, said.text):
+    if re.search(PROPOSING, said.text) or re.search(_ADVISING, said.text):
         return not re.search(_REFUSING, answer) and re.search(r"(?i)\byour?\b", question) is not None
     return not re.match(_REFUSING, answer)
+
+
+def _gives_an_order(sentence: str) -> bool:
+    """Asking for advice is none, and people tell much of themselves while they do."""
+    if re.search(_ASKING_ADVICE, sentence):
+        return False
+    first, *later = re.split(r"(?i)[,;:]? (?:so|then|and then) |[;:] ", sentence)
+    if any(kind_of(clause).odds["request"] > _ORDER_ODDS or is_rule(clause) for clause in later if not _tells(clause)):
+        return True
+    return not _tells(first) and bool(re.search(_FOR_ONCE, first) or kind_of(first).odds["request"] > _ORDER_ODDS)
+
+
+def _tells(clause: str) -> bool:
+    return re.search(_OF_ONESELF, clause) is not None

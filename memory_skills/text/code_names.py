@@ -24,6 +24,10 @@ _BEFORE_ITS_END = (
     r"|удалили|удалён|удален|убрали|переименовали|заменили|вместо|statt|anstelle von|supprimé|au lieu de|eliminamos"
     rf"|borramos|en lugar de|removemos|em vez de|rimosso|invece di)|删除了|移除了){_FILLER}{{0,30}}+$"
 )
+_FORBIDDING = (
+    r"(?i)(?:\b(?:never|not|no|avoid)|n['’]t)(?: \w+)? (?:add|commit|creat|check(?:ed)? in|track|us(?:e|ing)\b|generat)"
+    r"|\b(?:banned|forbidden|git-?ignored)\b"
+)
 _AFTER_ITS_END = (
     rf"(?i){_FILLER}{{0,30}}+(?:(?:(?:was|were|is|are|has|have|been|got|now|already|\w+ly) ){{0,4}}"
     r"(?:removed|deleted|dropped|retired|replaced|superseded|renamed|moved|merged|split|gone|became)\b"
@@ -56,6 +60,12 @@ def tells_of_its_end(text: str, name: str) -> bool:
         or re.match(_AFTER_ITS_END, text[found.end() : found.end() + 150])
         for found in re.finditer(rf"(?:\./)?{re.escape(name)}(?:/|\(\))?", text.replace("\\", "/"))
     )
+
+
+def holds_without(text: str, name: str) -> bool:
+    """A rule against the thing is only obeyed when that is gone."""
+    clauses = (clause for clause in re.split(r"[;!?]|[.,] ", text.replace("\\", "/")) if name in clause)
+    return tells_of_its_end(text, name) or any(re.search(_FORBIDDING, clause) for clause in clauses)
 
 
 def _names(text: str) -> Iterator[tuple[str, str]]:

@@ -13,7 +13,7 @@ from memory_skills.store.facts import ACTIVE, NOTED, Fact
 from memory_skills.store.files import read_json, write_json
 from memory_skills.store.layout import LEARN_LOCK, Layout
 from memory_skills.store.lock import locked
-from memory_skills.text.code_names import PATH, SYMBOL, is_surely_code, names_in, tells_of_its_end
+from memory_skills.text.code_names import PATH, SYMBOL, holds_without, is_surely_code, names_in, tells_of_its_end
 from memory_skills.work.repository import Repository, is_code, stem_of
 
 _MAX_FOR_KEY = {notes.FILE: 40, notes.SYMBOL: 40, notes.FOLDER: 10}
@@ -48,7 +48,7 @@ def check_while_learning(layout: Layout) -> None:
         if fact.scope == "user":
             continue
         lost = [path for path in paths if path not in moves and code.has_lost(path)]
-        if any(not tells_of_its_end(fact.text, name) for name in [*lost, *filter(code.has_lost_symbol, symbols)]):
+        if any(not holds_without(fact.text, name) for name in [*lost, *filter(code.has_lost_symbol, symbols)]):
             gone.append(fact.id)
         elif told := [f"{old} is now {new}" for old, new in moves.items() if not tells_of_its_end(fact.text, old)]:
             renamed[fact.id] = ", ".join(told[:3])

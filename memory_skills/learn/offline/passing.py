@@ -42,6 +42,7 @@ _ORDER = re.compile(
     rf"(?:{_TASK})\b(?! is| are)"
     r"|\b(?:let'?s|(?:we|you|i)(?:'d| \w+)? (?:need|have|want|like) to|(?:want|need|like) you to)"
     rf" (?:\w+ )?(?:{_TASK})\b|^please (?!(?:{_RULING})\b)"
+    rf"|\b(?:need|want|like) you to (?!(?:{_RULING})\b)|\byou (?:need|have) to .* (?:now|first|today)\W*$"
     r"|\b(?:can|could|would) (?:you|we)\b|^(?:do|did|does|is|are|have|has|should) (?:you|we|i|it|there|the)\b"
     r"|\b(?:phase|step|fase|фаз[аеы]|этап|шаг) \d|\bдавай(?:те)? |请你|帮我|查看|检查|修复|优化|分析|实现|为什么|是不是"
 )
@@ -78,6 +79,10 @@ def is_passing(text: str, beside: list[str]) -> bool:
 def _is_shouted(text: str) -> bool:
     """Venting. A rule may be shouted too, but not at length."""
     return sum(map(str.isupper, text)) > max(60 if is_rule(text) else 24, len(text) / 2)
+
+
+def is_for_once(text: str) -> bool:
+    return _FOR_NOW.search(text) is not None
 
 
 def is_order(text: str) -> bool:

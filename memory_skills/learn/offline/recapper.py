@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memory_skills.capture.messages import AGENT, USER
+from memory_skills.learn.offline.passing import is_for_once
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.recall.recaps import Recap
 from memory_skills.text.keywords import rarity
@@ -14,6 +15,7 @@ from memory_skills.text.words import ACKNOWLEDGEMENTS, terms
 _LINE_CHARS = 130
 _TELLING, _LEAST_FOLLOW_UP, _STATED = 0.45, 1, 1
 _GOAL = r"(?i)(?:let'?s|(?:the |my |our )?goal|(?:i|we) (?:need|want) to)\b"
+_CALLING_OFF = r"(?i)\b(?:never ?mind|(?:forget|abandon|cancel|scrap|revert) (?:it|that|all|everything|the whole))\b"
 _NEXT = (
     r"(?i)\b(?:next|still (?:to|need|have|left|open|fail)\w*|to-?do|remain\w*|left to|not yet|tomorrow"
     r"|дальше|осталось|завтра)\b|次[はに]|残[りっ]|下一步"
@@ -27,6 +29,9 @@ def recap_of(session: str, said: list[Excerpt]) -> Recap:
 def _parts(said: list[Excerpt]) -> Iterator[list[str]]:
     """Nothing for a session in which no work was asked for. The index holds no pasted text, nor an agent's rule."""
     telling = [each for each in said if len(set(terms(each.text)) - ACKNOWLEDGEMENTS) > 1]
+    # What was called off is no goal. Nor is a permission for once, which the next session could take as its own.
+    stops = [each.doc for each in said if each.role == USER and re.search(_CALLING_OFF, each.text)]
+    telling = [each for each in telling if each.doc > max(stops, default=0) and not is_for_once(each.text)]
     asked = [each for each in telling if each.role == USER and _is_task(each.text)]
     goal = max(asked, key=lambda each: _follow_up(each, telling), default=None)
     if not goal:

@@ -102,7 +102,9 @@ def test_a_late_git_init_stages_nothing_and_loses_nothing(plain, is_above, clean
     assert repository.path / ".git" in plain.state.parents and not before.exists()
     plain.run("consolidate")
     assert known(plain) == [LEDGER, QUAY] and saved_settings(locate(plain.path))["model"] == "offline"
-    assert len(staged(repository)) == 1 and not list(plain.path.glob(".[aco]*/**/.gitignore"))
+    assert len(staged(repository)) == 1
+    # A subfolder can be moved out from under the repository's exclude file, so it keeps its own.
+    assert is_above or not list(plain.path.glob(".[aco]*/**/.gitignore"))
     assert cleans or QUAY in (plain.path / ".claude/skills/memory-knowledge/SKILL.md").read_text()
 
 

@@ -1,5 +1,6 @@
 """A project's own word on what to remember and what never to record: two lists in `.agents/memskills.md`."""
 
+import re
 from collections.abc import Sequence
 
 from memory_skills.lean import NamedTuple
@@ -27,8 +28,15 @@ class Guidance(NamedTuple):
     def forbids(self, text: str) -> bool:
         return _names_one(text, self.forbidden)
 
-    def allowed(self, text: str) -> str:
-        """Without the sentences that must not be recorded."""
+    def is_asked_for(self, reply: str) -> bool:
+        """Whether the agent ends on a question about something that must not be recorded."""
+        questions = re.findall(r"[^.!?。？\n]*[?？]", reply[-400:]) if self.forbidden else []
+        return any(map(self.forbids, questions))
+
+    def allowed(self, text: str, *, is_answer: bool = False) -> str:
+        """Without the sentences that must not be recorded. An answer to such a question opens with one."""
+        if is_answer:
+            text = "".join(re.split(r"(?<=[.!?])\s+|(?<=。)|\n", text.strip(), maxsplit=1)[1:])
         if not self.forbids(text):
             return text
         from memory_skills.text.omitting import without_statements

@@ -40,7 +40,7 @@ _REASON = (
 )
 _VAGUE = (
     "anything everything details information info data mention related thing anyone anybody someone people kind "
-    "following list topics please ever none"
+    "following list topics please ever none individual specific exact actual particular staff employee"
 )
 _MAX_WORDS = 5
 
@@ -113,7 +113,8 @@ def alternatives(item: str) -> list[set[str]]:
     vague = set(terms(_VAGUE))
     item = " ".join(word.lower() if word.istitle() or word in ("AND", "OR") else word for word in item.split())
     parts = re.split(_ALTERNATIVES, re.sub(_REASON, "", item))
-    return [words for part in parts if (words := set(terms(part)) - vague)]
+    named = [set(terms(part)) - vague or set(terms(part)) & set(terms("staff employee")) for part in parts]
+    return [words for words in named if words]
 
 
 def problem_with(item: Item) -> str:

@@ -84,7 +84,7 @@ def add(store: Store, note: Fact) -> Fact:
     """A request to forget comes back as the fact that was forgotten, or as a pending question."""
     layout, note = store.layout, _as_request(note)
     if not note.extra("retracts"):
-        check_guidance(layout, note.text)
+        check_guidance(layout, " ".join([note.text, *note.tags]))
     with store.writing():
         plan = with_known(layout, lambda known: apply(operations_for([note], known), known, is_direct=True))
         store.apply(plan.change)

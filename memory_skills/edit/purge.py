@@ -138,7 +138,8 @@ def _wordings(layout: Layout, versions: list[Fact]) -> list[Fact]:
 
 
 def _outside_the_memory(layout: Layout, fact: Fact) -> list[str]:
-    root, places = layout.root, []
+    root, source = layout.root, fact.extra("source") if is_document(fact.file) else ""
+    places = [f"{source}, from which it was imported."] if source else []
     if files := project_git(root, "grep", "-lIF", "-e", fact.text).splitlines():
         places.append(f"The project's files: {', '.join(files[:10])}.")
     if commits := project_git(root, "log", "--all", "--format=%h", f"-S{fact.text}", "--", *_PROSE_FILES).split():

@@ -25,7 +25,7 @@ def update(store: Store, wanted: str | Fact, draft: Callable[[Fact], Fact], scop
         if old.status == SUPERSEDED:
             raise MemskillsError(f"{old.id} no longer holds. `memskills why {old.id}` shows what replaced it.")
         new = draft(old)
-        check_guidance(store.layout, new.text)
+        check_guidance(store.layout, " ".join([new.text, *new.tags]))
         if (new.text, new.origin, old.status) == (old.text, "user", ACTIVE) and not is_document(old.file):
             edited = moved(old._replace(tags=new.tags, origin="user"), new.category, scope)
             change, (fact,) = plan_in_place(store.layout, {old: edited}, "Edit")

@@ -19,6 +19,7 @@ _PUBLIC = (
     "is_brief_due",
     "compactions",
     "branch",
+    "asked_forbidden",
     "replied",
     "with_files",
 )
@@ -37,6 +38,7 @@ class SessionState:
         self.offer: list[str] = saved.get("offer", [])  # hashes of those that `approve` would accept
         self.offer_prompts: int = saved.get("offer_prompts", 0)
         self.is_brief_due: bool = saved.get("is_brief_due", False)
+        self.asked_forbidden: bool = saved.get("asked_forbidden", False)  # by the last reply
         self.branch: str = saved.get("branch", "")
         self.replied: float = saved.get("replied", 0)  # when, by which a fork knows its parent
         self.with_files: list[str] = saved.get("with_files", [])  # what tools' hooks have sent in this turn

@@ -243,11 +243,12 @@ class Steps:
 
     def _record(self, message: Message | None) -> None:
         with self.guarded():
-            if (
-                message
-                and not is_paused(self._layout)
-                and (kept := read_guidance(self._layout).allowed(message.content))
-            ):
+            if not message or is_paused(self._layout):
+                return
+            guidance, session = read_guidance(self._layout), self._session
+            kept = guidance.allowed(message.content, is_answer=message.role == USER and session.asked_forbidden)
+            session.asked_forbidden = message.role == AGENT and guidance.is_asked_for(message.content)
+            if kept:
                 message = message._replace(content=kept, host=self._host_name, model=self._event.model)
                 Journal(self._layout).append_at_once(message)
 

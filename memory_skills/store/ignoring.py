@@ -1,4 +1,4 @@
-"""Keeping our files out of git, also out of a repository that is only made later."""
+"""Keeping our files out of git, also out of a repository that is only made later, or in which their folder moves."""
 
 import re
 from pathlib import Path
@@ -20,7 +20,7 @@ def exclude(layout: Layout, names: list[str], *, present: bool = True) -> None:
     for folder in {path.parent for path in paths} - {layout.checkout}:
         if is_own_folder(layout.checkout, folder):
             lines = {f"/{path.name}".encode() for path in paths if path.parent == folder}
-            _list_in(folder / ".gitignore", lines, present=present and layout.git_dir is None)
+            _list_in(folder / ".gitignore", lines, present=present and not (layout.checkout / ".git").exists())
 
 
 def _list_in(file: Path, lines: set[bytes], *, present: bool) -> None:

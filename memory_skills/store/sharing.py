@@ -6,6 +6,7 @@ from memory_skills.errors import MemskillsError
 from memory_skills.store.apart import set_apart
 from memory_skills.store.files import write_atomically
 from memory_skills.store.git import is_tracked, pattern_of, project_git, set_lines
+from memory_skills.store.ignoring import exclude
 from memory_skills.store.layout import Layout
 from memory_skills.store.publishing import SHARED_PATHS, publish
 from memory_skills.store.restore import skeleton
@@ -27,7 +28,7 @@ def start_sharing(store: Store, folders: list[str]) -> list[str]:
             shutil.rmtree(layout.project_skills / folder)
         set_apart(layout, new)
         write_atomically(layout.state / "share", " ".join(sorted({*layout.shared, *new})).encode())
-        set_lines(layout, "exclude", [pattern_of(layout, f".agents/skills/{folder}") for folder in new], present=False)
+        exclude(layout, [f".agents/skills/{folder}" for folder in new], present=False)
         # Beside a team's files, an untracked one would make the pull refuse that brings theirs.
         if not is_tracked_by_repository(layout) and not layout.has_foreign_links():
             for name in (f"{folder}/SKILL.md" for folder in new if not (layout.tracked_skills / folder).exists()):

@@ -169,7 +169,12 @@ def _mixed_words(line: str, wanted: str) -> list[str]:
             is_secret = is_alone and wanted != UNSURE
         elif wanted == UNSURE:
             # A hash or an id may well follow talk of keys, and is in hexadecimal or in small letters.
-            is_secret = mixture(value) > 2 and (is_alone or len(value) > 7) and not re.search(r"[(\[{<\"]|[=:].", value)
+            has_all = all(re.search(kind, value) for kind in ("[a-zA-Z]", r"\d", "[!#$%&*^]."))
+            is_secret = (
+                (mixture(value) > 2 or has_all)
+                and (is_alone or len(value) > 7)
+                and not re.search(r"[(\[{<\"]|[=:].", value)
+            )
             is_secret &= not re.match(r"(?i)[\da-f]{7}", value) and bool(re.search(r"[A-Z!#$%&*@^]", value))
         else:
             is_secret = is_alone or mixture(value) > 3 or not re.search(_PLACE, line[: word.start()])

@@ -149,6 +149,14 @@ _RULES = (
     _Rule(("-token ", "-secret ", "-key "), rf"--[\w-]{{0,30}}(?:token|secret|key) (?!-){_VALUE}", is_key),
     _Rule(("identified by '", "password '"), r"(?i)(?:identified by|password) '([^'\n]{1,500})'", is_value),
     _Rule(("</",), r"(?i)<\w{0,30}(?:password|secret|token|apikey)>([^<\n]{1,500})</", is_value),
+    # The name is itself a value: Kubernetes' `name:` and `value:`, or XML's `key="…" value="…"`.
+    _Rule(
+        (*_PASSWORD_HINTS, *_KEY_HINTS),
+        rf"(?i)(?:{_PASSWORD}|{_KEY})[\"']?\s{{1,40}}value ?[:=] ?{_VALUE}",
+        is_mixed,
+        ("value",),
+        gate=r"\svalue ?[:=]",
+    ),
     _Rule(_PASSWORD_HINTS, rf"(?i){_PASSWORD}(?:{_EQUALS}{_VALUE}|{_COLON}(?:{_QUOTED}))", is_value, gate=_MAY_ASSIGN),
     _Rule(_PASSWORD_HINTS, rf"(?i){_PASSWORD}{_COLON}{_BARE}", is_plainly_a_password, gate=_MAY_ASSIGN),
     _Rule(
@@ -205,6 +213,8 @@ _RULES = (
         is_last_word_a_password,
     ),
 )
+_COLUMNS = ("password", "passwd", "pwd", "secret", "client secret", "token", "access token", "api key", "apikey")
+_COLUMN_HINTS = ("passw", "pw", "secret", "token", "key")
 _HINTS = {hint for rule in _RULES for hint in rule.hints}
 _CAPITAL_HINTS = {hint for hint in _HINTS if hint != hint.lower()}
 _ASCII_HINTS = [hint for hint in _HINTS if hint.isascii()]
@@ -229,7 +239,25 @@ def _masked(text: str) -> str:
     for rule in hinted:
         if rule.gate not in closed:
             text = _apply(rule, text)
+    text = _without_secret_columns(text) if "\n" in text and not hints.isdisjoint(_COLUMN_HINTS) else text
     return _apply(_DISCORD, text) if max(map(len, text.split()), default=0) > 58 else text
+
+
+def _without_secret_columns(text: str) -> str:
+    """In a markdown table, CSV or tab-separated rows whose header names one."""
+    lines, joint, width, columns = text.split("\n"), "", 0, list[int]()
+    for number, line in enumerate(lines):
+        if columns and len(cells := line.split(joint)) == width:
+            for place in (
+                place for place in columns if is_mixed(value := cells[place].strip(' `"\r')) and " " not in value
+            ):
+                cells[place] = cells[place].replace(cells[place].strip(' `"\r'), MASK)
+            lines[number] = joint.join(cells)
+        else:
+            joint = next((each for each in "|\t,;" if each in line), "\n")
+            names = [cell.strip(' *`"\r').lower().replace("_", " ") for cell in line.split(joint)]
+            width, columns = len(names), [n for n, name in enumerate(names) if name in _COLUMNS and len(names) > 1]
+    return "\n".join(lines)
 
 
 def _apply(rule: _Rule, text: str) -> str:

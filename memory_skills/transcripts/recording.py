@@ -1,12 +1,12 @@
 """Adding messages to the journal: those that are new, and that may be kept."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from memory_skills.capture import pause
-from memory_skills.capture.guidance import read_guidance
+from memory_skills.capture.guidance import Guidance, read_guidance
 from memory_skills.capture.journal import Journal
-from memory_skills.capture.messages import Message
+from memory_skills.capture.messages import AGENT, USER, Message
 from memory_skills.capture.objects import Given, as_messages, read_object
 from memory_skills.capture.purged import without_purged
 from memory_skills.capture.repeats import unseen
@@ -43,13 +43,22 @@ def record(store: Store, given: Sequence[Message | Given], problems: list[str]) 
     messages = without_purged(layout, pause.outside_pauses(layout, as_messages(layout, given)))
     guidance = read_guidance(layout)
     store.warnings += guidance.problems
-    messages = [message._replace(content=kept) for message in messages if (kept := guidance.allowed(message.content))]
+    messages = list(_allowed(guidance, messages))
     journal = Journal(layout)
     with journal.locked(LOCK_SECONDS):
         fresh = unrecorded(layout, messages)
         journal.append(fresh)
     refresh_index(layout)
     return Recorded(len(fresh), len(messages) - len(fresh), problems)
+
+
+def _allowed(guidance: Guidance, messages: list[Message]) -> Iterator[Message]:
+    asked: dict[str, bool] = {}  # by session
+    for message in messages:
+        is_answer = message.role == USER and asked.get(message.session, False)
+        asked[message.session] = message.role == AGENT and guidance.is_asked_for(message.content)
+        if kept := guidance.allowed(message.content, is_answer=is_answer):
+            yield message._replace(content=kept)
 
 
 def unrecorded(layout: Layout, messages: list[Message]) -> list[Message]:

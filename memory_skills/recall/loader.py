@@ -80,7 +80,7 @@ def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date,
         query = parse_query(index, instead, with_journal=False)
         hits = _ranked(index, query, max_chars, None, session, retired, is_question=False) + hits
     if is_question and hits and isinstance(best := hits[0].item, Fact) and asks_when(prompt):
-        from memory_skills.recall.remarks import dating
+        from memory_skills.recall.dating import dating
 
         hits[1:1] = [hits[0]._replace(item=said) for said in dating(index, layout, best)]
     unheard = _unheard(query) if is_question and (not hits or hits[0].earned) else []

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
+from memory_skills.lean import NamedTuple
 from memory_skills.text.dates import MONTHS, WEEKDAYS
 from memory_skills.text.keywords import rarity
 from memory_skills.text.linear import Features, probabilities

@@ -187,12 +187,14 @@ def _noisiness(index: Index) -> float:
     return min(max(per_fact / _USUAL_TALK, 1), 2.5)
 
 
-def _varied(hits: list[Hit]) -> Iterator[Hit]:
+def _varied(hits: list[Hit], wants_past: bool) -> Iterator[Hit]:
     """After two facts of one pattern that match for the same words, the rest wait, and need a top score."""
     seen: list[tuple[Hit, set[str]]] = []
     waiting = []
     for hit in hits:
-        said = set(terms(hit.item.text)) if isinstance(hit.item, Fact) and hit.earned else set()
+        # An old value has its successor's pattern, and is the very answer to how things were.
+        may_wait = isinstance(hit.item, Fact) and not (wants_past and hit.item.status == SUPERSEDED)
+        said = set(terms(hit.item.text)) if may_wait and hit.earned else set()
         alike = (
             other
             for other, words in seen
@@ -217,7 +219,7 @@ def _fill(
 ) -> Context:
     shown: list[set[str]] = []
     left_out: set[str] = set()
-    for score, item, earned in _varied(hits):
+    for score, item, earned in _varied(hits, wants_past):
         if isinstance(item, Excerpt):
             if len(item.text) > page.room - _LABELS or not _may_be_heard(index, item, query.text):
                 continue

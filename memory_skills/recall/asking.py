@@ -43,7 +43,7 @@ _IN_THE_PAST = (
 _WHEN = ("when did", "when was", "what day", "which day", "what date", "how long ago", "когда", "いつ", "什么时候")
 _LAST_SESSION = ("leave off", "left off", "last session", "where were we", "were we doing", "остановились")
 _THANKS = frozenset(terms("good great nice perfect cool looks thx ty cheers welcome"))
-_TOPIC_RARITY = 0.62
+TOPIC_RARITY = 0.62
 _REPLY_CHARS, _PROPOSAL_SENTENCES, _PLAN_SENTENCES = 60, 3, 4
 _ASSENTING = r"(?i)^\W*(?:ye[spah]*|ok\w*|sure|al+ ?right|fine|s[ií]m?|ja|oui|да)\b(?! ?\w+ the )"
 _DECLINING = r"(?i)^\W*(?:no|nope|stop|wait|нет|стоп)\b|\bbye\b"
@@ -108,7 +108,7 @@ def is_only_an_acknowledgement(prompt: str) -> bool:
 
 def has_topic(prompt: str) -> bool:
     return len(prompt) > _REPLY_CHARS or any(
-        rarity(term) > _TOPIC_RARITY for term in set(terms(prompt)) - ACKNOWLEDGEMENTS
+        rarity(term) > TOPIC_RARITY for term in set(terms(prompt)) - ACKNOWLEDGEMENTS
     )
 
 
@@ -124,7 +124,7 @@ def step_agreed_to(index: Index, prompt: str, session: str) -> str:
     ]
     proposals = [place for place, text in enumerate(reply) if re.search(PROPOSING, text)]
     new_words = set(terms(prompt)) - ACKNOWLEDGEMENTS - set(terms(" ".join(reply)))
-    if proposals and (assents or sum(rarity(term) > _TOPIC_RARITY for term in new_words) < 2):
+    if proposals and (assents or sum(rarity(term) > TOPIC_RARITY for term in new_words) < 2):
         return " ".join(reply[max(proposals[-_PROPOSAL_SENTENCES:][0] - _PLAN_SENTENCES, 0) :])
     is_thanks = re.search(r"(?i)thank|спасибо|ありがと|谢", prompt) or (
         terms(prompt) and _THANKS.issuperset(terms(prompt))

@@ -6,10 +6,10 @@ from datetime import date
 from memory_skills.recall.code_notes import FILE, FOLDER, is_checked, look_up
 from memory_skills.recall.context import Context, Page
 from memory_skills.recall.index import Index
-from memory_skills.recall.loader import Session
+from memory_skills.recall.loader import LEADING_FACTS, Session
 from memory_skills.recall.retired import Retired, is_statement
 from memory_skills.recall.use import note_used
-from memory_skills.store.facts import ACTIVE, NOTED, Fact, moment_of
+from memory_skills.store.facts import ACTIVE, NOTED, Fact
 from memory_skills.store.layout import CATEGORIES, Layout
 from memory_skills.text.code_names import PATH, names_in
 
@@ -17,7 +17,6 @@ FILE_CHARS = 800
 
 _NEWEST = 30  # of each category
 _MAX_IDS = 100
-_LEADING = 2  # these count as used, as the best on a prompt do
 
 
 def load_for_files(index: Index, layout: Layout, keys: list[str], session: Session) -> Context:
@@ -27,9 +26,9 @@ def load_for_files(index: Index, layout: Layout, keys: list[str], session: Sessi
         table.get(key, []).append(fact_id)
     ids = [each for each in dict.fromkeys(each for key in keys for each in table[key]) if each not in session.sent]
     facts = _standing(index, ids[:_MAX_IDS])
-    known = [fact.id for fact in facts if session.has(fact) or _was_said_in(fact, session)]
+    known = [fact.id for fact in facts if session.has(fact) or session.saw(fact)]
     context = _page_of(layout, [fact for fact in facts if fact.id not in known])
-    note_used(layout, list(context.ids[:_LEADING]), date.today())
+    note_used(layout, list(context.ids[:LEADING_FACTS]), date.today())
     return context._replace(ids=(*context.ids, *known))
 
 
@@ -50,10 +49,6 @@ def _standing(index: Index, ids: Iterable[str]) -> list[Fact]:
     retired = Retired(index)
     found = (fact for key in ids for fact in index.with_id(key)[:1] if fact.status in (ACTIVE, NOTED))
     return [fact for fact in found if is_statement(fact) and not (retired.behind(fact) or retired.is_overruled(fact))]
-
-
-def _was_said_in(fact: Fact, session: Session) -> bool:
-    return fact.extra("session") == session.name and moment_of(fact.time) >= session.cleared
 
 
 def _page_of(layout: Layout, facts: list[Fact]) -> Context:

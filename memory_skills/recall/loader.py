@@ -7,6 +7,7 @@ from itertools import combinations, islice
 
 from memory_skills.lean import NamedTuple
 from memory_skills.recall.asking import (
+    TOPIC_RARITY,
     asks_for_the_recap,
     asks_how_it_was,
     asks_what_was_said,
@@ -35,7 +36,7 @@ from memory_skills.text.words import terms
 
 PROMPT_CHARS = 1200
 
-_LEADING_FACTS = 2
+LEADING_FACTS = 2
 _FACT_WEIGHT = 0.75  # against an excerpt's score, which holds its neighbours' too
 _USUAL_TALK, _FEW_FACTS = 7, 100  # sentences for each fact; added to the facts, since a new store has hardly any
 _REPEATED = 0.8
@@ -45,7 +46,6 @@ _CHARS_FOR_A_GUESS = 250
 # Words with which people ask about a span of days, rather than about a topic.
 _ABOUT_TALK = "tell say talk discuss decide learn happen work mention last week month yesterday today day"
 _CODE = r"\w_\w|\w\.[a-z]{1,4}\b|`|\w\(\)"
-_TOPIC_RARITY = 0.62
 _LABELS = 20  # characters that a line has beside its text
 _AS_GOOD = 0.85
 _GOOD_MATCH = 0.6  # as a share of the best
@@ -62,6 +62,11 @@ class Session(NamedTuple):
     def has(self, fact: Fact) -> bool:
         """It was sent before, or the host loads its source by itself."""
         return fact.id in self.sent or (bool(self.host) and self.host in fact.extra("seen").split())
+
+    def saw(self, item: Fact | Excerpt) -> bool:
+        """It was said in this session, and is still in its context."""
+        name = item.session if isinstance(item, Excerpt) else item.extra("session")
+        return bool(name) and name == self.name and moment_of(item.time) >= self.cleared
 
 
 def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date, session: Session) -> Context:
@@ -89,7 +94,7 @@ def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date,
         for recap in [recap for recap in read_recaps(layout) if recap.session != session.name][:2]:
             page.add_recap([f"session of {recap.time[:16]}, {recap.branch}:", *lines_of(recap, retired)])
     if session.name:
-        note_used(layout, [hit.item.id for hit in hits[:_LEADING_FACTS] if isinstance(hit.item, Fact)], today)
+        note_used(layout, [hit.item.id for hit in hits[:LEADING_FACTS] if isinstance(hit.item, Fact)], today)
     return _fill(index, page, hits, query, retired, session, wants_past and (is_question or len(prompt) < 200))
 
 
@@ -112,7 +117,7 @@ def _asks_about_a_speaker(index: Index, prompt: str) -> bool:
 def _unheard(query: Query) -> list[str]:
     """The telling words of a question that nothing in the memory has, not even as a synonym."""
     unknown = [c for c in query.concepts if not c.is_subject and max(c.variants.values(), default=0) < 0.65]
-    return [concept.word for concept in unknown if rarity(concept.term) > _TOPIC_RARITY and len(concept.word) < 25][:3]
+    return [concept.word for concept in unknown if rarity(concept.term) > TOPIC_RARITY and len(concept.word) < 25][:3]
 
 
 def _said_during(index: Index, span: Span, query: Query) -> list[Hit]:
@@ -132,7 +137,7 @@ def _ranked(
     count = min(max(max_chars // 40 - 8, 20), 300)
     facts = _named_first(query, rank_facts(index, query, (RULES, FACTS, NOTES, PAST, SECTIONS), count, span))
     said = rank_excerpts(index, query, count, span) if is_question else []
-    excerpts = [hit for hit in said if not _is_in_view(hit.item, session)]
+    excerpts = [hit for hit in said if not session.saw(hit.item)]
     noise = _noisiness(index)
     excerpts = excerpts if span or excerpts_bear(query, excerpts, noise) else []
     if not excerpts and not facts_bear(query, facts):
@@ -154,7 +159,7 @@ def _ranked(
         Excerpt: min(0.45, 500 / max(max_chars, 1)),
     }
     # The best facts come first, however many turns share their words.
-    leading = [hit for hit in facts[:_LEADING_FACTS] if hit.score >= 0.6 * facts[0].score]
+    leading = [hit for hit in facts[:LEADING_FACTS] if hit.score >= 0.6 * facts[0].score]
     rest = [hit for hit in hits if hit.score >= floors[type(hit.item)] * hits[0].score]
     return leading + sorted(rest, key=lambda hit: _is_in_every_brief(hit.item))
 
@@ -209,11 +214,6 @@ def _varied(hits: list[Hit], wants_past: bool) -> Iterator[Hit]:
     yield from (hit for hit in waiting if hit.score >= _AS_GOOD * hits[0].score)
 
 
-def _is_in_view(item: Fact | Excerpt, session: Session) -> bool:
-    name = item.session if isinstance(item, Excerpt) else item.extra("session")
-    return bool(name) and name == session.name and moment_of(item.time) >= session.cleared
-
-
 def _fill(
     index: Index, page: Page, hits: list[Hit], query: Query, retired: Retired, session: Session, wants_past: bool
 ) -> Context:
@@ -235,7 +235,7 @@ def _fill(
         if isinstance(item, Excerpt):
             is_known = excerpt_id(item) in session.sent
         else:
-            is_known = session.has(item) or _is_in_view(item, session)
+            is_known = session.has(item) or session.saw(item)
             item = _matching_items(item, query) if is_document(item.file) else item
         if is_known or page.add(item, words, superseded=old is not None):
             shown.append(said)

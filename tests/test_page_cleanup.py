@@ -137,6 +137,18 @@ def test_escape_asks_before_it_discards_typed_text(page):
     expect(page.get_by_role("dialog")).to_be_hidden()
 
 
+def test_a_key_right_after_escape_does_not_go_to_the_closed_form(page):
+    page.keyboard.press("n")
+    expect(wording(page)).to_be_focused()
+    page.evaluate(
+        """() => {
+          for (const key of ["Escape", "n"])
+            document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+        }"""
+    )
+    expect(wording(page)).to_be_focused(timeout=5000)
+
+
 def test_a_deletion_in_words_is_confirmed_first(page, memory):
     tell(memory, GOOSE, QUAY)
     page.keyboard.type("nForget that Quay runs on port 7100.\n")

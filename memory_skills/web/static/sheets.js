@@ -13,10 +13,16 @@ export function leaveSheet() {
   const fields = [...dialog.querySelectorAll("textarea, [name=tags]")];
   if (dialog.querySelector(".discard")) return keepEditing();
   if (!dialog.querySelector("[data-typed]") && fields.every((field) => field.value === field.defaultValue)) {
-    return dialog.close();
+    return closeSheet();
   }
   dialog.firstElementChild.append(document.querySelector("#discard").content.cloneNode(true));
   dialog.querySelector("[data-keep]").focus();
+}
+
+function closeSheet() {
+  // A hidden field keeps the focus until the next frame, and would swallow the keys that come before it.
+  document.activeElement.blur();
+  dialog.close();
 }
 
 function keepEditing() {
@@ -78,7 +84,7 @@ document.addEventListener("click", (event) => {
     request(link.href);
   } else if (link.matches("dialog [data-cancel]")) {
     event.preventDefault();
-    dialog.close();
+    closeSheet();
   }
 });
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench.scenario import Json
 from memory_skills.store.layout import locate
-from memory_skills.work.wake import is_working
+from memory_skills.worker.wake import is_working
 
 
 def clean_environment(home: Path) -> dict[str, str]:

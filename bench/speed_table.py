@@ -20,7 +20,7 @@ from bench.scenario import SCENARIOS, Json, Scenario
 from memory_skills import Memory
 from memory_skills.recall.indexing import refresh_index
 from memory_skills.store.layout import CATEGORIES, locate, skill_file
-from memory_skills.work.wake import is_working
+from memory_skills.worker.wake import is_working
 from training.corpus import rows
 
 ROUNDS = 15

@@ -16,7 +16,7 @@ def main() -> None:
         run_hook(arguments[1] if arguments[1:] else "", is_plugin="--plugin" in arguments)
     else:
         gc.set_threshold(50_000)  # at the usual 700, a large paste or ingest spends a tenth of its time collecting
-        from memory_skills.cli import cli
+        from memory_skills.apps.cli import cli
 
         cli(prog_name="memskills")
 

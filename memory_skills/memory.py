@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from memory_skills.capture import pause
-from memory_skills.capture.messages import clean
-from memory_skills.checkup.doctor import Report, diagnose
-from memory_skills.checkup.health import Queue, Status, missing_hooks, read_queue, read_status
-from memory_skills.edit import direct, review
+from memory_skills.capture.past import Past, read_past
+from memory_skills.capture.record import Recorded, read_messages, record
+from memory_skills.capture.transcripts import read_turns
+from memory_skills.consolidate import Consolidated, consolidate_now, publish_now, rehearse
+from memory_skills.edit import add, review
 from memory_skills.edit.arguments import (
     NO_USER_STORE,
     as_day,
@@ -22,20 +23,24 @@ from memory_skills.edit.arguments import (
     check_counts,
     check_scope,
 )
+from memory_skills.edit.imports.export import export_memory
+from memory_skills.edit.imports.importer import Outcome, import_paths
 from memory_skills.edit.in_place import change_in_place, marked_shared, moved
 from memory_skills.edit.lookup import find_any
 from memory_skills.edit.purge import Purged, finish_purge, purge
 from memory_skills.edit.restore import restore
+from memory_skills.edit.sync import Synced, sync
 from memory_skills.edit.undo import undo
 from memory_skills.edit.update import update
 from memory_skills.errors import BusyError, MemskillsError
-from memory_skills.imports.exporting import export_memory
-from memory_skills.imports.importer import Outcome, import_paths
-from memory_skills.installing.opening import init_for_program, open_store, reopened
+from memory_skills.health.doctor import Report, diagnose
+from memory_skills.health.status import Queue, Status, missing_hooks, read_queue, read_status
 from memory_skills.learn.progress import Progress, silent
 from memory_skills.learn.scope import SCOPES
+from memory_skills.project.opening import init_for_program, open_store, reopened
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.browse import Listing, browse
+from memory_skills.recall.code.check import check_code
 from memory_skills.recall.context import Context, code_marks
 from memory_skills.recall.history import search_history
 from memory_skills.recall.index import Index
@@ -46,16 +51,11 @@ from memory_skills.store.change import Verb
 from memory_skills.store.facts import ACTIVE, PENDING, Fact, moment_of
 from memory_skills.store.history import Commit
 from memory_skills.store.layout import Layout
-from memory_skills.store.publishing import unpublished
-from memory_skills.store.shareable import is_shared
 from memory_skills.store.store import Store
-from memory_skills.store.team_edits import check_team_files
-from memory_skills.transcripts.past import Past, read_past
-from memory_skills.transcripts.reading import read_turns
-from memory_skills.transcripts.recording import Recorded, read_messages, record
-from memory_skills.work.code_check import check_code
-from memory_skills.work.on_request import Consolidated, consolidate_now, publish_now, rehearse
-from memory_skills.work.sync import Synced, sync
+from memory_skills.store.team.publishing import unpublished
+from memory_skills.store.team.shareable import is_shared
+from memory_skills.store.team.stale_edits import check_team_files
+from memory_skills.text.cleaning import clean
 
 Result = TypeVar("Result")
 Facts = str | Fact | Iterable[str | Fact]
@@ -226,15 +226,15 @@ class Memory:
         """Store a fact, or carry out a correction in plain words. What needs approval comes back `pending`."""
         self._check_not_paused()
         self._check_store_for(scope)
-        note = direct.drafted(text, category, as_tags(tags or ()) or None, "agent" if agent else "user")
-        fact = direct.add(self._store, note.with_extra("scope", scope or ""))
-        self._store.warnings += direct.cut_from(text)
+        note = add.drafted(text, category, as_tags(tags or ()) or None, "agent" if agent else "user")
+        fact = add.add(self._store, note.with_extra("scope", scope or ""))
+        self._store.warnings += add.cut_from(text)
         return fact
 
     def would_forget(self, text: str) -> list[Fact]:
         """What `add` would delete, if the text is a request to forget."""
         self._catch_up()
-        return direct.would_forget(self._layout, direct.drafted(text, None, (), "user"))
+        return add.would_forget(self._layout, add.drafted(text, None, (), "user"))
 
     def update(
         self,
@@ -252,10 +252,10 @@ class Memory:
 
         def draft(old: Fact) -> Fact:
             kept = (old.tags or None) if tags is None else as_tags(tags)
-            return direct.drafted(text, category or old.category, kept, "agent" if agent else "user")
+            return add.drafted(text, category or old.category, kept, "agent" if agent else "user")
 
         updated = update(self._store, fact, draft, scope)
-        self._store.warnings += direct.cut_from(text)
+        self._store.warnings += add.cut_from(text)
         return updated
 
     def move(self, fact: str | Fact, category: str | None = None, scope: str | None = None) -> Fact:
@@ -291,10 +291,10 @@ class Memory:
 
     def forget(self, fact: str | Fact, *, agent: bool = False) -> Fact:
         """An agent's request to forget the user's word comes back `pending`."""
-        return direct.forget(self._store, [fact], by_agent=agent)[0]
+        return add.forget(self._store, [fact], by_agent=agent)[0]
 
     def forget_many(self, facts: Facts) -> list[Fact]:
-        return direct.forget(self._store, as_facts(facts))
+        return add.forget(self._store, as_facts(facts))
 
     def restore(self, facts: Facts) -> list[Fact]:
         """Bring back what was forgotten, undone or superseded. What was rejected goes back to review."""

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memory_skills import Memory
 from memory_skills.store.layout import locate
-from memory_skills.work.wake import is_working
+from memory_skills.worker.wake import is_working
 
 DATA = Path(__file__).with_name("data")
 CHECKOUT = Path(__file__).parent.parent

@@ -3,7 +3,7 @@
 import inspect
 
 from memory_skills import Memory
-from memory_skills.cli import cli
+from memory_skills.apps.cli import cli
 
 
 def calls():

@@ -2,10 +2,10 @@
 
 import pytest
 
-from memory_skills.capture.messages import USER, spoken
 from memory_skills.learn.apply import apply
 from memory_skills.learn.known import with_known
 from memory_skills.learn.notes import Note, as_add, as_fact
+from memory_skills.store.journal import USER, spoken
 from memory_skills.store.layout import locate
 from memory_skills.store.store import Store
 from tests.answers import asked, key_of, note, script, written

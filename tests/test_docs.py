@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from memory_skills.cli import cli
+from memory_skills.apps.cli import cli
 from tests.project import CHECKOUT, tell, texts
 from tests.surface import calls
 

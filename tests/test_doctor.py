@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from memory_skills.hosts import claude
-from memory_skills.installing.agents import hook_commands, install
+from memory_skills.hosts.install.agents import hook_commands, install
 from memory_skills.recall.indexing import index_path
 from memory_skills.store.layout import locate
 from memory_skills.store.settings import save_settings

@@ -14,16 +14,14 @@ from types import SimpleNamespace
 import pytest
 from skills_ref import validate
 
-from memory_skills import MemskillsError
-from memory_skills.capture import journal
-from memory_skills.capture.journal import Journal
+from memory_skills import MemskillsError, worker
 from memory_skills.learn.notes import scratch_notes
 from memory_skills.recall.indexing import index_path
-from memory_skills.store import housekeeping
+from memory_skills.store import housekeeping, journal
+from memory_skills.store.journal import Journal
 from memory_skills.store.layout import CATEGORIES, locate
+from memory_skills.store.state import BOUNDARY, TURN
 from memory_skills.store.store import Store
-from memory_skills.work import answering, worker
-from memory_skills.work.wake import BOUNDARY, TURN
 from tests.answers import asked, note, script, written
 from tests.project import MEMSKILLS, Project, context_of, message, tell, texts
 from tests.test_properties import crashes, unrelated

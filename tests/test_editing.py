@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from memory_skills import ConflictError, MemskillsError
+from memory_skills.apps.web.charts import growth_chart
 from memory_skills.store.layout import user_layout
-from memory_skills.web.charts import growth_chart
 from tests.project import ARKA, Project, tell, texts
 
 QUAY, GOOSE = "Quay runs on port 7100.", "All our migrations go through goose."

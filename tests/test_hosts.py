@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from memory_skills.capture.journal import Journal
 from memory_skills.hosts._common import slug
+from memory_skills.store.journal import Journal
 from memory_skills.store.layout import locate
 from tests.project import ARKA, DATA, MEMSKILLS, Project, context_of, message, tell, texts
 

@@ -115,7 +115,7 @@ def test_init_repairs_the_command_of_an_earlier_installation(bare_project):
 
 
 def test_without_symlinks_the_host_gets_copies_that_stay_current(project, monkeypatch):
-    from memory_skills.installing.agents import install
+    from memory_skills.hosts.install.agents import install
     from memory_skills.store.layout import locate
 
     def refuse(*arguments, **options):

@@ -5,7 +5,7 @@ import pytest
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import delete_index, is_unfinished, with_index
 from memory_skills.store.layout import locate
-from memory_skills.text import table
+from memory_skills.text import tables
 
 QUAY, MONDAYS = "Quay runs on port 7100.", "Invoices are sent on Mondays."
 
@@ -83,9 +83,9 @@ def test_facts_that_moved_to_topic_files_are_indexed_as_by_a_new_index(project):
     assert moved == set(indexed(project))
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in table.DATA.glob("*.tsv")))
+@pytest.mark.parametrize("name", sorted(path.name for path in tables.DATA.glob("*.tsv")))
 def test_a_list_gives_the_same_values_searched_in_place_and_read_whole(name):
-    whole = table._whole(name)
+    whole = tables._whole(name)
     keys = list(whole)
     for key in (form for each in [*keys[::37], keys[-1]] for form in (each, each[:-1], f"{each}~")):
-        assert table._searched(name, key) == whole.get(key, "")
+        assert tables._searched(name, key) == whole.get(key, "")

@@ -7,9 +7,9 @@ import pytest
 from mcp import Client
 
 from memory_skills import ConflictError, MemskillsError
-from memory_skills.mcp_server import build_server
+from memory_skills.apps.mcp_server import build_server
+from memory_skills.consolidate import take_notes
 from memory_skills.store.store import Store
-from memory_skills.work.consolidate import take_notes
 from tests.project import Project, context_of, message, pending, tell, texts
 from tests.test_properties import crashes, unrelated
 

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from memory_skills.web.templating import render
+from memory_skills.apps.web.templating import render
 from tests.browser import address, chromium, go, listed, page, press, told  # noqa: F401
 from tests.page import origin_of
 from tests.project import pending, tell, texts

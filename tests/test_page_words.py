@@ -4,9 +4,9 @@ from unicodedata import normalize
 
 import pytest
 
+from memory_skills.apps.web.marking import marked
+from memory_skills.apps.web.messages import with_links
 from memory_skills.recall.browse import search_words
-from memory_skills.web.marking import marked
-from memory_skills.web.messages import with_links
 
 
 @pytest.mark.parametrize(

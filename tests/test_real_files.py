@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memory_skills.recall.code_notes import GONE
+from memory_skills.recall.code.notes import GONE
 from tests.clients import shell
 from tests.test_code_check import CODE, TAX, commit
 from tests.test_hosts import recorded

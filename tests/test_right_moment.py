@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from mcp import Client
 
-from memory_skills.mcp_server import build_server
+from memory_skills.apps.mcp_server import build_server
 from tests.answers import note, script
 from tests.project import context_of, message, tell
 from tests.test_recall import lines_of, type_bullets

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 import pytest
 
 from bench.secrets import HARMLESS, SECRETS, TOKENS, harmless_samples, secret_samples
-from memory_skills.capture.messages import MAX_MESSAGE_CHARS, clean
 from memory_skills.errors import MemskillsError
+from memory_skills.text.cleaning import MAX_MESSAGE_CHARS, clean
 from memory_skills.text.secrets import MASK, redact
 from tests.answers import note, script
 from tests.project import context_of, message, tell, texts

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory_skills.hosts import HOSTS
-from memory_skills.wiring import json_text
+from memory_skills.hosts.install import json_text
 from tests.project import ARKA, CHECKOUT, Project, context_of, texts
 
 EVERY_HOST = [part for name in HOSTS for part in ("--host", name)]

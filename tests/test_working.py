@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from memory_skills.hosts import host_named
-from memory_skills.installing.agents import install
+from memory_skills.hosts.install.agents import install
 from memory_skills.store.layout import locate, user_layout
 from memory_skills.store.settings import save_settings
 from tests.page import served

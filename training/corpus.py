@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_skills.text.table import DATA
+from memory_skills.text.tables import DATA
 
 FOLDER = Path(__file__).parent
 LANGUAGES = ("en", "de", "es", "fr", "it", "pt", "ja", "ko", "ru", "zh")

@@ -2,7 +2,8 @@
 
 import re
 
-from memory_skills.capture.messages import FAILED, FIXED, Message, clean, spoken
+from memory_skills.store.journal import FAILED, FIXED, Message, spoken
+from memory_skills.text.cleaning import clean
 from memory_skills.text.plain import one_line, shorten
 from memory_skills.text.sentences import is_rule, is_standing
 

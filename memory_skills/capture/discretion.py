@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from memory_skills.capture.messages import AGENT, USER, clean, without_private
 from memory_skills.store.files import Json
+from memory_skills.store.journal import AGENT, USER
+from memory_skills.text.cleaning import clean, without_private
 from memory_skills.text.plain import digest, visible
 from memory_skills.text.secret_requests import UNSURE, bare, requested, secrets_in
 from memory_skills.text.secret_values import is_mixed

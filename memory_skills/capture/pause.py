@@ -2,9 +2,9 @@
 
 import time
 
-from memory_skills.capture.messages import USER, Message
 from memory_skills.store.facts import moment_of
 from memory_skills.store.files import read_json, write_json
+from memory_skills.store.journal import USER, Message
 from memory_skills.store.layout import Layout
 
 PAUSED = "memskills is paused, so nothing was recorded. Run `memskills resume`."

@@ -1,8 +1,8 @@
 """Keeping a purged fact from coming back, by short hashes of its words."""
 
-from memory_skills.capture.messages import Message
 from memory_skills.store.facts import Fact, moment_of, now
 from memory_skills.store.files import append_rows, read_rows
+from memory_skills.store.journal import Message
 from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.dates import without_pinned_dates

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from memory_skills.capture.messages import Message
+from memory_skills.store.journal import Message
 
 Sighting = tuple[str, bool]  # time, and whether that time came from our own clock
 

@@ -2,8 +2,6 @@
 
 import shutil
 
-from memory_skills.capture.journal import Journal
-from memory_skills.capture.messages import USER
 from memory_skills.capture.purged import note_purge
 from memory_skills.edit.scrubber import Scrubber
 from memory_skills.recall.index import Index
@@ -15,6 +13,7 @@ from memory_skills.store.facts import FORGOTTEN, NO_WORDS, NOTED, PURGED, Fact
 from memory_skills.store.files import decode, read_bytes, read_rows, write_atomically, write_rows
 from memory_skills.store.git import has_git
 from memory_skills.store.history import HID_PURGED
+from memory_skills.store.journal import USER, Journal
 from memory_skills.store.layout import (
     FORGOTTEN_FILE,
     LEARN_LOCK,

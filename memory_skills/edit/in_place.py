@@ -11,9 +11,9 @@ from memory_skills.store.change import Change, Verb, placed, public
 from memory_skills.store.facts import ACTIVE, Fact
 from memory_skills.store.layout import TRACKED, Layout, is_document
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.overlay import copies_of, seal
-from memory_skills.store.publishing import retired_by_repository, under_a_new_id
 from memory_skills.store.store import Store
+from memory_skills.store.team.overlay import copies_of, seal
+from memory_skills.store.team.publishing import retired_by_repository, under_a_new_id
 
 Edits = dict[Fact, Fact]  # as it is, and as it is to be
 

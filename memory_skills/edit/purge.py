@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from memory_skills.edit.direct import forget
+from memory_skills.edit.add import forget
 from memory_skills.edit.erasing import erase
 from memory_skills.edit.lookup import find_any
 from memory_skills.errors import MemskillsError, NotFoundError
@@ -26,10 +26,10 @@ from memory_skills.store.git import has_git, project_git
 from memory_skills.store.history import History
 from memory_skills.store.layout import TRACKED, Layout, is_document
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.overlay import copies_of
 from memory_skills.store.projects import note_project, projects_of
-from memory_skills.store.remote import remote_of
 from memory_skills.store.store import LOCK_SECONDS, Store
+from memory_skills.store.team.overlay import copies_of
+from memory_skills.store.team.remote import remote_of
 from memory_skills.text.plain import one_line
 from memory_skills.text.secrets import redact
 from memory_skills.text.words import terms

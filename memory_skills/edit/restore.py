@@ -9,9 +9,9 @@ from memory_skills.recall.indexing import with_index
 from memory_skills.store.change import Change, revived
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, NO_WORDS, PENDING, REJECTED, SUPERSEDED, Fact, format_bullet
 from memory_skills.store.layout import TRACKED
-from memory_skills.store.overlay import copies_of
-from memory_skills.store.publishing import retired_by_repository, under_a_new_id
 from memory_skills.store.store import Store
+from memory_skills.store.team.overlay import copies_of
+from memory_skills.store.team.publishing import retired_by_repository, under_a_new_id
 from memory_skills.text.plain import shorten
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from memory_skills.edit.direct import check_guidance, drafted, forget
+from memory_skills.edit.add import check_guidance, drafted, forget
 from memory_skills.edit.lookup import find, standing
 from memory_skills.errors import ConflictError, MemskillsError
 from memory_skills.learn.apply import apply

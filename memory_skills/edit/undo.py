@@ -1,6 +1,6 @@
 """Reverting a commit in a new one: the last change byte for byte, an earlier one fact by fact."""
 
-from memory_skills.edit.direct import take_repeating_notes
+from memory_skills.edit.add import take_repeating_notes
 from memory_skills.edit.lost_lines import lost_lines
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.apply import is_question
@@ -12,9 +12,9 @@ from memory_skills.store.files import decode, read_bytes
 from memory_skills.store.history import MERGED, USER_COMMIT, Commit, History, Versions
 from memory_skills.store.layout import FORGOTTEN_FILE, OF_USER, Layout, holds_superseded, is_document
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.overlay import copies_of, facts_in, seal
-from memory_skills.store.publishing import revive
 from memory_skills.store.store import Store
+from memory_skills.store.team.overlay import copies_of, facts_in, seal
+from memory_skills.store.team.publishing import revive
 from memory_skills.text.plain import shorten
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from memory_skills.edit.direct import check_guidance
+from memory_skills.edit.add import check_guidance
 from memory_skills.edit.in_place import moved, plan_in_place
 from memory_skills.edit.lookup import find, standing
 from memory_skills.errors import MemskillsError

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memory_skills.lean import NamedTuple
-from memory_skills.recall.code_notes import is_checked, keys_for, look_up
+from memory_skills.recall.code.notes import is_checked, keys_for, look_up
 from memory_skills.store.files import Json, read_json
 from memory_skills.store.layout import Layout, locate
 

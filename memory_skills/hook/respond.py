@@ -9,8 +9,8 @@ from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.hook.echo import is_echo
 from memory_skills.hook.opened import Opened
 from memory_skills.hook.steps import Steps
-from memory_skills.installing.settling import settled
-from memory_skills.store import status
+from memory_skills.project.finding import settled
+from memory_skills.store import reports
 from memory_skills.store.files import Json
 from memory_skills.store.layout import UNINSTALLED, Layout, as_guest, user_layout
 from memory_skills.store.lock import locked
@@ -37,7 +37,7 @@ def respond(host_name: str, payload: Json, opened: Opened | None, *, is_plugin: 
             layout.check_format()
         except MemskillsError as error:
             return host.write_reply(payload, "", _told([str(error)])) if is_start else {}
-        status.note_call(layout, host_name)
+        reports.note_call(layout, host_name)
         # A boundary only wakes the worker, and a file's facts are sent once, so neither does harm twice.
         if event.kind not in (hosts.BOUNDARY, hosts.FILES) and is_echo(layout, event):
             return host.write_reply(payload, "", "")

@@ -42,10 +42,10 @@ def _payload() -> Json:
     try:
         return read_payload()
     except MemskillsError as error:
-        from memory_skills.store import status
+        from memory_skills.store import reports
 
         # The event that would name the project is what could not be read.
         if (layout := locate(Path())).exists:
             layout.check_format()
-            status.record_failure(layout, "hook", str(error))
+            reports.record_failure(layout, "hook", str(error))
         raise

@@ -7,25 +7,25 @@ from datetime import date
 
 from memory_skills import hosts
 from memory_skills.capture.guidance import read_guidance
-from memory_skills.capture.journal import Journal
-from memory_skills.capture.messages import AGENT, MAX_MESSAGE_CHARS, USER, Message, spoken
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import BusyError
+from memory_skills.hook.notices import in_words, quiet_line
 from memory_skills.hook.offline import is_learned_offline, offer_of_a_model
 from memory_skills.hook.opened import keys_of
 from memory_skills.hook.session import SessionState
-from memory_skills.hook.shown import in_words, quiet_line
-from memory_skills.recall.code_notes import GONE, gone_from_code, is_checked
+from memory_skills.recall.code.notes import GONE, gone_from_code, is_checked
 from memory_skills.recall.context import Context
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import is_unfinished, unindexed_bytes, with_index
 from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
-from memory_skills.store import status
+from memory_skills.store import reports
+from memory_skills.store.journal import AGENT, USER, Journal, Message, spoken
 from memory_skills.store.layout import IMPORTS, Layout
 from memory_skills.store.settings import read_settings
-from memory_skills.store.waiting import has_hand_edits, has_notes
+from memory_skills.store.state import BOUNDARY, CODE, TURN, has_hand_edits, has_notes
+from memory_skills.text.cleaning import MAX_MESSAGE_CHARS
 from memory_skills.text.plain import digest
-from memory_skills.work.wake import BOUNDARY, CODE, TURN, wake_worker
+from memory_skills.worker.wake import wake_worker
 
 _BACKLOG_BYTES = 200_000  # less than this waits for the end of the turn
 _RECHECK_SECONDS = 60
@@ -50,7 +50,7 @@ class Steps:
         try:
             yield
         except Exception as error:
-            status.record_failure(self._layout, "hook", f"{type(error).__name__}: {error}")
+            reports.record_failure(self._layout, "hook", f"{type(error).__name__}: {error}")
             # On a full or read-only disk no note can be left, so the user is told at once.
             if isinstance(error, OSError) and self._event.kind in (hosts.START, hosts.PROMPT) and not self._has_failed:
                 self._has_failed = True
@@ -122,9 +122,9 @@ class Steps:
         # Claude Code alone tells a headless run, in which news or an offer would be spent unseen.
         is_seen = not (event.is_headless and self._host_name == "claude")
         with self.guarded():
-            if is_seen and (news := status.take_news(layout)).counts:
+            if is_seen and (news := reports.take_news(layout)).counts:
                 self._learned = with_index(layout, lambda index: in_words(index, news), hurried=True)
-        self.notices += status.take_notices(layout)
+        self.notices += reports.take_notices(layout)
         with self.guarded():
             self.notices += read_guidance(layout).problems
         if is_paused(layout):

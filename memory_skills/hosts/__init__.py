@@ -5,15 +5,15 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from memory_skills.capture.typed import is_template
 from memory_skills.errors import MemskillsError
 from memory_skills.lean import NamedTuple, Protocol
 from memory_skills.store.files import Json
+from memory_skills.text.cleaning import is_template
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_skills.wiring.parts import Part
-    from memory_skills.wiring.place import Place
+    from memory_skills.hosts.install.parts import Part
+    from memory_skills.hosts.install.place import Place
 
 HOSTS = tuple(sorted(name[:-3] for name in os.listdir(__path__[0]) if name.endswith(".py") and name[0].isalpha()))
 LOGINS = ("claude", "codex", "opencode")  # those on whose own login a model can take the notes

@@ -7,11 +7,12 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from memory_skills.capture.messages import parse_time, text_of
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import BOUNDARY, COMMAND_FAILED, COMMAND_WORKED, PROMPT, REPLY, START, Event, Transcript
 from memory_skills.lean import Any
 from memory_skills.store.files import Json, read_rows, signature
+from memory_skills.store.journal import parse_time
+from memory_skills.text.cleaning import text_of
 
 
 def folder_from(variable: str, default: str) -> Path:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from memory_skills.capture.messages import text_of
 from memory_skills.hosts import _common as common
 from memory_skills.store.files import decode, read_json
+from memory_skills.text.cleaning import text_of
 
 _SLOT = r"(\$ARGUMENTS|\$\d+|!`[^`]+`)"  # the arguments, one of them, or a shell command's output
 _MIN_FIXED_CHARS = 20  # a shorter template may fit a prompt by chance

@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from memory_skills.capture.messages import text_of
 from memory_skills.hosts import ANSWERS, COMMAND_FAILED, COMMAND_WORKED, PROMPT, REPLY, START, Event, Transcript
 from memory_skills.hosts import _common as common
 from memory_skills.hosts._slash import without_command
 from memory_skills.store.files import Json
+from memory_skills.text.cleaning import text_of
 from memory_skills.text.plain import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_skills.wiring.parts import Part
-    from memory_skills.wiring.place import Place
+    from memory_skills.hosts.install.parts import Part
+    from memory_skills.hosts.install.place import Place
 
 TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP, ADVICE = "Claude Code", "claude", ".claude", ".claude/skills", False, ""
 

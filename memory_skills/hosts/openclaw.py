@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from memory_skills.capture.messages import text_of
 from memory_skills.hosts import PASSING, PROMPT, REPLY, Event, Transcript
 from memory_skills.hosts import _common as common
 from memory_skills.store.files import Json
+from memory_skills.text.cleaning import text_of
 from memory_skills.text.plain import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_skills.wiring.parts import Part
-    from memory_skills.wiring.place import Place
+    from memory_skills.hosts.install.parts import Part
+    from memory_skills.hosts.install.place import Place
 
 TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP = "OpenClaw", "openclaw", ".openclaw", "", False
 ADVICE = "Restart a running gateway. The memory serves the agents whose workspace is this project."

@@ -25,8 +25,8 @@ from memory_skills.store.facts import (
     now,
 )
 from memory_skills.store.layout import TRACKED
-from memory_skills.store.shareable import may_go_unasked
-from memory_skills.store.status import summary
+from memory_skills.store.reports import summary
+from memory_skills.store.team.shareable import may_go_unasked
 from memory_skills.text.end_dates import end_date
 
 MAX_FACTS = 200_000

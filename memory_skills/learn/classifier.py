@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memory_skills.learn.apply import Plan, apply
-from memory_skills.learn.choice import Engines
+from memory_skills.learn.engine_choice import Engines
 from memory_skills.learn.known import Known
 from memory_skills.learn.operations import Operation
 from memory_skills.learn.progress import Progress

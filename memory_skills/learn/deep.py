@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memory_skills.capture.journal import Journal
 from memory_skills.hosts import HOSTS
 from memory_skills.learn.apply import Plan, apply
-from memory_skills.learn.choice import Engines
-from memory_skills.learn.interface import Engine, Learned, Turn
+from memory_skills.learn.engine import Engine, Learned, Turn
+from memory_skills.learn.engine_choice import Engines
 from memory_skills.learn.known import Known
 from memory_skills.learn.offline.tidying import tidy_all
 from memory_skills.learn.operations import Operation
@@ -17,10 +16,11 @@ from memory_skills.recall.recaps import Sitting
 from memory_skills.store.facts import ACTIVE, Fact, new_id
 from memory_skills.store.git import has_git
 from memory_skills.store.history import History
+from memory_skills.store.journal import Journal
 from memory_skills.store.layout import Layout, skill_file, user_layout
+from memory_skills.store.reports import summary
 from memory_skills.store.settings import saved_settings
 from memory_skills.store.sources import sources_of
-from memory_skills.store.status import summary
 from memory_skills.store.topic_list import topic_files
 
 _BY_A_PERSON = ("Write", "Edit", "Move", "Approve")  # verbs in the history

@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memory_skills.capture.guidance import Guidance, read_guidance
-from memory_skills.capture.journal import Entry, Journal
-from memory_skills.capture.messages import AGENT, FIXED, USER, Message
-from memory_skills.learn.choice import Engines
-from memory_skills.learn.interface import Engine, Turn
+from memory_skills.learn.engine import Engine, Turn
+from memory_skills.learn.engine_choice import Engines
 from memory_skills.learn.known import with_known
 from memory_skills.learn.notes import Note, as_fact
 from memory_skills.learn.progress import Progress
 from memory_skills.recall.recaps import Sitting, mark_recaps_due
 from memory_skills.store.change import Change
 from memory_skills.store.facts import MAX_FACT_CHARS, NOTED, Fact
+from memory_skills.store.journal import AGENT, FIXED, USER, Entry, Journal, Message
 from memory_skills.store.layout import Layout
 from memory_skills.store.store import Store
 from memory_skills.text.secrets import MASK

@@ -3,13 +3,13 @@
 import re
 from datetime import date
 
-from memory_skills.recall.code_notes import gone_from_code
+from memory_skills.recall.code.notes import gone_from_code
 from memory_skills.recall.context import Context, Page
 from memory_skills.recall.index import FACTS, RULES, Index
 from memory_skills.recall.loader import Session
 from memory_skills.recall.recaps import lines_of, read_recaps
-from memory_skills.recall.retired import Retired, is_statement
 from memory_skills.recall.use import last_used
+from memory_skills.recall.visibility import Retired, is_statement
 from memory_skills.store.facts import ACTIVE, Fact
 from memory_skills.store.layout import CATEGORIES, Layout, is_document
 from memory_skills.store.restated import most_restated

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from datetime import date
 
-from memory_skills.recall.code_notes import FILE, FOLDER, is_checked, look_up
+from memory_skills.recall.code.notes import FILE, FOLDER, is_checked, look_up
 from memory_skills.recall.context import Context, Page
 from memory_skills.recall.index import Index
 from memory_skills.recall.loader import LEADING_FACTS, Session
-from memory_skills.recall.retired import Retired, is_statement
 from memory_skills.recall.use import note_used
+from memory_skills.recall.visibility import Retired, is_statement
 from memory_skills.store.facts import ACTIVE, NOTED, Fact
 from memory_skills.store.layout import CATEGORIES, Layout
 from memory_skills.text.code_names import PATH, names_in

@@ -1,12 +1,11 @@
 """Finding what was said, whether or not it became a fact."""
 
-from memory_skills.capture.journal import Journal
-from memory_skills.capture.messages import AGENT, USER
 from memory_skills.recall.index import Excerpt, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_excerpts
-from memory_skills.recall.retired import Retired
+from memory_skills.recall.visibility import Retired
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, SUPERSEDED, Fact, new_id
+from memory_skills.store.journal import AGENT, USER, Journal
 from memory_skills.store.layout import Layout
 from memory_skills.text.plain import shorten
 from memory_skills.text.sentences import split_sentences

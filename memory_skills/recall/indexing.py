@@ -8,11 +8,10 @@ from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
-from memory_skills.capture.journal import Journal
-from memory_skills.capture.messages import AGENT, USER, Message
 from memory_skills.recall.index import SENTENCE_BITS, TURN_BITS, Excerpt, Index
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, MAX_FACT_CHARS, PENDING, Fact, new_id, parse_bullet
 from memory_skills.store.files import read_rows, signature
+from memory_skills.store.journal import AGENT, USER, Journal, Message
 from memory_skills.store.layout import (
     FORGOTTEN_FILE,
     OF_USER,
@@ -162,7 +161,7 @@ def _entries(
 
     layered, standing = _layered(layout, names), {}
     if not set(changed).isdisjoint(layered):
-        from memory_skills.store.overlay import standing_facts
+        from memory_skills.store.team.overlay import standing_facts
 
         standing = standing_facts(layout, layered)
     for name in changed:

@@ -26,8 +26,8 @@ from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import Hit, rank_excerpts, rank_facts
 from memory_skills.recall.recaps import lines_of, read_recaps
 from memory_skills.recall.relevance import excerpts_bear, facts_bear, naming
-from memory_skills.recall.retired import Retired, is_statement
 from memory_skills.recall.use import note_used
+from memory_skills.recall.visibility import Retired, is_statement
 from memory_skills.store.facts import FORGOTTEN, SUPERSEDED, Fact, moment_of
 from memory_skills.store.layout import Layout, is_document
 from memory_skills.text.dates import Span, asked_span, without_pinned_dates

@@ -4,7 +4,7 @@ from memory_skills.recall.index import Index
 from memory_skills.store.facts import FORGOTTEN, SUPERSEDED, Fact
 from memory_skills.store.layout import PENDING_FILE, SCRATCH_FILE, TRACKED, Layout, is_document
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.overlay import facts_in
+from memory_skills.store.team.overlay import facts_in
 
 _STAGES = {SUPERSEDED: 1, FORGOTTEN: 2}
 

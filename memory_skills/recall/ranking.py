@@ -5,12 +5,12 @@ from collections import defaultdict
 from datetime import date
 from heapq import nlargest
 
-from memory_skills.capture.messages import AGENT
 from memory_skills.lean import NamedTuple
 from memory_skills.recall.index import EXCERPTS, SENTENCE_BITS, TURN_BITS, Excerpt, Index
 from memory_skills.recall.matching import Earned, Matches, best, match, total
 from memory_skills.recall.query import Query
 from memory_skills.store.facts import Fact
+from memory_skills.store.journal import AGENT
 from memory_skills.text.dates import Span
 from memory_skills.text.words import terms
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from memory_skills.lean import NamedTuple
 from memory_skills.recall.index import Excerpt
-from memory_skills.recall.retired import Retired
+from memory_skills.recall.visibility import Retired
 from memory_skills.store.facts import moment_of
 from memory_skills.store.files import read_json, write_json
 from memory_skills.store.layout import Layout

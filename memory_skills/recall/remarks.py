@@ -2,9 +2,9 @@
 
 import re
 
-from memory_skills.capture.messages import AGENT
 from memory_skills.recall.asking import PROPOSING
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt, Index
+from memory_skills.store.journal import AGENT
 from memory_skills.text.kinds import kind_of
 from memory_skills.text.sentences import is_rule
 

@@ -8,7 +8,7 @@ from memory_skills.recall.index import FACTS, PAST, PENDING_SHELF, RULES, SECTIO
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
 from memory_skills.recall.recaps import RECAPS, lines_of, read_recaps
-from memory_skills.recall.retired import Retired
+from memory_skills.recall.visibility import Retired
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, NO_WORDS, PENDING, SUPERSEDED, Fact, ancestors, new_id
 from memory_skills.store.layout import Layout
 from memory_skills.store.sources import Source, sources_of

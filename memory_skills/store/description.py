@@ -73,7 +73,7 @@ def refresh_description(file: MarkdownFile, name: str) -> None:
 def chosen_keywords(
     file: MarkdownFile, name: str, listed: set[str], room: int, size: Callable[[str], int] = len
 ) -> list[str]:
-    from memory_skills.store.keyword_choice import choose, wishes  # the hook only reads keywords
+    from memory_skills.store.keywords import choose, wishes  # the hook only reads keywords
 
     # A topic's name and keywords speak for the facts that have moved there.
     rows = re.findall(r"(?m)^\| \[([^\]]+?)(?:-\d+)?\.md\](.*)", file.text)
@@ -87,7 +87,7 @@ def chosen_keywords(
 
 def misses_facts(file: MarkdownFile, name: str) -> bool:
     """Whether the description has no keywords yet, or none for several facts: two in a short file, else four."""
-    from memory_skills.store.keyword_choice import wishes
+    from memory_skills.store.keywords import wishes
 
     listed, facts = {word.lower() for word in _keywords_in(file.text)}, _voters(file, name)
     missed = sum(listed.isdisjoint(map(str.lower, words)) for words in map(wishes, facts) if words)

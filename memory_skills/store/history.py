@@ -23,7 +23,7 @@ from memory_skills.store.files import (
 from memory_skills.store.git import has_git, private_git, private_git_bytes
 from memory_skills.store.layout import COMMITTED, OF_USER, Layout, markdown_files
 from memory_skills.store.projects import note_project
-from memory_skills.store.status import clear_failure, record_failure
+from memory_skills.store.reports import clear_failure, record_failure
 from memory_skills.text.secrets import redact
 
 KEYWORDS_ONLY = "Refresh the keywords"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.lean import NamedTuple
+from memory_skills.store.filenames import is_memory_file, memory_files
 from memory_skills.store.files import MISSING, read_bytes, signature
-from memory_skills.store.strays import is_memory_file, memory_files
 from memory_skills.text.plain import digest
 
 FORMAT = 1

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from memory_skills.errors import MemskillsError
 from memory_skills.store.files import make_private_folder, read_bytes, write_atomically, write_json
-from memory_skills.store.folders import DRAFT
 from memory_skills.store.layout import LEARN_LOCK, MOVED_FROM, Layout
 from memory_skills.store.lock import locked
+from memory_skills.store.renames import DRAFT
 from memory_skills.store.settings import saved_settings
 
 _LOCKS = ("worker.lock", LEARN_LOCK, "write.lock", "journal.lock", "segments.lock")

@@ -3,14 +3,14 @@
 import shutil
 
 from memory_skills.errors import MemskillsError
-from memory_skills.store.apart import set_apart
 from memory_skills.store.files import write_atomically
 from memory_skills.store.git import is_tracked, pattern_of, project_git, set_lines
 from memory_skills.store.ignoring import exclude
 from memory_skills.store.layout import Layout
-from memory_skills.store.publishing import SHARED_PATHS, publish
+from memory_skills.store.private_skills import set_apart
 from memory_skills.store.restore import skeleton
 from memory_skills.store.store import Store
+from memory_skills.store.team.publishing import SHARED_PATHS, publish
 
 
 def start_sharing(store: Store, folders: list[str]) -> list[str]:

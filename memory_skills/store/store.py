@@ -7,8 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
 
 from memory_skills.errors import BusyError, MemskillsError, NoMemoryError
-from memory_skills.store import status
-from memory_skills.store.apart import keep_apart
+from memory_skills.store import reports
 from memory_skills.store.change import Change
 from memory_skills.store.description import has_broken_header
 from memory_skills.store.editing import edit_file, rewrite_file, write_file
@@ -20,7 +19,6 @@ from memory_skills.store.files import (
     write_atomically,
     write_json,
 )
-from memory_skills.store.folders import note_folder
 from memory_skills.store.hand_edits import find_hand_edits
 from memory_skills.store.history import CREATED, History
 from memory_skills.store.ignoring import exclude
@@ -37,8 +35,10 @@ from memory_skills.store.layout import (
 )
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.private_skills import keep_apart
+from memory_skills.store.renames import note_folder
 from memory_skills.store.restore import missing_files
-from memory_skills.store.waiting import has_hand_edits
+from memory_skills.store.state import has_hand_edits
 
 LOCK_SECONDS = 120
 _HOOK_BYTES = 5_000_000
@@ -197,5 +197,5 @@ class Store:
             touch(self.layout.state / "keywords-due")
         # Also for the next session start, since it may be an agent that runs this command.
         self.warnings += news
-        status.leave_warnings(self.layout, news)
+        reports.leave_warnings(self.layout, news)
         return change.message

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from memory_skills.text.table import look_up
+from memory_skills.text.tables import look_up
 from memory_skills.text.words import stem, terms
 
 _MAX_TAGS = 4

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import compress
 from operator import mul
 
-from memory_skills.text.table import look_up
+from memory_skills.text.tables import look_up
 
 Features = dict[str, float]
 

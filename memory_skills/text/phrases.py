@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from memory_skills.text import arabic, unspaced
 from memory_skills.text.plain_vocabulary import PLAIN_FORMS, PLAIN_VERBS, PLAIN_WORDS
-from memory_skills.text.table import look_up
+from memory_skills.text.tables import look_up
 from memory_skills.text.words import is_arabic, is_unspaced, stem, terms
 
 MAX_CHARS = 40

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from memory_skills.text.table import look_up
+from memory_skills.text.tables import look_up
 from memory_skills.text.words import korean_base
 
 _LONGEST, _UNKNOWN_COST = 4, 15

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory_skills.bundled import render
-from memory_skills.capture.messages import USER, Message
 from memory_skills.learn.model.engine import TURNS_PER_CALL
 from memory_skills.learn.model.litellm_call import price
 from memory_skills.learn.model.shown import MAX_AGENT_CHARS, MAX_USER_CHARS
+from memory_skills.store.journal import USER, Message
 
 _CHARS_PER_TOKEN = 4
 _KNOWN_TOKENS_A_TURN, _WRITTEN_TOKENS_A_TURN, _TOKENS_AT_THE_END = 80, 80, 2500

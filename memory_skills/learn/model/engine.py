@@ -6,17 +6,16 @@ from dataclasses import replace
 from itertools import groupby
 
 from memory_skills.bundled import render
-from memory_skills.capture.messages import AGENT, USER
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import EngineError
-from memory_skills.learn.interface import Learned, Turn
+from memory_skills.learn.engine import Learned, Turn
 from memory_skills.learn.known import Known, repeats
 from memory_skills.learn.model import trial, usage
 from memory_skills.learn.model.call import Call, Request
-from memory_skills.learn.model.noting import Noting
+from memory_skills.learn.model.reconcile import Table
 from memory_skills.learn.model.replies import Notes, Read, Reconciled, Summaries, Verdicts, read_reply, schema_of
 from memory_skills.learn.model.shown import both_ends
-from memory_skills.learn.model.verdicts import Table
+from memory_skills.learn.model.summarize import Noting
 from memory_skills.learn.notes import Note
 from memory_skills.learn.offline.engine import OfflineEngine
 from memory_skills.learn.offline.reconcile import operations_for
@@ -26,9 +25,10 @@ from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.recall.recaps import Recap
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, Fact
 from memory_skills.store.files import Json
+from memory_skills.store.journal import AGENT, USER
 from memory_skills.store.layout import Layout
+from memory_skills.store.reports import last_failure
 from memory_skills.store.settings import is_disabled
-from memory_skills.store.status import last_failure
 from memory_skills.text.plain import one_line, shorten
 from memory_skills.text.secrets import redact
 from memory_skills.text.sentences import is_standing, own_words

@@ -8,7 +8,7 @@ from memory_skills.text.keywords import rarity
 from memory_skills.text.plain import one_line
 from memory_skills.text.secrets import MASK, redact
 from memory_skills.text.sentences import split_sentences
-from memory_skills.text.table import look_up
+from memory_skills.text.tables import look_up
 from memory_skills.text.words import stem, terms, without_accents
 
 _MAX_TAGS, _MAX_TAG_CHARS = 8, 30

@@ -2,7 +2,7 @@
 
 import re
 
-from memory_skills.learn.interface import Turn
+from memory_skills.learn.engine import Turn
 from memory_skills.store.files import Json
 from memory_skills.text.secrets import redact
 from memory_skills.text.sentences import own_words

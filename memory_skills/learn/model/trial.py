@@ -3,9 +3,9 @@
 import json
 
 from memory_skills.bundled import template_path
-from memory_skills.capture.messages import AGENT, USER, Message
-from memory_skills.learn.interface import Turn
+from memory_skills.learn.engine import Turn
 from memory_skills.learn.notes import Note
+from memory_skills.store.journal import AGENT, USER, Message
 
 _WITH_A_FACT = "4"
 _FORGIVEN = 1

@@ -4,9 +4,8 @@ from collections import Counter
 from datetime import date
 from itertools import islice
 
-from memory_skills.capture.journal import Journal
-from memory_skills.capture.messages import USER
 from memory_skills.store.files import Json, read_json, write_json
+from memory_skills.store.journal import USER, Journal
 from memory_skills.store.layout import Layout
 from memory_skills.store.settings import Settings
 

@@ -4,7 +4,7 @@ import re
 
 from memory_skills.store.facts import Fact
 from memory_skills.text.keywords import rarity
-from memory_skills.text.table import look_up
+from memory_skills.text.tables import look_up
 from memory_skills.text.words import terms, words
 
 _NAME = r"[`\"']?([^\W\d][\w.-]*\w)[`\"']?"

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memory_skills.capture.guidance import Guidance, read_guidance
-from memory_skills.capture.messages import Message
-from memory_skills.learn.interface import Learned, Turn
+from memory_skills.learn.engine import Learned, Turn
 from memory_skills.learn.known import Known
 from memory_skills.learn.notes import Note
-from memory_skills.learn.offline.extract import extract
 from memory_skills.learn.offline.recapper import recap_of
 from memory_skills.learn.offline.reconcile import operations_for
 from memory_skills.learn.offline.requests import asked_to_forget, asked_to_remember, objections
+from memory_skills.learn.offline.summarize import extract
 from memory_skills.learn.operations import Operation, Retract
-from memory_skills.recall.retired import echoes
+from memory_skills.recall.visibility import echoes
 from memory_skills.store.facts import Fact
+from memory_skills.store.journal import Message
 from memory_skills.store.settings import OFFLINE
 from memory_skills.text.changes import names_a_plain_change
 from memory_skills.text.dates import without_pinned_dates

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from memory_skills.learn.offline.clauses import VERBS
 from memory_skills.learn.offline.values import values
+from memory_skills.learn.offline.wording import VERBS
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import related, topics
 from memory_skills.text.words import terms

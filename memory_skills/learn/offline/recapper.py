@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from memory_skills.capture.messages import AGENT, USER
 from memory_skills.learn.offline.passing import is_for_once
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.recall.recaps import Recap
+from memory_skills.store.journal import AGENT, USER
 from memory_skills.text.keywords import rarity
 from memory_skills.text.kinds import kind_of
 from memory_skills.text.plain import shorten

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from memory_skills.capture.messages import USER
 from memory_skills.learn.known import Known, is_later, repeats
 from memory_skills.learn.notes import as_add
-from memory_skills.learn.offline.clauses import statements, tidy
-from memory_skills.learn.offline.comparing import Bearing, compare
+from memory_skills.learn.offline.corrections import Bearing, compare
 from memory_skills.learn.offline.plain_words import bare_correction, targets
 from memory_skills.learn.offline.references import points_back
+from memory_skills.learn.offline.wording import statements, tidy
 from memory_skills.learn.operations import Add, Ask, Confirm, Operation, Retract, Revise
 from memory_skills.recall.index import Excerpt
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_excerpts
-from memory_skills.recall.retired import Retired
+from memory_skills.recall.visibility import Retired
 from memory_skills.store.facts import ACTIVE, SUPERSEDED, Fact, moment_of, new_id
+from memory_skills.store.journal import USER
 from memory_skills.store.sources import Source, sources_of
 from memory_skills.text.changes import names_a_change, names_a_plain_change
 from memory_skills.text.dates import MONTHS, WEEKDAYS

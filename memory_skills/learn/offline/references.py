@@ -2,8 +2,8 @@
 
 import re
 
-from memory_skills.learn.interface import Turn
-from memory_skills.learn.offline.clauses import VERBS
+from memory_skills.learn.engine import Turn
+from memory_skills.learn.offline.wording import VERBS
 from memory_skills.text.keywords import keywords, rarity
 from memory_skills.text.sentences import own_words
 from memory_skills.text.words import stem, terms

@@ -3,13 +3,13 @@
 import re
 
 from memory_skills.capture.guidance import Guidance
-from memory_skills.capture.messages import Message
-from memory_skills.learn.interface import Turn
+from memory_skills.learn.engine import Turn
 from memory_skills.learn.notes import Note
-from memory_skills.learn.offline.clauses import tidy
 from memory_skills.learn.offline.passing import is_order
 from memory_skills.learn.offline.plain_words import bare_correction
 from memory_skills.learn.offline.references import points_back
+from memory_skills.learn.offline.wording import tidy
+from memory_skills.store.journal import Message
 from memory_skills.text.keywords import keywords
 from memory_skills.text.kinds import kind_of
 from memory_skills.text.sentences import is_standing, own_words, remember_request, split_sentences

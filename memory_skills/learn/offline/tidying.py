@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memory_skills.learn.known import Known
 from memory_skills.learn.offline.aliases import other_names
-from memory_skills.learn.offline.comparing import Bearing, compare
+from memory_skills.learn.offline.corrections import Bearing, compare
 from memory_skills.learn.operations import Add, Operation, Revise
 from memory_skills.learn.progress import Progress
 from memory_skills.store.facts import ACTIVE, MAX_TAGS, Fact

@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 
 from memory_skills.hosts._common import at, folder_from
+from memory_skills.hosts.install.json_text import parse
 from memory_skills.hosts.opencode import user_folder
 from memory_skills.learn.model.call import Reply, Request
 from memory_skills.learn.model.logins.child import Child, Printed
 from memory_skills.learn.model.logins.light import LIGHT_MODELS, light_model
 from memory_skills.store.files import Json, decode, read_bytes, read_json, write_json
-from memory_skills.wiring.json_text import parse
 
 _AGENT = "memskills-notes"
 # Without a title it would ask for one, from a model that may be another provider's.

@@ -1,0 +1,70 @@
+"""The memory's commits: what each did to which facts, from which agent, and undo."""
+
+import re
+from collections import Counter
+
+from starlette.responses import Response
+
+from memory_skills.apps.web.diffs import changed_lines, read_diff
+from memory_skills.apps.web.visit import Visit
+from memory_skills.store.facts import ACTIVE, MARKER, PENDING, parse_bullet
+from memory_skills.store.history import Commit
+from memory_skills.text.plain import plural
+
+_PAGE = 20
+_LINES_IN_LIST, _LINES_ALONE = 14, 3000
+_PAST = {
+    "Learn": "Learned", "Edit": "Edited", "Forget": "Deleted", "Name": "Named", "Pin": "Pinned", "Unpin": "Unpinned",
+    "Write": "Wrote", "Reject": "Rejected", "Hold for review": "Proposed", "File as past": "Outdated",
+    "Unshare": "Unshared",
+}  # fmt: skip
+
+
+def commits(visit: Visit) -> Response:
+    found = visit.memory.log(_PAGE + 1, patch=True, start=visit.form.get("start") or None)
+    return _page(visit, found[:_PAGE], _LINES_IN_LIST, found[_PAGE].id if found[_PAGE:] else "")
+
+
+def one_commit(visit: Visit) -> Response:
+    return _page(visit, visit.memory.log(1, patch=True, start=visit.id), _LINES_ALONE, "")
+
+
+def undo(visit: Visit) -> Response:
+    visit.before_change()
+    commit = visit.memory.undo(visit.id)
+    text = "Redone." if commit.subject.startswith("Undo ") else f"Undone: {_title(commit)}."
+    return visit.done(text, visit.back_for(None), rows=visit.form.get("rows", "").split(), is_redo=True)
+
+
+def _page(visit: Visit, found: list[Commit], lines: int, older: str) -> Response:
+    entries = [(commit, _title(commit), _changes(commit), read_diff(commit.patch, lines)) for commit in found]
+    return visit.page("history.html", entries=entries, older=older, is_alone=lines == _LINES_ALONE)
+
+
+def _changes(commit: Commit) -> list[tuple[str, str]]:
+    if commit.subject.startswith("Undo "):  # whose message names no facts
+        before, after = (_holding(commit.patch, is_added=is_added) for is_added in (False, True))
+        back = [("Restored", text) for text in after if text not in before]
+        return back + [("Removed", text) for text in before if text not in after]
+    return [(_PAST.get(verb, f"{verb}d"), text) for verb, text in commit.changes]
+
+
+def _holding(patch: str, *, is_added: bool) -> list[str]:
+    """The active and pending facts on the lines that the patch adds, or takes away."""
+    sign = "+" if is_added else "-"
+    bullets = ((name, line[1:]) for name, lines in changed_lines(patch) for line in lines if line[0] == sign)
+    facts = (parse_bullet(bullet, name) for name, bullet in bullets if re.match(MARKER, bullet))
+    return [fact.text for fact in facts if fact.status in (ACTIVE, PENDING)]
+
+
+def _title(commit: Commit) -> str:
+    """Such as "Learned 2 facts, replaced 1". The facts themselves are listed below it."""
+    counts = Counter(verb for verb, _ in _changes(commit)).most_common()
+    rest = commit.body.rpartition("\n")[2]
+    if commit.subject.startswith("Undo ") and counts:
+        return "Undid a change"
+    if not counts or rest.startswith("and ") or commit.subject == "Edit by hand":
+        return commit.subject
+    (verb, count), *others = counts
+    what = plural(count, "proposal" if verb in ("Approved", "Rejected") else "fact")
+    return ", ".join([f"{verb} {what}", *(f"{verb.lower()} {count}" for verb, count in others)])

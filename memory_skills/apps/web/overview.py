@@ -1,0 +1,79 @@
+"""Whether it is working; then how the memory has grown, what is waiting, and what the model has been asked."""
+
+import time
+from dataclasses import dataclass
+from datetime import date
+
+from starlette.responses import Response
+
+from memory_skills.apps.web.charts import calls_chart, growth_chart
+from memory_skills.apps.web.visit import Visit
+from memory_skills.health.agents import title_of
+from memory_skills.health.doctor import Report, diagnose
+from memory_skills.health.status import Status
+from memory_skills.hosts import HOSTS, host_named
+from memory_skills.store.facts import SUPERSEDED, moment_of
+from memory_skills.store.layout import locate
+from memory_skills.store.store import Store
+from memory_skills.text.plain import plural
+
+_QUIET_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Caller:
+    title: str
+    time: str
+    advice: str  # if it has not called lately
+
+
+def overview(visit: Visit) -> Response:
+    """Comes at once with the quick checks. Its script then asks for the slow ones, which call no model."""
+    memory, today = visit.memory, date.today()
+    state = memory.status()
+    report = _report(visit) if visit.form.get("check") else None
+    return visit.page(
+        "overview.html",
+        state=state,
+        report=report,
+        problems=_problems(report) if report else state.problems,
+        callers=_callers(state),
+        growth=growth_chart(memory.facts() + memory.facts(status=SUPERSEDED), today),
+        calls=calls_chart(state.calls_by_day, today),
+    )
+
+
+def fix(visit: Visit) -> Response:
+    fixed = _report(visit, fix=True).fixed
+    return visit.done(f"Fixed {plural(len(fixed), 'problem')}." if fixed else "Nothing could be fixed.", "/overview")
+
+
+def try_model(visit: Visit) -> Response:
+    problems = visit.memory.doctor().problems["engine"]
+    return visit.done("The model did not pass." if problems else "The model answered well.", "/overview", problems)
+
+
+def consolidate(visit: Visit) -> Response:
+    # Only the command writes into files that the repository tracks.
+    return visit.done(f"{visit.memory.consolidate(share=False).summary.capitalize()}.", visit.back)
+
+
+def _report(visit: Visit, *, fix: bool = False) -> Report:
+    return diagnose(Store(locate(visit.project)), fix=fix, calls_model=False)
+
+
+def _problems(report: Report) -> list[str]:
+    return [problem for found in report.problems.values() for problem in found]
+
+
+def _callers(state: Status) -> list[Caller]:
+    """The latest first."""
+    calls = sorted(state.last_calls.items(), key=lambda call: -moment_of(call[1]))
+    return [Caller(title_of(name), moment, _advice(name, moment)) for name, moment in calls]
+
+
+def _advice(name: str, last_call: str) -> str:
+    if time.time() - moment_of(last_call) < _QUIET_DAYS * 86_400:
+        return ""
+    own = host_named(name).ADVICE if name in HOSTS else ""
+    return own or "Start a new session in this project, and send it a prompt."

@@ -1,0 +1,55 @@
+"""The templates' environment. Everything is escaped, and a missing variable is an error."""
+
+from datetime import UTC, date, datetime
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from memory_skills.apps.web.marking import marked
+from memory_skills.apps.web.messages import with_links
+from memory_skills.apps.web.shown import as_shown
+from memory_skills.health.agents import title_of
+from memory_skills.store.facts import Fact, is_time, moment_of
+from memory_skills.store.history import MERGED
+from memory_skills.store.layout import CATEGORIES, TRACKED, is_document
+from memory_skills.text.end_dates import end_date
+from memory_skills.text.plain import plural
+
+
+def _day(time: str) -> str:
+    day = datetime.fromisoformat(time)
+    return f"{day.day} {day:%b %Y}"
+
+
+def _moment(time: str) -> str:
+    """In this machine's time zone."""
+    local = datetime.fromtimestamp(moment_of(time), UTC).astimezone()
+    return f"{_day(local.isoformat())}, {local:%H:%M}"
+
+
+def _ago(time: str) -> str:
+    seconds = datetime.now(UTC).timestamp() - moment_of(time)
+    units = ((unit, int(seconds // size)) for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)))
+    return next((f"{plural(count, unit)} ago" for unit, count in units if count > 0), "just now")
+
+
+def ended_on(fact: Fact) -> str:
+    """Its last day, if that has passed."""
+    end = fact.extra("ends") or end_date(fact.text, fact.date)
+    return end if is_time(end) and end < date.today().isoformat() else ""
+
+
+_ENVIRONMENT = Environment(
+    loader=PackageLoader("memory_skills.apps.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_ENVIRONMENT.filters.update(day=_day, moment=_moment, ago=_ago, plural=plural, thousands="{:,}".format)
+_ENVIRONMENT.filters.update(as_shown=as_shown, with_links=with_links, marked=marked, agent=title_of, ended=ended_on)
+_ENVIRONMENT.globals.update(CATEGORIES=CATEGORIES, TRACKED=TRACKED, MERGED=MERGED, is_document=is_document)
+
+
+def render(template: str, **values: object) -> str:
+    return _ENVIRONMENT.get_template(template).render(values)

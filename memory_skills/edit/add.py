@@ -1,0 +1,139 @@
+"""Adding and forgetting facts on request. No model is asked, so the result is there at once."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from memory_skills.capture.guidance import GUIDANCE, read_guidance
+from memory_skills.edit.arguments import check_category
+from memory_skills.edit.lookup import find
+from memory_skills.errors import MemskillsError
+from memory_skills.learn.apply import apply
+from memory_skills.learn.known import is_ruled_out, with_known
+from memory_skills.learn.notes import scratch_notes
+from memory_skills.learn.offline.reconcile import operations_for
+from memory_skills.learn.offline.requests import forget_topic
+from memory_skills.learn.operations import Add, Retract
+from memory_skills.recall.indexing import with_index
+from memory_skills.store.change import Change
+from memory_skills.store.facts import (
+    ACTIVE,
+    FORGOTTEN,
+    MAX_FACT_CHARS,
+    MAX_TAG_CHARS,
+    MAX_TAGS,
+    PENDING,
+    Fact,
+    new_id,
+    now,
+)
+from memory_skills.store.layout import Layout
+from memory_skills.store.restated import note_restated
+from memory_skills.store.store import Store
+from memory_skills.store.upkeep import fit_files
+from memory_skills.text.cleaning import clean, without_private
+from memory_skills.text.kinds import kind_of
+from memory_skills.text.plain import one_line
+from memory_skills.text.secrets import MASK, redact
+
+
+def drafted(text: str, category: str | None, tags: Iterable[str] | None, origin: str) -> Fact:
+    """Check and clean what was given."""
+    if len(text) > MAX_FACT_CHARS:
+        raise MemskillsError(
+            f"A fact is at most {MAX_FACT_CHARS:,} characters, and this has {len(text):,}. Split it up."
+        )
+    text = redact(one_line(clean(text)))
+    if not text:
+        raise MemskillsError("There is nothing to remember: the text is empty, or all of it is private.")
+    check_category(category)
+    kept = tuple(dict.fromkeys(filter(None, (one_line(clean(tag)) for tag in tags or ()))))
+    if len(kept) > MAX_TAGS or any(len(tag) > MAX_TAG_CHARS for tag in kept):
+        raise MemskillsError(f"A fact has at most {MAX_TAGS} tags of {MAX_TAG_CHARS} characters each.")
+    identifier = new_id(text, os.urandom(8).hex())
+    category = category or kind_of(text).category
+    return Fact(identifier, text, category, time=now(), tags=kept, origin=origin)
+
+
+def check_guidance(layout: Layout, text: str) -> None:
+    if read_guidance(layout).forbids(text):
+        raise MemskillsError(f"{GUIDANCE} says never to record this. Change the fact or that file.")
+
+
+def cut_from(text: str) -> list[str]:
+    """Warnings, if `drafted` does not keep the text whole."""
+    if (kept := redact(one_line(clean(text)))) == one_line(text):
+        return []
+    if without_private(text) != text:
+        return [f"What follows <private>, up to </private> or the end, was left out. Stored: “{kept}”"]
+    what = "What looks like a secret was masked" if MASK in kept else "Text in an agent's own tags was left out"
+    return [f"{what}. Stored: “{kept}”"]
+
+
+def _as_request(note: Fact) -> Fact:
+    topic = forget_topic(note.text) if note.origin == "user" else ""
+    return note._replace(text=topic).with_extra("retracts", "yes") if topic else note
+
+
+def would_forget(layout: Layout, note: Fact) -> list[Fact]:
+    note = _as_request(note)
+    found = with_known(layout, lambda known: list(operations_for([note], known))) if note.extra("retracts") else []
+    return [each.fact for each in found if isinstance(each, Retract)]
+
+
+def add(store: Store, note: Fact) -> Fact:
+    """A request to forget comes back as the fact that was forgotten, or as a pending question."""
+    layout, note = store.layout, _as_request(note)
+    if not note.extra("retracts"):
+        check_guidance(layout, " ".join([note.text, *note.tags]))
+    with store.writing():
+        plan = with_known(layout, lambda known: apply(operations_for([note], known), known, is_direct=True))
+        store.apply(plan.change)
+        fit_files(store)
+        store.history.pack()
+    note_restated(layout, plan.restated)
+    if note.id not in plan.outcomes:
+        raise MemskillsError(
+            f"No fact is about {note.text!r}, so nothing was forgotten. `memskills search` may find it."
+        )
+    if plan.counts["already known"]:
+        store.warnings.append("It was known already, so it keeps its category, scope and tags.")
+    fact = plan.outcomes[note.id]
+    doubted = with_index(layout, lambda index: [old for key in fact.doubts[:1] for old in index.with_id(key)])
+    store.warnings += [
+        f"It may contradict “{old.text}” If that no longer holds: `memskills forget {old.id}`"
+        for old in doubted
+        if old.status == ACTIVE and fact.id == note.id
+    ]
+    return fact
+
+
+def forget(store: Store, wanted: Sequence[str | Fact], *, by_agent: bool = False) -> list[Fact]:
+    """As one commit. An agent's request to forget the user's word comes back as a pending question."""
+    with store.writing():
+        facts = with_index(store.layout, lambda index: list(dict.fromkeys(find(index, each) for each in wanted)))
+        requests = [_agents_request(fact) if by_agent else Retract(fact) for fact in facts]
+        plan = with_known(store.layout, lambda known: apply(requests, known, is_direct=True))
+        gone = [plan.outcomes[each.said.fact.id if each.said else each.fact.id] for each in requests]
+        verb = "Reject" if all(fact.status == PENDING for fact in facts) else "Forget"
+        plan.change.subject = f"{verb} {len(facts)} facts" if len(facts) > 1 else ""
+        take_repeating_notes(store.layout, plan.change, gone)
+        store.apply(plan.change)
+    return gone
+
+
+def _agents_request(fact: Fact) -> Retract:
+    if fact.origin != "user":
+        return Retract(fact)
+    if fact.status != ACTIVE:
+        raise MemskillsError(f"{fact.id} is {fact.status}, and the user's own word. Only the user can remove it.")
+    note = Fact(new_id("forget", fact.id), f"Forget: {fact.text}", fact.category, time=now(), origin="agent")
+    return Retract(fact, Add(note))
+
+
+def take_repeating_notes(layout: Layout, change: Change, tombstones: list[Fact]) -> None:
+    """A note in scratch loads like a fact, so one that says the same has to go too."""
+    for note in scratch_notes(layout):
+        if not note.extra("retracts") and any(
+            fact.status == FORGOTTEN and is_ruled_out(note, fact) for fact in tombstones
+        ):
+            change.take(note)

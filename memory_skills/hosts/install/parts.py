@@ -1,0 +1,207 @@
+"""The kinds of thing that are installed into a host: hooks, one entry of its settings, a JavaScript shim."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from memory_skills.bundled import template_path
+from memory_skills.hosts.install.program import hook_command, is_hook_command, program
+from memory_skills.hosts.install.settings_file import SettingsFile, remove_file
+from memory_skills.store.files import Json, decode, read_bytes, write_atomically
+
+ANY_EVENT = "*"
+
+
+class Part(Protocol):
+    @property
+    def path(self) -> Path: ...
+
+    def installed(self) -> dict[str, str]:
+        """The shell command for each event, as far as it has any. Empty if the part is not there."""
+
+    def is_outdated(self) -> bool:
+        """Whether it is there as an earlier release wrote it, and so misses events."""
+
+    def add(self) -> None: ...
+
+    def remove(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """Commands under "hooks", in groups as Claude Code has them, or `is_flat` as Cursor has."""
+
+    path: Path
+    host: str
+    events: Mapping[str, str]  # each with the matcher that limits it
+    timeout: int = 10
+    is_flat: bool = False
+
+    def installed(self) -> dict[str, str]:
+        hooks = self._hooks(SettingsFile(self.path).read())
+        return {event: entry["command"] for event, groups in hooks.items() for entry in self._ours(groups)}
+
+    def is_outdated(self) -> bool:
+        hooks = self._hooks(SettingsFile(self.path).read())
+        return any(
+            _is_narrower(group, matcher)
+            for event, matcher in self.events.items()
+            for group in hooks.get(event, [])
+            if matcher and self._ours([group])
+        )
+
+    def add(self) -> None:
+        entry = {"command": hook_command(self.host), "timeout": self.timeout}
+        with SettingsFile(self.path).editing() as settings:
+            if self.is_flat:
+                settings.setdefault("version", 1)
+            hooks = settings["hooks"] = self._hooks(settings)
+            for event, matcher in self.events.items():
+                if matcher:
+                    self._leave_narrower_groups(hooks.get(event, []), matcher)
+                # At the end, because Codex knows an approved hook by its place.
+                if not self._ours(groups := hooks.setdefault(event, [])):
+                    group = entry if self.is_flat else {"hooks": [{"type": "command", **entry}]}
+                    groups.append(({"matcher": matcher} if matcher else {}) | group)
+                for ours in self._ours(groups):
+                    ours["command"] = entry["command"]
+                for group in groups:
+                    # A group that also holds someone else's hook keeps its matcher.
+                    if matcher and self._without_ours(group) is None:
+                        group["matcher"] = matcher
+
+    def remove(self) -> None:
+        with SettingsFile(self.path).editing() as settings:
+            hooks = self._hooks(settings)
+            for event in [event for event, groups in hooks.items() if self._ours(groups)]:
+                hooks[event] = [kept for group in hooks[event] if (kept := self._without_ours(group)) is not None]
+                if not hooks[event]:
+                    del hooks[event]
+            if not hooks:
+                del settings["hooks"]
+            if self.is_flat and settings == {"version": 1}:
+                settings.clear()
+
+    def _leave_narrower_groups(self, groups: list[Json], matcher: str) -> None:
+        """Someone else's hook beside ours must not be called for more tools than before."""
+        for place, group in enumerate(groups):
+            if _is_narrower(group, matcher) and (theirs := self._without_ours(group)):
+                groups[place] = theirs
+
+    def _ours(self, groups: list[Json]) -> list[Json]:
+        entries = (entry for group in groups for entry in group.get("hooks", [group]))
+        return [entry for entry in entries if is_hook_command(entry.get("command"), self.host)]
+
+    def _without_ours(self, group: Json) -> Json | None:
+        ours = self._ours([group])
+        theirs = [entry for entry in group.get("hooks", []) if entry not in ours]
+        return group if not ours else group | {"hooks": theirs} if theirs else None
+
+    def _hooks(self, settings: Json) -> Json:
+        def are_objects(value: object) -> bool:
+            return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+        hooks = settings.get("hooks", {})
+        if not isinstance(hooks, dict) or not all(
+            are_objects(groups) and all(are_objects(group.get("hooks", [])) for group in groups)
+            for groups in hooks.values()
+        ):
+            raise SettingsFile(self.path).refusal('does not have the usual shape of "hooks"')
+        return hooks
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A value under some keys; with `is_listed`, one item of the list there."""
+
+    path: Path
+    keys: tuple[str, ...]
+    value: object
+    is_listed: bool = False
+    is_json5: bool = False
+
+    def installed(self) -> dict[str, str]:
+        found = self._tables(self._file.read())[-1].get(self.keys[-1])
+        if self.is_listed and not isinstance(found, list | None):
+            raise self._file.refusal(f'has no list under "{".".join(self.keys)}"')
+        is_there = found is not None and (not self.is_listed or self.value in found)
+        return {"": ""} if is_there else {}
+
+    def is_outdated(self) -> bool:
+        return False
+
+    def add(self) -> None:
+        with self._file.editing() as settings:
+            table, key = self._tables(settings)[-1], self.keys[-1]
+            if self.is_listed:
+                table[key] = list(dict.fromkeys([*table.get(key, []), self.value]))
+            elif isinstance(self.value, dict) and isinstance(table.get(key), dict):
+                # What the user added to our entry stays.
+                table[key].update({name: value for name, value in self.value.items() if table[key].get(name) != value})
+            else:
+                table[key] = self.value
+
+    def remove(self) -> None:
+        with self._file.editing() as settings:
+            tables, last = self._tables(settings), self.keys[-1]
+            if self.is_listed:
+                tables[-1][last].remove(self.value)
+            if not (self.is_listed and tables[-1][last]):
+                del tables[-1][last]
+            for table, key in reversed(list(zip(tables[:-1], self.keys, strict=False))):
+                if not table[key]:
+                    del table[key]
+
+    @property
+    def _file(self) -> SettingsFile:
+        return SettingsFile(self.path, self.is_json5)
+
+    def _tables(self, settings: Json) -> list[Json]:
+        tables = [settings]
+        for key in self.keys[:-1]:
+            tables[-1].setdefault(key, {})
+            if not isinstance(tables[-1][key], dict):
+                raise self._file.refusal(f'has no object under "{key}"')
+            tables.append(tables[-1][key])
+        return tables
+
+
+@dataclass(frozen=True)
+class Shim:
+    """A plugin of ours, made from `templates/shims`, with the files that have to stand beside it."""
+
+    path: Path
+    host: str
+    beside: Mapping[str, Json] = field(default_factory=dict)
+
+    def installed(self) -> dict[str, str]:
+        found = re.search(r"(?m)^const MEMSKILLS = (\[.*\]);", decode(read_bytes(self.path)))
+        return {ANY_EVENT: shlex.join(json.loads(found[1]))} if found else {}
+
+    def is_outdated(self) -> bool:
+        text = decode(read_bytes(self.path)).replace("\r\n", "\n")
+        return bool(text) and _template(self.host) not in text
+
+    def add(self) -> None:
+        caller, plugin = _template("call"), _template(self.host)
+        text = caller.replace('["memskills"]', json.dumps([*program(), "hook", self.host])) + "\n" + plugin
+        for name, content in {self.path.name: text, **{k: json.dumps(v) for k, v in self.beside.items()}}.items():
+            if read_bytes(self.path.with_name(name)) != content.encode():
+                write_atomically(self.path.with_name(name), content.encode(), private=False)
+
+    def remove(self) -> None:
+        for name in (*self.beside, self.path.name):
+            remove_file(self.path.with_name(name))
+
+
+def _is_narrower(group: Json, matcher: str) -> bool:
+    tools = set(str(group.get("matcher") or "*").split("|"))
+    return tools.isdisjoint(("*", ".*")) and not tools.issuperset(matcher.split("|"))
+
+
+def _template(name: str) -> str:
+    return template_path(f"shims/{name}.js").read_text("utf-8")

@@ -1,0 +1,1 @@
+"""Which facts name which code, and whether that code is still there."""

@@ -1,0 +1,278 @@
+"""Writing the shared facts into the repository's tracked files."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from memory_skills.store import topics
+from memory_skills.store.change import Change, revived
+from memory_skills.store.description import misses_facts, refresh_description
+from memory_skills.store.facts import (
+    ACTIVE,
+    PENDING,
+    SUPERSEDED,
+    Fact,
+    ancestors,
+    format_bullet,
+    new_id,
+    now,
+    parse_bullet,
+)
+from memory_skills.store.files import Json, read_bytes, read_json, write_atomically, write_json
+from memory_skills.store.git import project_git
+from memory_skills.store.history import PUBLISHED, REVIVED
+from memory_skills.store.layout import (
+    FORGOTTEN_FILE,
+    OF_USER,
+    PENDING_FILE,
+    TRACKED,
+    Layout,
+    is_document,
+    skill_file,
+    superseded_file,
+    unprefixed,
+)
+from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.restore import skeleton
+from memory_skills.store.sources import sources_of
+from memory_skills.store.store import Store
+from memory_skills.store.team.merging import merged_files
+from memory_skills.store.team.overlay import facts_in, seal, standing_facts
+from memory_skills.store.team.shareable import as_shared, is_shared, shelf_of
+from memory_skills.store.team.trail import on_any_branch, read_trail
+from memory_skills.text.personal import is_personal
+from memory_skills.text.plain import digest
+from memory_skills.text.secrets import redact
+
+_CONFLICT = r"(?ms)^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*(?:\n|\Z)"
+# One new fact is a one-line diff, so the keywords wait for a larger change.
+_KEYWORDS_FROM = 4
+SHARED_PATHS = ".agents/skills/memory-*"
+
+
+class Difference:
+    """Between the private files and this worktree's tracked ones."""
+
+    def __init__(self, layout: Layout, folders: Collection[str]) -> None:
+        names = [unprefixed(name) for name in layout.trusted_tracked_files() if not is_document(name)]
+        self.files = {name: _healed(layout, name) for name in names}
+        self.there = [fact for name, file in self.files.items() for fact in file.facts(name)]
+        self.own = _own_facts(layout)
+        self.present = {fact.id for fact in self.there}
+        trail = read_trail(layout, self.present)
+        self.forgotten = trail.deleted | {fact.id for fact in self.own if fact.file == FORGOTTEN_FILE}
+        # A private copy stays behind, so that no switch of branches can lose the fact.
+        unknown = {fact.id for fact in self.own} - self.present - trail.committed - self.forgotten
+        elsewhere = unknown & on_any_branch(layout) if unknown else set()
+        # A correction that waits on another branch must not take the old fact from this one.
+        waiting = {old for fact in self.own if fact.id in elsewhere for old in fact.replaces}
+        self.past = {f.id: f.until for f in self.own + self.there if f.status == SUPERSEDED and f.id not in waiting}
+        written = _taken_out(layout)
+        self.withheld = unknown & written
+        self.private = {fact.id for fact in self.own if fact.extra("share") == "no" or fact.scope == "user"}
+        self.parents, sheltered = _surroundings(layout, self.own, folders)
+        shared = [f for f in self.own if f.status == ACTIVE and f.id not in sheltered and is_shared(layout, f, folders)]
+        new = unknown - elsewhere - self.withheld - waiting - self.past.keys()
+        self.new = [fact for fact in shared if fact.id in new]
+        self.never_shared = {f.id for f in self.own} - {f.id for f in shared} - trail.committed - written
+
+
+def _surroundings(layout: Layout, own: list[Fact], folders: Collection[str]) -> tuple[dict[str, str], set[str]]:
+    """Each sub-bullet's parent; and the facts below a private bullet or a personal heading, unless shared by name."""
+    parents: dict[str, str] = {}
+    sheltered: set[str] = set()
+    by_line = {(fact.file, fact.bullet): fact for fact in own}
+    for name in {fact.file for fact in own if fact.status == ACTIVE}:
+        file = MarkdownFile.read(layout.path(name))
+        for bullet, below in file.sub_bullets().items():
+            parent, children = by_line[name, bullet], [by_line[name, child].id for child in below]
+            parents |= dict.fromkeys(children, parent.id)
+            sheltered.update(() if is_shared(layout, parent, folders) else children)
+        personal = (text for title, text in file.sections() if is_personal(title))
+        sheltered |= {f.id for text in personal for f in MarkdownFile(text.encode("utf-8", "replace")).facts(name)}
+    return parents, sheltered - {fact.id for fact in own if fact.extra("share") == "yes"}
+
+
+def _own_facts(layout: Layout) -> list[Fact]:
+    names = [FORGOTTEN_FILE, *layout.skill_files()]
+    names += [OF_USER + name for name in layout.user.skill_files()] if layout.user else []
+    return [fact for name in names if not is_document(name) for fact in facts_in(layout, name)]
+
+
+def unpublished(layout: Layout, folders: Collection[str]) -> list[Fact]:
+    """What would be written next, if these folders were shared."""
+    return Difference(layout, folders).new if folders else []
+
+
+def publish(store: Store) -> list[str]:
+    """Bring this worktree's tracked files up to date. Returns a line for each fact. The caller is `writing`."""
+    layout = store.layout
+    if not layout.shared or layout.has_foreign_links():
+        return []
+    diff = Difference(layout, layout.shared)
+    replaced = {fact.id: fact.replaces for fact in diff.own + diff.there}
+    private = [fact for fact in diff.own if fact.id in diff.private and fact.id in diff.present]
+    withdrawn = {key for fact in private for key in (fact.id, *ancestors(fact, replaced))}
+    gone = diff.forgotten | withdrawn
+    leaving = [fact for fact in diff.there if fact.id in gone]
+    active = [fact for fact in diff.there if fact.status == ACTIVE and fact.id not in gone]
+    ended = [fact for fact in active if fact.id in diff.past]
+    staying = [fact for fact in active if fact.id not in diff.past]
+    filed = {fact.id for fact in diff.there if fact.status == SUPERSEDED}
+    ahead = {(fact.id, fact.extra("over")): fact for fact in diff.own if fact.extra("over")}
+    edited = {line: ahead[key] for line in staying if (key := (line.id, seal(line))) in ahead}
+    # Versions that the team never had stay private, so a correction names the last one that it did have.
+    unseen = {key: olds for key, olds in replaced.items() if key not in diff.present}
+    new = [f._replace(replaces=tuple(old for old in ancestors(f, unseen) if old in diff.present)) for f in diff.new]
+    past = [fact._replace(status=SUPERSEDED, until=diff.past[fact.id]) for fact in ended if fact.id not in filed]
+    _edit(layout, diff.files, leaving + ended + _repeats(diff.there), edited, new + past)
+    _nest(diff.files, {fact.id: diff.parents[fact.id] for fact in new if fact.id in diff.parents})
+    save_tracked(layout.tracked_skills, diff.files, is_large=len(new + past) >= _KEYWORDS_FROM or bool(leaving))
+    _mark_private_copies(store, diff)
+    _note_written(layout, {fact.id for fact in new}, {fact.id for fact in leaving} | diff.withheld)
+    if untracked := project_git(
+        layout.checkout, "ls-files", "--others", "--exclude-standard", "--", SHARED_PATHS
+    ).split():
+        store.warnings.append(f"The team gets these once you `git add` them: {', '.join(untracked[:20])}")
+    heirs = {old for fact in new + staying for old in fact.replaces}
+    store.warnings += [
+        f"“{redact(fact.text)}” has ended for the team too. What replaced it is private; `memskills share` sends it."
+        for fact in ended
+        if fact.id not in heirs
+    ]
+    told = [f"Share: {fact.text}" for fact in (*new, *edited.values())]
+    return [*map(redact, told + [f"Unshare: {fact.text}" for fact in leaving + ended])]
+
+
+def _mark_private_copies(store: Store, diff: Difference) -> None:
+    """Their changes are written now. And a line that someone took out again before committing stays private."""
+    change = Change(subject=PUBLISHED)
+    for fact in (fact for fact in diff.own if fact.status == ACTIVE):
+        marked = fact.with_extra("over", "") if fact.extra("over") and fact.id in diff.present else fact
+        if (marked := marked.with_extra("share", "no") if fact.id in diff.withheld else marked) != fact:
+            change.reword(fact, format_bullet(marked))
+    if change.reworded:
+        store.apply(change)
+
+
+def _written(layout: Layout) -> tuple[Path, Json, str]:
+    """The note of what was written, its content, and a mark that changes when git may have taken lines away."""
+    path, log = layout.state / "written.json", project_git(layout.checkout, "reflog", "--format=%gs", "HEAD")
+    moves = [line for line in log.splitlines() if not line.startswith("commit")]
+    return path, read_json(path), digest(str(layout.checkout), *moves)
+
+
+def _note_written(layout: Layout, added: set[str], removed: set[str]) -> None:
+    path, saved, mark = _written(layout)
+    if added or removed:
+        ids = added.union(saved["ids"] if saved.get("mark") == mark else []) - removed
+        write_json(path, {"mark": mark, "ids": sorted(ids), "withheld": sorted({*saved.get("withheld", [])} - removed)})
+
+
+def _taken_out(layout: Layout) -> set[str]:
+    """Ids that a person has taken out, if they are not in the files."""
+    _, saved, mark = _written(layout)
+    return {*saved.get("withheld", []), *(saved["ids"] if saved.get("mark") == mark else [])}
+
+
+def retired_by_repository(layout: Layout) -> set[str]:
+    """Ids that cannot be active again, since every clone knows them as deleted or superseded."""
+    if not layout.shared:
+        return set()
+    there = [fact for name in layout.trusted_tracked_files() for fact in facts_in(layout, name)]
+    trail = read_trail(layout, present := {fact.id for fact in there})
+    return trail.deleted | (trail.committed - present) | {fact.id for fact in there if fact.status == SUPERSEDED}
+
+
+def under_a_new_id(layout: Layout, change: Change, fact: Fact) -> Fact:
+    """With its sources."""
+    again = fact._replace(id=new_id(fact.id, now(), "again")).with_extra("over", "")
+    change.sources += [source.row(again.id) for source in sources_of(layout, [fact.id])[fact.id]]
+    return again
+
+
+def revive(store: Store) -> None:
+    """After an `undo`, what the tracked files still retire comes back under a new id. The caller is `writing`."""
+    layout, change = store.layout, Change(subject=REVIVED)
+    own = [name for name in layout.skill_files() if not is_document(name)]
+    standing = standing_facts(layout, [FORGOTTEN_FILE, *own, *layout.trusted_tracked_files()])
+    active = {fact.id for facts in standing.values() for fact in facts if fact.status in (ACTIVE, PENDING)}
+    patch = store.history.log(1, patch=True)[0].patch
+    retiring = (part for part in patch.split("diff --git ") if re.match(r"\S*(?:forgotten|superseded)\.md", part))
+    lines = [line for part in retiring for line in part.splitlines() if line[1:3] == "- "]
+    undone = {
+        fact.id: fact for line in lines if (fact := parse_bullet(line[1:], "")).id not in active and line[0] == "-"
+    }
+    still = {
+        fact.id
+        for name in (FORGOTTEN_FILE, PENDING_FILE, *own)
+        for fact in facts_in(layout, name)
+        if fact.status != ACTIVE
+    }
+    categories = {fact.id: fact.category for facts in standing.values() for fact in facts}
+    for fact in (fact for fact in undone.values() if fact.id not in still and not fact.extra("was")):
+        again = revived(fact)._replace(replaces=(), category=categories.get(fact.id, fact.category))
+        change.tell("Restore", change.put(under_a_new_id(layout, change, again), ACTIVE))
+    store.apply(change)
+
+
+def _repeats(facts: list[Fact]) -> list[Fact]:
+    """Two clones may have moved one fact to two topics. Every clone keeps the same line, which will not move again."""
+    ranked = sorted(facts, key=lambda fact: (fact.file.endswith("/SKILL.md"), fact.file), reverse=True)
+    first = {(fact.id, fact.text, fact.status): fact for fact in ranked}
+    return [fact for fact in facts if first[fact.id, fact.text, fact.status] != fact]
+
+
+def _edit(
+    layout: Layout, files: dict[str, MarkdownFile], removed: list[Fact], edited: dict[Fact, Fact], added: list[Fact]
+) -> None:
+    def bullet(fact: Fact) -> str:
+        return redact(format_bullet(as_shared(layout, fact)))
+
+    new: dict[str, list[str]] = {}
+    for old, fact in edited.items():
+        line = f"{bullet(fact._replace(replaces=old.replaces))} {old.extra('aside')}".rstrip()
+        if old.file.startswith(f"memory-{shelf_of(layout, fact)}/"):
+            files[old.file].replace({old.bullet: line})
+        else:
+            below = files[old.file].sub_bullets().get(old.bullet, [])
+            files[old.file].edit({old.bullet, *below})
+            new.setdefault(skill_file(shelf_of(layout, fact)), []).extend([line, *below])
+    for fact in sorted(added, key=lambda fact: fact.moment):
+        shelf = shelf_of(layout, fact)
+        files.setdefault(skill_file(shelf), MarkdownFile(skeleton(skill_file(shelf))))
+        new.setdefault((skill_file if fact.status == ACTIVE else superseded_file)(shelf), []).append(bullet(fact))
+    for name in {*new, *(fact.file for fact in removed)}:
+        file = files.setdefault(name, MarkdownFile(skeleton(name)))
+        file.edit({fact.bullet for fact in removed if fact.file == name}, new.get(name, []))
+
+
+def _nest(files: dict[str, MarkdownFile], parents: dict[str, str]) -> None:
+    """A sub-bullet may mean something else without the bullet above it."""
+    for name, file in files.items() if parents else ():
+        lines = {fact.id: fact.bullet for fact in file.facts(name)}
+        for child, parent in parents.items():
+            if child in lines and parent in lines:
+                file.edit({lines[child]})
+                above = [lines[parent], *file.sub_bullets().get(lines[parent], [])][-1]
+                lines[child] = " " * (len(lines[parent]) - len(lines[parent].lstrip()) + 2) + lines[child]
+                file.insert_after(f"{above}\n", f"{lines[child]}\n")
+
+
+def save_tracked(skills: Path, files: dict[str, MarkdownFile], *, is_large: bool) -> None:
+    moved = topics.fit(files, set(files) if is_large else ())
+    for name, file in sorted(files.items(), key=lambda pair: pair[0].endswith("/SKILL.md")):
+        if name.endswith("/SKILL.md") and (is_large or name in moved or misses_facts(file, name)):
+            refresh_description(file, name)
+        if file.to_bytes() != read_bytes(skills / name):
+            write_atomically(skills / name, file.to_bytes(), private=False)
+
+
+def _healed(layout: Layout, name: str) -> MarkdownFile:
+    """After a merge that ran without our driver."""
+    file = MarkdownFile.read(layout.path(TRACKED + name))
+    if not re.search(_CONFLICT, file.text):
+        return file
+    ours, theirs = ({name: re.sub(_CONFLICT, side, file.text).encode("utf-8", "replace")} for side in (r"\1", r"\2"))
+    # Against no base both sides are kept. The history then says which lines were deleted.
+    return MarkdownFile(merged_files({}, ours, theirs)[name])

@@ -1,1 +1,0 @@
-"""Consolidation, and the background worker that runs it."""

@@ -1,0 +1,1 @@
+"""The background process that learns while the hooks return at once."""

@@ -19,7 +19,8 @@ from bench.client import Client
 from bench.scenario import SCENARIOS, Json, Scenario
 from memory_skills import Memory
 from memory_skills.recall.indexing import refresh_index
-from memory_skills.store.layout import CATEGORIES, locate, skill_file
+from memory_skills.store.filenames import CATEGORIES, skill_file
+from memory_skills.store.layout import locate
 from memory_skills.worker.wake import is_working
 from training.corpus import rows
 

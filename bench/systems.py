@@ -19,7 +19,7 @@ import Stemmer
 from bench.scenario import Json
 from memory_skills import Memory
 from memory_skills.store.description import LEAD_IN, listed_keywords
-from memory_skills.store.layout import CATEGORIES
+from memory_skills.store.filenames import CATEGORIES
 from memory_skills.store.markdown import FRONT_MATTER
 from memory_skills.text.words import terms
 

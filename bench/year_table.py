@@ -13,7 +13,7 @@ from bench.results import percent
 from bench.scenario import BRIEF_CHARS, PROMPT_CHARS, SCENARIOS, Json, Scenario
 from bench.speed_table import hooks
 from memory_skills import Memory
-from memory_skills.store.layout import CATEGORIES
+from memory_skills.store.filenames import CATEGORIES
 from training.corpus import FOLDER, rows
 
 SESSIONS, SESSIONS_A_DAY, TURNS, POINTS = 1095, 3, 4, 5

@@ -10,31 +10,31 @@ from memory_skills.errors import EngineError, MemskillsError
 from memory_skills.learn.apply import Plan, apply
 from memory_skills.learn.classifier import classify
 from memory_skills.learn.deep import plan_deep
+from memory_skills.learn.engine import Progress, silent
 from memory_skills.learn.engine_choice import Engines
 from memory_skills.learn.known import Known, with_known
 from memory_skills.learn.notes import scratch_notes
 from memory_skills.learn.offline.reconcile import operations_for
-from memory_skills.learn.progress import Progress, silent
 from memory_skills.learn.summarizer import summaries, summarize
 from memory_skills.recall.code.check import check_while_learning
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import refresh_index, with_index
 from memory_skills.recall.recaps import save_recaps
+from memory_skills.recall.use import note_restated
 from memory_skills.recall.visibility import echoes
 from memory_skills.store import reports
 from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, NOTED, Fact
-from memory_skills.store.housekeeping import keep_house
 from memory_skills.store.journal import Journal
 from memory_skills.store.layout import LEARN_LOCK, Layout
 from memory_skills.store.lock import locked
 from memory_skills.store.reports import summary
-from memory_skills.store.restated import note_restated
 from memory_skills.store.settings import Settings, read_settings
-from memory_skills.store.store import LOCK_SECONDS, Store
+from memory_skills.store.state import keep_house
+from memory_skills.store.store import LOCK_SECONDS, Store, refresh_descriptions
 from memory_skills.store.team.publishing import publish
 from memory_skills.store.team.stale_edits import check_team_files
-from memory_skills.store.upkeep import fit_files, refresh_descriptions
+from memory_skills.store.topics import fit_files
 
 WAIT_FOR_WORKER_SECONDS = 3600
 _MAX_PREVIEWED_NOTES = 200

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from memory_skills.capture import pause
-from memory_skills.capture.past import Past, read_past
 from memory_skills.capture.record import Recorded, read_messages, record
-from memory_skills.capture.transcripts import read_turns
+from memory_skills.capture.transcripts import Past, read_past, read_turns
 from memory_skills.consolidate import Consolidated, consolidate_now, publish_now, rehearse
-from memory_skills.edit import add, review
+from memory_skills.edit import review
+from memory_skills.edit.add import add, cut_from, drafted, would_forget
 from memory_skills.edit.arguments import (
     NO_USER_STORE,
     as_day,
@@ -23,30 +23,28 @@ from memory_skills.edit.arguments import (
     check_counts,
     check_scope,
 )
+from memory_skills.edit.forget import forget, restore
 from memory_skills.edit.imports.export import export_memory
 from memory_skills.edit.imports.importer import Outcome, import_paths
-from memory_skills.edit.in_place import change_in_place, marked_shared, moved
 from memory_skills.edit.lookup import find_any
 from memory_skills.edit.purge import Purged, finish_purge, purge
-from memory_skills.edit.restore import restore
 from memory_skills.edit.sync import Synced, sync
 from memory_skills.edit.undo import undo
-from memory_skills.edit.update import update
+from memory_skills.edit.update import change_in_place, marked_shared, moved, update
 from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.health.doctor import Report, diagnose
 from memory_skills.health.status import Queue, Status, missing_hooks, read_queue, read_status
-from memory_skills.learn.progress import Progress, silent
+from memory_skills.learn.engine import Progress, silent
 from memory_skills.learn.scope import SCOPES
 from memory_skills.project.opening import init_for_program, open_store, reopened
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.browse import Listing, browse
 from memory_skills.recall.code.check import check_code
 from memory_skills.recall.context import Context, code_marks
-from memory_skills.recall.history import search_history
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.recall.loader import PROMPT_CHARS, Session, load
-from memory_skills.recall.search import Explanation, explain, list_facts, search, search_recaps
+from memory_skills.recall.search import Explanation, explain, list_facts, search, search_history, search_recaps
 from memory_skills.store.change import Verb
 from memory_skills.store.facts import ACTIVE, PENDING, Fact, moment_of
 from memory_skills.store.history import Commit
@@ -226,15 +224,15 @@ class Memory:
         """Store a fact, or carry out a correction in plain words. What needs approval comes back `pending`."""
         self._check_not_paused()
         self._check_store_for(scope)
-        note = add.drafted(text, category, as_tags(tags or ()) or None, "agent" if agent else "user")
-        fact = add.add(self._store, note.with_extra("scope", scope or ""))
-        self._store.warnings += add.cut_from(text)
+        note = drafted(text, category, as_tags(tags or ()) or None, "agent" if agent else "user")
+        fact = add(self._store, note.with_extra("scope", scope or ""))
+        self._store.warnings += cut_from(text)
         return fact
 
     def would_forget(self, text: str) -> list[Fact]:
         """What `add` would delete, if the text is a request to forget."""
         self._catch_up()
-        return add.would_forget(self._layout, add.drafted(text, None, (), "user"))
+        return would_forget(self._layout, drafted(text, None, (), "user"))
 
     def update(
         self,
@@ -252,10 +250,10 @@ class Memory:
 
         def draft(old: Fact) -> Fact:
             kept = (old.tags or None) if tags is None else as_tags(tags)
-            return add.drafted(text, category or old.category, kept, "agent" if agent else "user")
+            return drafted(text, category or old.category, kept, "agent" if agent else "user")
 
         updated = update(self._store, fact, draft, scope)
-        self._store.warnings += add.cut_from(text)
+        self._store.warnings += cut_from(text)
         return updated
 
     def move(self, fact: str | Fact, category: str | None = None, scope: str | None = None) -> Fact:
@@ -291,10 +289,10 @@ class Memory:
 
     def forget(self, fact: str | Fact, *, agent: bool = False) -> Fact:
         """An agent's request to forget the user's word comes back `pending`."""
-        return add.forget(self._store, [fact], by_agent=agent)[0]
+        return forget(self._store, [fact], by_agent=agent)[0]
 
     def forget_many(self, facts: Facts) -> list[Fact]:
-        return add.forget(self._store, as_facts(facts))
+        return forget(self._store, as_facts(facts))
 
     def restore(self, facts: Facts) -> list[Fact]:
         """Bring back what was forgotten, undone or superseded. What was rejected goes back to review."""

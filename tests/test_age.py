@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from memory_skills.text.end_dates import end_date
+from memory_skills.text.dates import end_date
 from tests.project import context_of, message, tell, texts
 
 BILLING, QUAY = "The billing service listens on port 8443.", "Quay runs on port 7100."

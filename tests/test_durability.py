@@ -14,14 +14,17 @@ from types import SimpleNamespace
 import pytest
 from skills_ref import validate
 
-from memory_skills import MemskillsError, worker
+from memory_skills import MemskillsError
 from memory_skills.learn.notes import scratch_notes
 from memory_skills.recall.indexing import index_path
-from memory_skills.store import housekeeping, journal
+from memory_skills.store import journal, state
+from memory_skills.store.filenames import CATEGORIES
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import CATEGORIES, locate
+from memory_skills.store.layout import locate
 from memory_skills.store.state import BOUNDARY, TURN
 from memory_skills.store.store import Store
+from memory_skills.worker import learning
+from memory_skills.worker.__main__ import work
 from tests.answers import asked, note, script, written
 from tests.project import MEMSKILLS, Project, context_of, message, tell, texts
 from tests.test_properties import crashes, unrelated
@@ -276,13 +279,13 @@ def test_a_result_that_cannot_be_saved_is_tried_at_intervals_and_then_parked(pro
     project.memory.record([remember(QUAY)])
     with monkeypatch.context() as patch:
         patch.setattr(Store, "apply", refuse)
-        patch.setattr(answering, "wait_until_idle", lambda layout: None)
+        patch.setattr(learning, "wait_until_idle", lambda layout: None)
         # Each `work` starts from the files alone, as a new process does. Turns that go well reset nothing.
         for seconds in (0, 1, 20, 40, 200, 400, 1500, 2000, 5000, 50_000):
-            patch.setattr(answering, "time", SimpleNamespace(time=lambda: time.time() + seconds))  # noqa: B023
+            patch.setattr(learning, "time", SimpleNamespace(time=lambda: time.time() + seconds))  # noqa: B023
             for call in (BOUNDARY, TURN):
                 (layout.state / call).touch()
-                worker.work(layout)
+                work(layout)
     assert attempts[2:] == [40, 400, 2000]
     assert "parked" in project.memory.status().problems[0]
     assert "parked" in project.hook("SessionStart")["systemMessage"]
@@ -332,12 +335,12 @@ def test_old_sessions_and_drafts_are_dropped_and_sources_are_capped(project):
     project.prompt(ASK, "old")
     (draft := project.skill("lessons").with_name(".SKILL.md.0a1b2c3d.tmp")).touch()
     for path in (draft, *project.state.glob("sessions/*")):
-        os.utime(path, (0, time.time() - (housekeeping.SESSION_DAYS + 1) * 86_400))
+        os.utime(path, (0, time.time() - (state.SESSION_DAYS + 1) * 86_400))
     project.prompt(ASK, "recent")
     project.memory.record([remember(QUAY, day) for day in range(30)])
     project.memory.consolidate()
     assert len(list(project.state.glob("sessions/*.json"))) == 1 and not draft.exists()
-    assert len(project.memory.why(project.memory.search("Quay")[0].id).sources) == housekeeping.MAX_SOURCES
+    assert len(project.memory.why(project.memory.search("Quay")[0].id).sources) == state.MAX_SOURCES
 
 
 def test_what_is_kept_of_evicted_turns_is_capped_too(project, monkeypatch):

@@ -9,7 +9,7 @@ import pytest
 
 from memory_skills import MemskillsError
 from memory_skills.capture.transcripts import MAX_DEPTH, MAX_FILE_BYTES
-from memory_skills.hook.payload import MAX_PAYLOAD_BYTES
+from memory_skills.hook.run import MAX_PAYLOAD_BYTES
 from memory_skills.learn import apply
 from memory_skills.store.facts import MAX_FACT_CHARS, MAX_TAG_CHARS, MAX_TAGS
 from memory_skills.text.cleaning import MAX_MESSAGE_CHARS

@@ -2,8 +2,8 @@
 
 import pytest
 
-from memory_skills.learn.model.call import Reply, Request
 from memory_skills.learn.model.litellm_call import HAIKU, ask_litellm, price
+from memory_skills.learn.model.replies import Reply, Request
 from memory_skills.store.settings import Settings
 
 

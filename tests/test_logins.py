@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from memory_skills.errors import EngineError
-from memory_skills.learn.model.call import Request
 from memory_skills.learn.model.logins import LOGINS, ask_login, has_login
+from memory_skills.learn.model.replies import Request
 from memory_skills.store.lock import is_locked
 from tests.clients import KEY, engine_step
 from tests.project import DATA, texts, wait_until

@@ -16,8 +16,9 @@ import pytest
 from memory_skills import Memory, MemskillsError
 from memory_skills.hosts.install.agents import install
 from memory_skills.project.opening import find_memory, init_project
+from memory_skills.store.filenames import SKILL_FOLDERS
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import LEARN_LOCK, SKILL_FOLDERS, as_guest, locate, place_of, user_layout
+from memory_skills.store.layout import LEARN_LOCK, as_guest, locate, place_of, user_layout
 from memory_skills.store.lock import is_locked, locked
 from memory_skills.store.private_skills import set_apart
 from memory_skills.store.settings import save_settings, saved_settings

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory_skills.hosts import HOSTS
-from memory_skills.hosts.install import json_text
+from memory_skills.hosts.install import settings_file
 from tests.project import ARKA, CHECKOUT, Project, context_of, texts
 
 EVERY_HOST = [part for name in HOSTS for part in ("--host", name)]
@@ -40,7 +40,7 @@ def files_of(*folders):
 @given(values, values, st.sampled_from([None, 2]))
 def test_edited_json_holds_the_wanted_value(before, wanted, indent):
     text = json.dumps(before, indent=indent).replace("\n", " // note\n")
-    assert json_text.parse(json_text.edited(text, wanted)) == wanted
+    assert settings_file.parse(settings_file.edited(text, wanted)) == wanted
 
 
 def test_all_hosts_work_and_uninstall_gives_back_every_byte(bare_project, temporary_home):

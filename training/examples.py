@@ -14,13 +14,13 @@ from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_facts
 from memory_skills.recall.relevance import JUDGED, prompt_features, relevance_features
 from memory_skills.store.facts import Fact
-from memory_skills.store.layout import CATEGORIES
+from memory_skills.store.filenames import CATEGORIES
 from memory_skills.text.attributes import NONE, attribute_features
 from memory_skills.text.keywords import keywords
 from memory_skills.text.kinds import answer_features, sentence_features
-from memory_skills.text.linear import Features
 from memory_skills.text.plain import digest
 from memory_skills.text.statements import tokens
+from memory_skills.text.tables import Features
 from training.corpus import FOLDER, LANGUAGES, Told, rows, told
 
 

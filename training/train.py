@@ -10,7 +10,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from bench.field_table import Conversation, conversations_in
-from memory_skills.text.linear import BIAS, LABELS
+from memory_skills.text.tables import BIAS, LABELS
 from training import examples, worth
 from training.corpus import write_table
 from training.examples import Example

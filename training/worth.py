@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from bench.field_table import Conversation, bears_out
 from memory_skills.learn.offline.judging import Judge
 from memory_skills.learn.offline.summarize import wordings
+from memory_skills.store.filenames import CATEGORIES
 from memory_skills.store.journal import USER
-from memory_skills.store.layout import CATEGORIES
 from memory_skills.text.cleaning import clean
 from memory_skills.text.plain import digest
 from memory_skills.text.words import terms

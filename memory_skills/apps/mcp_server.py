@@ -15,9 +15,9 @@ from memory_skills.bundled import render
 from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.memory import Memory
 from memory_skills.project.opening import find_memory
-from memory_skills.recall.history import SAID
+from memory_skills.recall.search import SAID
 from memory_skills.store.facts import PENDING, SUPERSEDED, Fact
-from memory_skills.store.layout import CATEGORIES, is_document
+from memory_skills.store.filenames import CATEGORIES, is_document
 
 _COUNTED_MATCHES, _REMARKS = 1000, 10
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)

@@ -11,18 +11,18 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 from watchdog.observers.polling import PollingObserver
 
-from memory_skills.capture.past import past_sessions
+from memory_skills.capture.transcripts import past_sessions
 from memory_skills.consolidate import take_notes
 from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.memory import Memory
 from memory_skills.recall.indexing import refresh_index
+from memory_skills.store.filenames import SKILL_FOLDERS
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import SKILL_FOLDERS, Layout
+from memory_skills.store.layout import Layout
 from memory_skills.store.settings import is_disabled, read_settings
 from memory_skills.store.state import has_hand_edits, has_notes
-from memory_skills.store.store import Store
-from memory_skills.store.upkeep import refresh_descriptions
+from memory_skills.store.store import Store, refresh_descriptions
 
 _SETTLE_SECONDS, _MAX_SETTLE_SECONDS = 0.5, 3  # an editor saves in several steps
 _RESCAN_SECONDS = 60  # a folder that was made anew sends no events

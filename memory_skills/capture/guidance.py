@@ -39,7 +39,7 @@ class Guidance(NamedTuple):
             text = "".join(re.split(r"(?<=[.!?])\s+|(?<=。)|\n", text.strip(), maxsplit=1)[1:])
         if not self.forbids(text):
             return text
-        from memory_skills.text.omitting import without_statements
+        from memory_skills.text.sentences import without_statements
 
         kept = without_statements(text, self.forbids)
         return kept.strip() if text == text.strip() else kept

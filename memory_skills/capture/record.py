@@ -1,18 +1,19 @@
 """Adding messages to the journal: those that are new, and that may be kept."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from memory_skills.capture import pause
 from memory_skills.capture.given import Given, as_messages, read_object
 from memory_skills.capture.guidance import Guidance, read_guidance
 from memory_skills.capture.purged import without_purged
-from memory_skills.capture.repeats import unseen
 from memory_skills.errors import MemskillsError
 from memory_skills.recall.indexing import refresh_index, with_index
 from memory_skills.store.journal import AGENT, USER, Journal, Message
 from memory_skills.store.layout import Layout
 from memory_skills.store.store import LOCK_SECONDS, Store
+
+Sighting = tuple[str, bool]  # time, and whether that time came from our own clock
 
 
 @dataclass(frozen=True)
@@ -62,3 +63,28 @@ def _allowed(guidance: Guidance, messages: list[Message]) -> Iterator[Message]:
 
 def unrecorded(layout: Layout, messages: list[Message]) -> list[Message]:
     return with_index(layout, lambda index: unseen(messages, index.sightings))
+
+
+def unseen(messages: Iterable[Message], sightings: Callable[[str], list[Sighting]]) -> list[Message]:
+    """A message that a hook saw has another time in the transcript, so there the words alone must match.
+
+    Each sighting accounts for one message: someone who says A, B and A again has said A twice.
+    """
+    fresh: list[Message] = []
+    unmatched: dict[str, list[Sighting]] = {}
+    handled: set[str] = set()
+    for message in messages:
+        key = message.key
+        if not message.clocked:
+            if message.id in handled:
+                continue
+            handled.add(message.id)
+        if key not in unmatched:
+            unmatched[key] = sightings(key)
+        earlier = unmatched[key]
+        exact = [seen for seen in earlier if seen[0] == message.time]
+        if matches := exact or [seen for seen in earlier if seen[1] or message.clocked]:
+            earlier.remove(matches[0])
+        else:
+            fresh.append(message)
+    return fresh

@@ -8,7 +8,7 @@ from pathlib import Path
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.scope import SCOPES
 from memory_skills.store.facts import Fact, is_time
-from memory_skills.store.layout import CATEGORIES
+from memory_skills.store.filenames import CATEGORIES
 
 NO_USER_STORE = "There is no user store. Create it with `memskills init --user`."
 

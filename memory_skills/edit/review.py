@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from memory_skills.edit.add import check_guidance, drafted, forget
+from memory_skills.edit.add import check_guidance, drafted
+from memory_skills.edit.forget import forget
 from memory_skills.edit.lookup import find, standing
 from memory_skills.errors import ConflictError, MemskillsError
 from memory_skills.learn.apply import apply
@@ -15,7 +16,7 @@ from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, PENDING, Fact, format_bullet
-from memory_skills.store.layout import TRACKED
+from memory_skills.store.filenames import TRACKED
 from memory_skills.store.store import LOCK_SECONDS, Store
 
 

@@ -6,10 +6,9 @@ from typing import get_args
 
 from memory_skills.recall.visibility import echoes
 from memory_skills.store.change import Verb
-from memory_skills.store.description import LEAD_IN, NO_KEYWORDS
+from memory_skills.store.description import LEAD_IN, NO_KEYWORDS, SUMMARY_MARK
 from memory_skills.store.facts import MARKER, Fact, parse_bullet
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.summaries import SUMMARY_MARK
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import rarity
 from memory_skills.text.sentences import own_words, split_sentences

@@ -10,7 +10,7 @@ from memory_skills.store.layout import user_layout
 from memory_skills.store.settings import save_settings
 from memory_skills.store.store import Store
 from memory_skills.store.team.remote import Remote, remote_key, remote_of
-from memory_skills.store.upkeep import fit_files
+from memory_skills.store.topics import fit_files
 from memory_skills.text.secrets import redact
 
 _TRIES = 3

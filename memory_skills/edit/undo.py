@@ -1,20 +1,25 @@
 """Reverting a commit in a new one: the last change byte for byte, an earlier one fact by fact."""
 
-from memory_skills.edit.add import take_repeating_notes
-from memory_skills.edit.lost_lines import lost_lines
+import re
+from collections.abc import Collection
+from difflib import SequenceMatcher
+
+from memory_skills.edit.forget import take_repeating_notes
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.apply import is_question
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
-from memory_skills.store.change import Change, is_own_file, placed, revived
+from memory_skills.store.change import Change, placed, revived
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, REJECTED, UNDONE, Fact, parse_bullet
+from memory_skills.store.filenames import FORGOTTEN_FILE, OF_USER, holds_superseded, is_document, is_own_file
 from memory_skills.store.files import decode, read_bytes
 from memory_skills.store.history import MERGED, USER_COMMIT, Commit, History, Versions
-from memory_skills.store.layout import FORGOTTEN_FILE, OF_USER, Layout, holds_superseded, is_document
-from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.layout import Layout
+from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
 from memory_skills.store.store import Store
 from memory_skills.store.team.overlay import copies_of, facts_in, seal
 from memory_skills.store.team.publishing import revive
+from memory_skills.store.topics import without_list
 from memory_skills.text.plain import shorten
 
 
@@ -182,3 +187,34 @@ def _check_not_published(layout: Layout, versions: Versions) -> None:
 
 def _changed_since(what: str) -> MemskillsError:
     return MemskillsError(f"{what} has changed since that commit, so nothing was undone. Undo the later change first.")
+
+
+def lost_lines(before: bytes, after: bytes, reworded: Collection[str]) -> list[str]:
+    """Each run of lines follows the lines that stood above it. `reworded` are bullets that come back in another way."""
+    old, new = _lines(before), _lines(after)
+    bullets = {line for bullet in MarkdownFile(after).bullets() for line in _stripped(bullet.splitlines())}
+    staying = bullets | {line for bullet in reworded for line in _stripped(bullet.splitlines())}
+    found = []
+    for kind, start, end, place, until in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        run = old[start:end]
+        # The undo takes out bullets that came in a run's place. Prose stays, and the run would only repeat it.
+        is_lost = kind in ("delete", "replace") and _stripped(new[place:until]) <= bullets
+        if is_lost and staying.isdisjoint(_stripped(run)) and (anchor := _anchor(new, place)):
+            found += [anchor, "".join(run)]
+    return found
+
+
+def _stripped(lines: list[str]) -> set[str]:
+    return set(map(str.strip, lines))
+
+
+def _anchor(lines: list[str], place: int) -> str:
+    """As few of the lines above the place as tell it from every other."""
+    text = "".join(["\n", *lines])
+    candidates = ("".join(lines[first:place]) for first in reversed(range(place)))
+    return next((above for above in candidates if above.strip() and text.count(f"\n{above}") == 1), "")
+
+
+def _lines(data: bytes) -> list[str]:
+    body = without_list(re.sub(FRONT_MATTER, "", MarkdownFile(data).text))
+    return [f"{line}\n" for line in body.encode("utf-8", "replace").decode().splitlines()]

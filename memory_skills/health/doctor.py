@@ -1,20 +1,27 @@
 """`memskills doctor`: trying every part for real, and mending what is safe to mend."""
 
+import json
+import os
+import shutil
 import stat
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from memory_skills.consolidate import consolidate
+from memory_skills.edit import add
 from memory_skills.errors import MemskillsError
 from memory_skills.health import status
 from memory_skills.health.agents import installed_agents, skipped_hooks
-from memory_skills.health.hook_trial import SAMPLE, fire_hooks
-from memory_skills.hosts import HOSTS, host_named
+from memory_skills.hosts import HOSTS, Host, host_named
 from memory_skills.hosts.install.agents import has_outdated_hooks, hook_commands, install
+from memory_skills.hosts.install.parts import ANY_EVENT
 from memory_skills.learn.engine import Turn
 from memory_skills.learn.engine_choice import Engines
 from memory_skills.learn.known import with_known
@@ -24,14 +31,18 @@ from memory_skills.store import reports
 from memory_skills.store.facts import now
 from memory_skills.store.git import has_git
 from memory_skills.store.journal import USER, Journal, Message
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import Layout, locate
 from memory_skills.store.lock import is_locked
-from memory_skills.store.settings import read_settings
+from memory_skills.store.settings import OFFLINE, read_settings
 from memory_skills.store.state import WORKER_LOCK, has_notes
 from memory_skills.store.store import Store
+from memory_skills.worker.wake import is_working
 
 _TURN_SECONDS = 3600
 _OUTDATED = "the hooks are those of an earlier release, so facts may not arrive with their files"
+
+SAMPLE = "The Zephyr gateway always listens on port 7319."
+_WORKER_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -158,3 +169,48 @@ def _is_mid_turn(layout: Layout) -> bool:
     last = [entry.message for entry in Journal(layout).queued() if entry.message][-1:]
     has_just_called = time.time() - max(reports.last_calls(layout).values(), default=0) < _TURN_SECONDS
     return has_just_called and any(message.role == USER for message in last)
+
+
+def fire_hooks(host: Host, commands: dict[str, str]) -> list[str]:
+    """Run the installed commands on a throwaway memory. They exit 0 even when broken, so look for their effect."""
+    with tempfile.TemporaryDirectory(prefix="memskills-doctor-", ignore_cleanup_errors=True) as folder:
+        (Path(folder) / ".git").mkdir()
+        trial = Store(locate(Path(folder)))
+        trial.create()
+        add.add(trial, add.drafted(SAMPLE, None, (), "user"))
+        events = host.sample_events(Path(folder), "Which port does the Zephyr gateway use?")
+        environment = {
+            name: value for name, value in os.environ.items() if not name.startswith(("MEMSKILLS_", "CLAUDE_"))
+        } | {"MEMSKILLS_MODEL": OFFLINE}  # or the user's settings would have its worker call a model
+        shell = [shutil.which("sh") or shutil.which("bash") or "sh", "-c"]
+        faults, output = [], b""
+        for event, payload in events.items():
+            if not (command := commands.get(event) or commands.get(ANY_EVENT)):
+                faults.append(f"no {event} hook is installed")
+                continue
+            try:
+                data = json.dumps(payload).encode()
+                result = subprocess.run(
+                    [*shell, command], input=data, capture_output=True, env=environment, timeout=20, check=False
+                )
+            except subprocess.TimeoutExpired:
+                faults.append(f"the {event} hook hangs")
+                continue
+            output += result.stdout
+            if result.stderr or result.returncode:
+                faults.append(f"the {event} hook failed ({result.stderr.decode('utf-8', 'replace').strip()[-200:]})")
+        if not faults and not (b"7319" in output and Journal(trial.layout).sizes()):
+            faults.append("the hooks ran, but recorded or loaded nothing")
+        if not _has_finished(trial.layout):
+            faults.append("the background worker does not start or does not finish")
+    return faults if len(faults) < 4 else [*faults[:2], f"{len(faults) - 2} more hooks have faults"]
+
+
+def _has_finished(layout: Layout) -> bool:
+    """Wait for the worker that the hooks called, if they did. It would bring the throwaway folder back."""
+    deadline = time.monotonic() + _WORKER_SECONDS
+    while is_working(layout):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return not reports.last_failure(layout, "learning")

@@ -4,8 +4,9 @@ from memory_skills.errors import MemskillsError
 from memory_skills.hook.session import SessionState
 from memory_skills.recall.indexing import with_index
 from memory_skills.store.facts import PENDING, Fact
+from memory_skills.store.filenames import PENDING_FILE
 from memory_skills.store.files import read_bytes
-from memory_skills.store.layout import PENDING_FILE, Layout
+from memory_skills.store.layout import Layout
 from memory_skills.text.plain import digest, shorten
 
 _MAX_OFFERED = 3

@@ -1,23 +1,28 @@
 """The reply to one event: its memory is found, and the steps for its kind are taken."""
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from memory_skills import hosts
 from memory_skills.errors import BusyError, MemskillsError
-from memory_skills.hook.echo import is_echo
 from memory_skills.hook.opened import Opened
 from memory_skills.hook.steps import Steps
+from memory_skills.hosts import COMMAND_FAILED, COMMAND_WORKED, Event
 from memory_skills.project.finding import settled
 from memory_skills.store import reports
-from memory_skills.store.files import Json
+from memory_skills.store.files import Json, make_private_folder, read_json, write_json
 from memory_skills.store.layout import UNINSTALLED, Layout, as_guest, user_layout
 from memory_skills.store.lock import locked
 from memory_skills.store.settings import saved_settings
+from memory_skills.text.plain import digest
 
 _MOVE_SECONDS = 0.2  # for each lock of a memory that has to move
 _TURN_SECONDS = 0.5
+
+_ECHO_SECONDS = 10
+_RECENT = 16
 
 
 def respond(host_name: str, payload: Json, opened: Opened | None, *, is_plugin: bool = False) -> Json:
@@ -71,3 +76,24 @@ def _memory_for(layout: Layout, event: hosts.Event, host_name: str, is_plugin: b
 
     Store(guest := as_guest(layout)).create()
     return guest
+
+
+def is_echo(layout: Layout, event: Event) -> bool:
+    """True for all but the first of the hooks that ask about one event."""
+    path, seal = (
+        layout.state / "sessions" / f"{digest(event.session)}.last",
+        digest(event.kind, event.text, event.mark, str(event.keeps_context)),
+    )
+    try:
+        make_private_folder(path.parent)
+        with locked(layout.state / "events.lock", timeout=0.5):
+            last = read_json(path)
+            seals = last.get("seals", []) if abs(time.time() - last.get("time", 0)) < _ECHO_SECONDS else []
+            if seal in seals:
+                return True
+            # Without a mark, the same words after another event are a new event.
+            kept = seals[-_RECENT:] if event.mark.strip() or event.kind in (COMMAND_FAILED, COMMAND_WORKED) else []
+            write_json(path, {"time": time.time(), "seals": [*kept, seal]}, durable=False)
+    except (OSError, BusyError):
+        pass  # better twice than never
+    return False

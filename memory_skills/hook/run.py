@@ -1,5 +1,6 @@
 """`memskills hook HOST`: one event in, at most one reply out, and exit 0 whatever happens."""
 
+import _thread
 import json
 import os
 import sys
@@ -8,10 +9,12 @@ from pathlib import Path
 
 from memory_skills.errors import MemskillsError
 from memory_skills.hook.opened import has_news, read_opened
-from memory_skills.hook.payload import read_payload
 from memory_skills.store.files import Json
 from memory_skills.store.layout import locate
 from memory_skills.store.settings import is_disabled
+
+MAX_PAYLOAD_BYTES = 64_000_000
+_STDIN_SECONDS = 1.5
 
 
 def run_hook(host_name: str, *, is_plugin: bool = False) -> None:
@@ -49,3 +52,45 @@ def _payload() -> Json:
             layout.check_format()
             reports.record_failure(layout, "hook", str(error))
         raise
+
+
+def read_payload() -> Json:
+    """Empty if no JSON object arrives in time."""
+    data, found = bytearray(), list[Json]()
+    reading = _thread.allocate_lock()  # threading is slow to import
+    reading.acquire()
+
+    def read() -> None:
+        _read(data, found)
+        reading.release()
+
+    _thread.start_new_thread(read, ())
+    reading.acquire(timeout=_STDIN_SECONDS)
+    if found:
+        return found[0]
+    if len(data) > MAX_PAYLOAD_BYTES:
+        raise MemskillsError(f"An event is at most {MAX_PAYLOAD_BYTES // 10**6} MB; a larger one was not recorded")
+    try:
+        return _parse(data)
+    except ValueError:
+        return {}
+    except RecursionError:
+        raise MemskillsError("An event's JSON was nested too deeply to be read, and was not recorded") from None
+
+
+def _read(data: bytearray, found: list[Json]) -> None:
+    tried = 0
+    with suppress(OSError, RecursionError):
+        while len(data) <= MAX_PAYLOAD_BYTES and (chunk := os.read(0, 1 << 20)):
+            data += chunk
+            # Pasted code is full of braces, and parsing again at each would take quadratic time.
+            if chunk.rstrip().endswith(b"}") and 2 * tried < len(data) <= MAX_PAYLOAD_BYTES:
+                tried = len(data)
+                with suppress(ValueError):
+                    found.append(_parse(data))
+                    return
+
+
+def _parse(data: bytearray) -> Json:
+    value = json.loads(data.decode("utf-8", "replace").removeprefix("\ufeff"), strict=False)
+    return value if isinstance(value, dict) else {}

@@ -1,7 +1,10 @@
 """What the hooks know about one running session, between their calls."""
 
+import time
+
 from memory_skills.capture.discretion import Discretion
 from memory_skills.capture.pause import is_paused
+from memory_skills.hosts import Event
 from memory_skills.recall.context import Context
 from memory_skills.recall.loader import Session
 from memory_skills.store.facts import moment_of, now
@@ -23,6 +26,8 @@ _PUBLIC = (
     "replied",
     "with_files",
 )
+
+_CLOSE_SECONDS = 3
 
 
 class SessionState:
@@ -67,3 +72,16 @@ class SessionState:
     def _fields(self) -> Json:
         public = {name: getattr(self, name) for name in _PUBLIC}
         return public | self.discretion.state | {"cleared": self._cleared}
+
+
+def sent_to_parent(layout: Layout, event: Event) -> list[str]:
+    """Codex names the parent. Claude Code only says how long ago it last replied."""
+    if event.parent:
+        return list(read_json(layout.session_file(event.parent)).get("sent", []))
+    if event.since_reply is None:
+        return []
+    moment = time.time() - event.since_reply
+    paths = (path for path in layout.state.glob("sessions/*.json") if path.stat().st_mtime > moment - _CLOSE_SECONDS)
+    states = [state for state in map(read_json, paths) if abs(state.get("replied", 0) - moment) < _CLOSE_SECONDS]
+    # Where it may be one of several, only what all of them have.
+    return sorted(set.intersection(*(set(state["sent"]) for state in states))) if states else []

@@ -9,8 +9,7 @@ from memory_skills import hosts
 from memory_skills.capture.guidance import read_guidance
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import BusyError
-from memory_skills.hook.notices import in_words, quiet_line
-from memory_skills.hook.offline import is_learned_offline, offer_of_a_model
+from memory_skills.hook.notices import in_words, is_learned_offline, offer_of_a_model, quiet_line
 from memory_skills.hook.opened import keys_of
 from memory_skills.hook.session import SessionState
 from memory_skills.recall.code.notes import GONE, gone_from_code, is_checked
@@ -113,7 +112,7 @@ class Steps:
             self._session.clear_context()
         self._session.is_brief_due = not event.is_fork
         if event.is_fork:
-            from memory_skills.hook.forks import sent_to_parent
+            from memory_skills.hook.session import sent_to_parent
 
             with self.guarded():
                 self._session.sent = sent_to_parent(layout, event)

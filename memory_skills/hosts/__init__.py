@@ -12,8 +12,7 @@ from memory_skills.text.cleaning import is_template
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_skills.hosts.install.parts import Part
-    from memory_skills.hosts.install.place import Place
+    from memory_skills.hosts.install.parts import Part, Place
 
 HOSTS = tuple(sorted(name[:-3] for name in os.listdir(__path__[0]) if name.endswith(".py") and name[0].isalpha()))
 LOGINS = ("claude", "codex", "opencode")  # those on whose own login a model can take the notes

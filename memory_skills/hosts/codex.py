@@ -12,8 +12,7 @@ from memory_skills.text.cleaning import text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_skills.hosts.install.parts import Part
-    from memory_skills.hosts.install.place import Place
+    from memory_skills.hosts.install.parts import Part, Place
 
 TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP = "Codex", "codex", ".codex", "", False
 ADVICE = "Start `codex` here, trust the folder, and approve each memskills hook. Until then it skips them silently."

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from memory_skills.hosts import BOUNDARY, PROMPT, REPLY, START, UNHEARD, Event, Transcript
 from memory_skills.hosts import _common as common
-from memory_skills.hosts._slash import without_command
+from memory_skills.hosts._common import without_command
 from memory_skills.store.files import Json
 from memory_skills.text.cleaning import text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_skills.hosts.install.parts import Part
-    from memory_skills.hosts.install.place import Place
+    from memory_skills.hosts.install.parts import Part, Place
 
 TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP = "Cursor", "cursor-agent", ".cursor", "", True
 ADVICE = "Trust the workspace, and switch on the memskills MCP server: Cursor takes no text with a prompt."

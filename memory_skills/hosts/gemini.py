@@ -12,8 +12,7 @@ from memory_skills.text.cleaning import text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_skills.hosts.install.parts import Part
-    from memory_skills.hosts.install.place import Place
+    from memory_skills.hosts.install.parts import Part, Place
 
 TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP = "Gemini CLI", "gemini", ".gemini", "", False
 ADVICE = "Start `gemini` in the project's top folder, and trust the folder when it asks."

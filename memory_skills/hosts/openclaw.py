@@ -14,8 +14,7 @@ from memory_skills.text.plain import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_skills.hosts.install.parts import Part
-    from memory_skills.hosts.install.place import Place
+    from memory_skills.hosts.install.parts import Part, Place
 
 TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP = "OpenClaw", "openclaw", ".openclaw", "", False
 ADVICE = "Restart a running gateway. The memory serves the agents whose workspace is this project."

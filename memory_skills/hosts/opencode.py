@@ -1,23 +1,32 @@
 """OpenCode: a plugin shim sends its events, and its sessions are in SQLite."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from memory_skills.hosts import PROMPT, REPLY, Event, Transcript
 from memory_skills.hosts import _common as common
-from memory_skills.store.files import Json
+from memory_skills.store.files import Json, decode, read_json
 from memory_skills.text.cleaning import text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_skills.hosts.install.parts import Part
-    from memory_skills.hosts.install.place import Place
+    from memory_skills.hosts.install.parts import Part, Place
 
 TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP, ADVICE = "OpenCode", "opencode", ".opencode", "", False, ""
 
 write_reply, sample_events = common.shim_reply, common.shim_samples
+
+_SLOT = r"(\$ARGUMENTS|\$\d+|!`[^`]+`)"  # the arguments, one of them, or a shell command's output
+_MIN_FIXED_CHARS = 20  # a shorter template may fit a prompt by chance
+# Enough of the built-in /init and /review to know them by.
+_BUILT_IN = (
+    "Create or update `AGENTS.md` for this repository.!`…`(honor these):$ARGUMENTS## How to investigate!`…`",
+    "You are a code reviewer. Your job is to review code changes!`…`Input:$ARGUMENTS---!`…`",
+)
 
 
 def user_folder() -> Path:
@@ -90,8 +99,6 @@ def is_transcript(rows: list[Json]) -> bool:
 
 
 def read_transcript(rows: list[Json]) -> Iterator[Event]:
-    from memory_skills.hosts._opencode_commands import templates_in, without_template
-
     # A subagent's session has a parent, and its prompts come from the agent.
     sessions = [row for row in rows if "messages" in row and not common.at(row, "info").get("parentID")]
     messages = [each for row in sessions for each in common.objects(row["messages"])] or rows
@@ -118,3 +125,48 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
 def _settings_folders(messages: list[Json]) -> list[Path]:
     places = {text_of(common.at(each, "info", "path").get(name)) for each in messages for name in ("cwd", "root")}
     return [user_folder(), *(Path(place) / FOLDER for place in sorted(places) if place)]
+
+
+def templates_in(folders: Iterable[Path]) -> list[str]:
+    """The commands that these folders of settings define today, longest first, since one may begin as another does."""
+    found = list(_BUILT_IN)
+    for folder in folders:
+        with suppress(OSError, ValueError):
+            for path in (*folder.glob("command/**/*.md"), *folder.glob("commands/**/*.md")):
+                found.append(re.sub(r"(?s)\A---\r?\n.*?\n---", "", decode(path.read_bytes())))
+            for settings in (folder / "opencode.json", folder.parent / "opencode.json"):
+                commands = common.at(read_json(settings), "command")
+                found += [text_of(common.at(commands, name).get("template")) for name in commands]
+    return sorted((each for each in found if len(re.sub(_SLOT, "", each).strip()) >= _MIN_FIXED_CHARS), key=len)[::-1]
+
+
+def without_template(prompt: str, templates: list[str]) -> str:
+    found = (_arguments(prompt.strip(), template) for template in templates)
+    return next((arguments for arguments in found if arguments is not None), prompt)
+
+
+def _arguments(prompt: str, template: str) -> str | None:
+    """None unless the prompt is this template, filled in."""
+    # Arguments that have no slot are appended.
+    opening, *pieces = re.split(
+        _SLOT, template if re.search(r"\$(?:ARGUMENTS|\d)", template) else f"{template}$ARGUMENTS"
+    )
+    if not prompt.startswith(opening.strip()):
+        return None
+    rest = prompt.removeprefix(opening.strip())
+    values: dict[str, str] = {}
+    unread: list[str] = []
+    for slot, fixed in zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True):
+        unread.append(slot)
+        if fixed:
+            value, separator, rest = rest.partition(fixed)
+            if not separator:
+                return None
+            values.setdefault(" ".join(unread), value.strip())
+            unread = []
+    if rest.strip() and not unread:
+        return None
+    values.setdefault(" ".join(unread), rest.strip())
+    # Next to a command's output, there is no telling where the arguments begin.
+    typed = {slots: value for slots, value in values.items() if slots and "!`" not in slots}
+    return typed.get("$ARGUMENTS") or " ".join(typed[slots] for slots in sorted(typed)).strip()

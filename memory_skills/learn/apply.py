@@ -24,10 +24,10 @@ from memory_skills.store.facts import (
     new_id,
     now,
 )
-from memory_skills.store.layout import TRACKED
+from memory_skills.store.filenames import TRACKED
 from memory_skills.store.reports import summary
 from memory_skills.store.team.shareable import may_go_unasked
-from memory_skills.text.end_dates import end_date
+from memory_skills.text.dates import end_date
 
 MAX_FACTS = 200_000
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from memory_skills.learn.apply import Plan, apply
+from memory_skills.learn.engine import Progress
 from memory_skills.learn.engine_choice import Engines
 from memory_skills.learn.known import Known
 from memory_skills.learn.operations import Operation
-from memory_skills.learn.progress import Progress
 from memory_skills.recall.recaps import Sitting, recaps_due
 from memory_skills.store.facts import NOTED, Fact
 

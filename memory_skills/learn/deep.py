@@ -5,23 +5,22 @@ from dataclasses import replace
 
 from memory_skills.hosts import HOSTS
 from memory_skills.learn.apply import Plan, apply
-from memory_skills.learn.engine import Engine, Learned, Turn
+from memory_skills.learn.engine import Engine, Learned, Progress, Turn
 from memory_skills.learn.engine_choice import Engines
 from memory_skills.learn.known import Known
 from memory_skills.learn.offline.tidying import tidy_all
 from memory_skills.learn.operations import Operation
-from memory_skills.learn.progress import Progress
 from memory_skills.learn.summarizer import turns_in
 from memory_skills.recall.recaps import Sitting
 from memory_skills.store.facts import ACTIVE, Fact, new_id
+from memory_skills.store.filenames import skill_file, topic_files
 from memory_skills.store.git import has_git
 from memory_skills.store.history import History
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import Layout, skill_file, user_layout
+from memory_skills.store.layout import Layout, user_layout
 from memory_skills.store.reports import summary
 from memory_skills.store.settings import saved_settings
 from memory_skills.store.sources import sources_of
-from memory_skills.store.topic_list import topic_files
 
 _BY_A_PERSON = ("Write", "Edit", "Move", "Approve")  # verbs in the history
 _SAMPLE, _WHOLE_SAMPLE, _FILES_PER_CALL = 15, 60, 15

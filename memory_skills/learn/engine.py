@@ -1,6 +1,6 @@
 """What an engine is given and what it proposes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,6 +9,8 @@ from memory_skills.learn.notes import Note
 from memory_skills.learn.operations import Operation
 from memory_skills.store.facts import Fact
 from memory_skills.store.journal import Message
+
+Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and its size
 
 
 @dataclass
@@ -47,3 +49,7 @@ class Engine(Protocol):
 
     def describe(self, files: dict[str, list[str]]) -> dict[str, str]:
         """A line on what each of these lists of facts is about, if it can write one."""
+
+
+def silent(step: str, done: int, size: int) -> None:
+    """Progress that nobody watches."""

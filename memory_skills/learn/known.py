@@ -2,11 +2,12 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from itertools import islice
 from typing import TypeVar
 
-from memory_skills.learn.unsaved import Unsaved
-from memory_skills.recall.index import FACTS, FORGOTTEN_SHELF, PAST, PENDING_SHELF, RULES, Index
+from memory_skills.recall.index import FACTS, FORGOTTEN_SHELF, PAST, PENDING_SHELF, RULES, Index, shelf_of, weights_of
 from memory_skills.recall.indexing import with_index
 from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import rank_facts
@@ -120,3 +121,36 @@ def latest(index: Index, fact: Fact) -> Fact | None:
         fact = max(later, key=lambda new: (new.status == ACTIVE, new.moment))
         seen.add(fact.id)
     return fact
+
+
+class Unsaved(Index):
+    """Only as much of an index as ranking reads. It is searched after each fact, for which SQLite is too slow."""
+
+    def __init__(self) -> None:
+        self._added: list[Fact] = []
+        self._sizes: dict[int, int] = defaultdict(int)
+        self._lists: dict[str, dict[int, dict[int, int]]] = defaultdict(lambda: defaultdict(dict))
+
+    def add_fact(self, fact: Fact) -> None:
+        shelf = shelf_of(fact)
+        for term, weight in weights_of(fact).items():
+            self._lists[term][shelf][len(self._added)] = weight
+        self._sizes[shelf] += 1
+        self._added.append(fact)
+
+    def facts_at(self, docs: Collection[int]) -> dict[int, Fact]:
+        return {doc: self._added[doc] for doc in docs}
+
+    def counts(self, wanted: Collection[str]) -> list[tuple[str, int, int]]:
+        known = (term for term in wanted if term in self._lists)
+        return [(term, shelf, len(docs)) for term in known for shelf, docs in self._lists[term].items()]
+
+    def sizes(self) -> dict[int, int]:
+        return dict(self._sizes)
+
+    def postings(self, term: str, shelf: int, limit: int) -> dict[int, int]:
+        return dict(islice(reversed(self._lists[term][shelf].items()), limit))
+
+    def postings_among(self, term: str, shelf: int, docs: Collection[int]) -> dict[int, int]:
+        weights = self._lists[term][shelf]
+        return {doc: weights[doc] for doc in docs if doc in weights}

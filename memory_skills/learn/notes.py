@@ -5,8 +5,9 @@ from datetime import date
 
 from memory_skills.learn.operations import Add
 from memory_skills.store.facts import Fact, new_id
+from memory_skills.store.filenames import SCRATCH_FILE
 from memory_skills.store.journal import FIXED, USER, Message
-from memory_skills.store.layout import SCRATCH_FILE, Layout
+from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.sources import Source
 from memory_skills.text.dates import pin_dates

@@ -4,7 +4,8 @@ import re
 
 from memory_skills.recall.index import FACTS, Index
 from memory_skills.store.facts import Fact
-from memory_skills.store.layout import OF_USER, Layout
+from memory_skills.store.filenames import OF_USER
+from memory_skills.store.layout import Layout
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import stem, terms, words
 

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memory_skills.capture.guidance import Guidance, read_guidance
-from memory_skills.learn.engine import Engine, Turn
+from memory_skills.learn.engine import Engine, Progress, Turn
 from memory_skills.learn.engine_choice import Engines
 from memory_skills.learn.known import with_known
 from memory_skills.learn.notes import Note, as_fact
-from memory_skills.learn.progress import Progress
 from memory_skills.recall.recaps import Sitting, mark_recaps_due
 from memory_skills.store.change import Change
 from memory_skills.store.facts import MAX_FACT_CHARS, NOTED, Fact

@@ -4,26 +4,32 @@ Every hook and command comes through here, so the usual case imports and reads n
 """
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from memory_skills.errors import MemskillsError
-from memory_skills.store.files import make_private_folder
+from memory_skills.store.filenames import SKILL_FOLDERS
+from memory_skills.store.files import make_private_folder, read_bytes
 from memory_skills.store.layout import (
     MOVED_FROM,
-    SKILL_FOLDERS,
+    SOURCES,
     Layout,
     as_guest,
     home,
     locate,
+    memory_above,
     memory_at,
     place_of,
     places_around,
     shelves_for,
 )
 from memory_skills.store.lock import locked
+from memory_skills.store.renames import left_behind
 from memory_skills.store.settings import saved_settings
+
+_NEW_SECONDS = 7 * 86_400
 
 
 @contextmanager
@@ -131,10 +137,29 @@ def _advice(layout: Layout, has_changed: bool) -> list[str]:
 
         notices += unstaging_advice(layout)
     if layout.is_shelved or not layout.exists:
-        from memory_skills.project.advice import attaching_advice
         from memory_skills.store.renames import note_folder
 
         notices += attaching_advice(layout, has_changed=has_changed)
         if layout.exists:
             note_folder(layout)
     return notices
+
+
+def attaching_advice(layout: Layout, *, has_changed: bool) -> list[str]:
+    """For a memory that is kept under its project's path, or is missing."""
+    if layout.is_guest and (outer := memory_above(layout)):
+        return [
+            f"{layout.root} has a memory apart from that of {outer.root}. To join them, run "
+            f'`memskills init --from "{layout.root}"` there. To keep them apart, run `memskills init` here.'
+        ]
+    if layout.root.is_dir() and (has_changed or _is_new(layout)):
+        candidates = left_behind(shelves_for(layout), layout.root)[:3]
+        if commands := " or ".join(f'`memskills init --from "{state}"`' for state in candidates):
+            return [f"If this project was moved or renamed, attach its memory: {commands}."]
+    if not layout.exists and b"memskills" in read_bytes(layout.project_skills / ".gitignore"):
+        return [f"The files in {layout.project_skills} came without their history. `memskills init` takes them in."]
+    return []
+
+
+def _is_new(layout: Layout) -> bool:
+    return not (layout.state / SOURCES).exists() or time.time() - (layout.state / "id").stat().st_mtime < _NEW_SECONDS

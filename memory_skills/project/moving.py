@@ -1,19 +1,33 @@
-"""Bringing a memory to where it now belongs. The caller holds the lock of `settling`."""
+"""Moving a memory, or making one of two. It is whole in one place or the other, whenever the process is killed."""
 
 import os
-from contextlib import suppress
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from memory_skills.capture.purged import without_purged_bullets
-from memory_skills.errors import BusyError
+from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.hosts.install import agents
-from memory_skills.project.merging import take_in
 from memory_skills.project.rejoining import rejoin
-from memory_skills.store.files import touch
+from memory_skills.store.change import Change
+from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, SKILL_FOLDERS
+from memory_skills.store.files import (
+    append_rows,
+    make_private_folder,
+    read_bytes,
+    read_rows,
+    touch,
+    write_atomically,
+    write_json,
+)
+from memory_skills.store.journal import Journal
 from memory_skills.store.layout import (
+    LEARN_LOCK,
     MOVED_FROM,
-    SKILL_FOLDERS,
+    SOURCES,
     Layout,
     as_guest,
     locate,
@@ -21,13 +35,17 @@ from memory_skills.store.layout import (
     place_of,
     superproject_of,
 )
-from memory_skills.store.lock import is_locked
-from memory_skills.store.moving import move_state, remove_what_was_moved
+from memory_skills.store.lock import is_locked, locked
+from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.private_skills import is_detached, is_staged, set_apart
 from memory_skills.store.projects import note_project
-from memory_skills.store.renames import has_content, is_same_folder, mark_of, note_folder, noted_folder
+from memory_skills.store.renames import DRAFT, has_content, is_same_folder, mark_of, note_folder, noted_folder
+from memory_skills.store.settings import saved_settings
 from memory_skills.store.state import BOUNDARY, WORKER_LOCK
 from memory_skills.store.store import Store
+from memory_skills.store.team.merging import merged_files
+
+_LOCKS = ("worker.lock", LEARN_LOCK, "write.lock", "journal.lock", "segments.lock")
 
 
 def move(source: Layout, target: Layout, timeout: float) -> Layout:
@@ -106,3 +124,105 @@ def _is_new_project(layout: Layout) -> bool:
     """In a repository, `git clean` may have removed the folder."""
     is_in_repository = layout.git_dir and not (layout.root / ".git").exists()
     return not (layout.is_guest or is_in_repository or (layout.project_skills / SKILL_FOLDERS[0]).exists())
+
+
+@contextmanager
+def undisturbed(layout: Layout, timeout: float) -> Iterator[None]:
+    """Every lock that anyone writes under, in the order in which they take them."""
+    with ExitStack() as stack:
+        for name in _LOCKS:
+            stack.enter_context(locked(layout.state / name, timeout))
+        yield
+
+
+def move_state(source: Layout, target: Path, timeout: float) -> None:
+    """By a copy, since the two may be on different disks. Its rename is the moment of the move."""
+    source.check_format()
+    if (target / "history").exists():
+        raise MemskillsError(f"The memory in {source.state} cannot move to {target}, where there is another.")
+    draft = target.with_name(target.name + DRAFT)
+    with undisturbed(source, timeout):
+        make_private_folder(target.parent)
+        for leftover in (draft, target):
+            _remove(leftover)
+        shutil.copytree(source.state, draft, ignore=shutil.ignore_patterns("*.lock", "index-*"), copy_function=_copy)
+        draft.chmod(0o700)
+        write_json(draft / "settings.json", saved_settings(source))
+        write_atomically(draft / MOVED_FROM, os.fsencode(source.state))
+        draft.replace(target)
+        (source.state / "format").unlink()
+    remove_state(source.state)
+
+
+def _copy(source: str, target: str) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+        if sys.platform != "win32":
+            with open(target, "rb") as file:
+                os.fsync(file.fileno())
+
+
+def remove_what_was_moved(layout: Layout) -> None:
+    """After a kill. The id keeps this from ever removing anything else."""
+    source, ours = Path(os.fsdecode(read_bytes(layout.state / MOVED_FROM))), read_bytes(layout.state / "id")
+    if not source.is_absolute() or source.resolve() == layout.state.resolve():
+        return
+    if ours and read_bytes(source / "id") == ours:
+        remove_state(source)
+    elif source.name == ".memskills":
+        with suppress(OSError):
+            source.rmdir()
+
+
+def remove_state(state: Path) -> None:
+    last = [state / ".gitignore", state / "id"]
+    for path in [state / "format", *set(state.iterdir()) - set(last), *last, state]:
+        _remove(path)
+
+
+def _remove(path: Path) -> None:
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    if sys.platform == "win32":  # which does not remove git's read-only objects
+        for file in path.rglob("*"):
+            file.chmod(0o700)
+    shutil.rmtree(path)
+
+
+def take_in(layout: Layout, other: Layout, timeout: float) -> None:
+    """Its facts, notes, quotes and turns, as one commit. It is removed, since no purge would reach it."""
+    store = Store(layout)
+    other.check_format()
+    with undisturbed(other, timeout), store.writing(timeout):
+        ours, theirs = _files(layout), _files(other)
+        change = Change(subject="Take in another memory of this project")
+        change.sources = [row for row, _ in read_rows(other.state / SOURCES) if row]
+        change.rewrites = {
+            name: [ours.get(name, b"").decode("latin-1"), data.decode("latin-1")]
+            for name, data in merged_files({}, ours, theirs).items()
+            if data != ours.get(name, b"")
+        }
+        if notes := MarkdownFile.read(other.path(SCRATCH_FILE)).bullets():
+            change.add[SCRATCH_FILE] = notes
+        store.apply(change)
+        append_rows(layout.state / "purged.jsonl", [row for row, _ in read_rows(other.state / "purged.jsonl") if row])
+        _add_turns(Journal(layout), Journal(other), timeout)
+        (other.state / "format").unlink()
+    remove_state(other.state)
+
+
+def _files(layout: Layout) -> dict[str, bytes]:
+    return {name: read_bytes(layout.path(name)) for name in (*layout.skill_files(), PENDING_FILE, FORGOTTEN_FILE)}
+
+
+def _add_turns(journal: Journal, other: Journal, timeout: float) -> None:
+    queued = {entry.message for entry in other.queued()}
+    turns = [entry.message for entry in other.read({}) if entry.message]
+    with journal.locked(timeout):
+        known = {entry.message for entry in journal.read({})}
+        journal.append([turn for turn in turns if turn not in known])
+        learned = set(turns) - queued
+        journal.mark_summarized([entry for entry in journal.queued() if entry.message in learned])

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from memory_skills.errors import BusyError, MemskillsError, NoMemoryError
 from memory_skills.project.finding import moves_held, settled
-from memory_skills.project.merging import take_in
-from memory_skills.project.moving import mend, move
+from memory_skills.project.moving import mend, move, take_in
 from memory_skills.store.layout import (
     Layout,
     as_guest,

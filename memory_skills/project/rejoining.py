@@ -6,9 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from memory_skills.errors import MemskillsError
+from memory_skills.store.filenames import SKILL_FOLDERS, markdown_files
 from memory_skills.store.files import MISSING, decode, read_bytes, write_atomically
 from memory_skills.store.git import private_git, private_git_bytes
-from memory_skills.store.layout import SKILL_FOLDERS, Layout, markdown_files
+from memory_skills.store.layout import Layout
 from memory_skills.store.private_skills import tracked_folders, was_never_in_project
 from memory_skills.store.store import Store
 from memory_skills.store.team.merging import merged_files

@@ -3,16 +3,16 @@
 import compileall
 from pathlib import Path
 
-from memory_skills.edit.in_place import gather_personal_facts
+from memory_skills.edit.update import gather_personal_facts
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.hosts.install import agents
-from memory_skills.hosts.install.pointer import remove_pointer
-from memory_skills.hosts.install.program import merge_command
+from memory_skills.hosts.install.parts import merge_command
+from memory_skills.hosts.install.skill_links import remove_pointer
 from memory_skills.store.files import touch
 from memory_skills.store.layout import UNINSTALLED, Layout, locate, user_layout
 from memory_skills.store.settings import save_settings, saved_settings
-from memory_skills.store.sharing import is_tracked_by_repository, set_merge_driver, start_sharing
 from memory_skills.store.store import Store
+from memory_skills.store.team.publishing import is_tracked_by_repository, set_merge_driver, start_sharing
 from memory_skills.text.plain import plural
 
 

@@ -8,13 +8,13 @@ from memory_skills.recall.context import Context, Page
 from memory_skills.recall.index import FACTS, RULES, Index
 from memory_skills.recall.loader import Session
 from memory_skills.recall.recaps import lines_of, read_recaps
-from memory_skills.recall.use import last_used
+from memory_skills.recall.use import last_used, most_restated
 from memory_skills.recall.visibility import Retired, is_statement
 from memory_skills.store.facts import ACTIVE, Fact
-from memory_skills.store.layout import CATEGORIES, Layout, is_document
-from memory_skills.store.restated import most_restated
+from memory_skills.store.filenames import CATEGORIES, is_document
+from memory_skills.store.layout import Layout
 from memory_skills.text.changes import names_a_change
-from memory_skills.text.end_dates import end_date
+from memory_skills.text.dates import end_date
 
 BRIEF_CHARS = 2500
 

@@ -9,7 +9,7 @@ from memory_skills.recall.index import SECTION, Index
 from memory_skills.recall.search import STATUSES, is_restorable, search
 from memory_skills.store.facts import FORGOTTEN, Fact, moment_of
 from memory_skills.store.layout import Layout
-from memory_skills.store.topic_lookup import topics_of
+from memory_skills.store.topic_names import topics_of
 from memory_skills.text.words import folded, stem
 
 FILTERS = ("category", "topic", "tag", "scope")

@@ -8,8 +8,9 @@ from memory_skills.lean import NamedTuple
 from memory_skills.recall.code.notes import GONE, gone_from_code, renamed_in_code
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.store.facts import Fact
+from memory_skills.store.filenames import is_document
 from memory_skills.store.journal import AGENT
-from memory_skills.store.layout import Layout, is_document
+from memory_skills.store.layout import Layout
 from memory_skills.text.plain import shorten
 from memory_skills.text.words import stem, terms
 

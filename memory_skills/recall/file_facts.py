@@ -10,7 +10,8 @@ from memory_skills.recall.loader import LEADING_FACTS, Session
 from memory_skills.recall.use import note_used
 from memory_skills.recall.visibility import Retired, is_statement
 from memory_skills.store.facts import ACTIVE, NOTED, Fact
-from memory_skills.store.layout import CATEGORIES, Layout
+from memory_skills.store.filenames import CATEGORIES
+from memory_skills.store.layout import Layout
 from memory_skills.text.code_names import PATH, names_in
 
 FILE_CHARS = 800

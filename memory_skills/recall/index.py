@@ -11,8 +11,8 @@ from pathlib import Path
 
 from memory_skills.lean import NamedTuple
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, SUPERSEDED, Fact
+from memory_skills.store.filenames import is_document
 from memory_skills.store.files import touch
-from memory_skills.store.layout import is_document
 from memory_skills.text.attributes import attributes
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import search_tags, subjects

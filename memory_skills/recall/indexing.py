@@ -10,17 +10,17 @@ from pathlib import Path
 
 from memory_skills.recall.index import SENTENCE_BITS, TURN_BITS, Excerpt, Index
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, MAX_FACT_CHARS, PENDING, Fact, new_id, parse_bullet
-from memory_skills.store.files import read_rows, signature
-from memory_skills.store.journal import AGENT, USER, Journal, Message
-from memory_skills.store.layout import (
+from memory_skills.store.filenames import (
     FORGOTTEN_FILE,
     OF_USER,
     PENDING_FILE,
     SCRATCH_FILE,
-    Layout,
     holds_superseded,
     is_document,
 )
+from memory_skills.store.files import read_rows, signature
+from memory_skills.store.journal import AGENT, USER, Journal, Message
+from memory_skills.store.layout import Layout
 from memory_skills.text.keywords import rarity
 from memory_skills.text.plain import digest, shorten
 from memory_skills.text.secrets import redact

@@ -21,7 +21,7 @@ from memory_skills.recall.asking import (
 from memory_skills.recall.context import Context, Page, excerpt_id
 from memory_skills.recall.corrections import with_corrections, without_overtaken
 from memory_skills.recall.index import EXCERPTS, FACTS, NOTES, PAST, RULES, SECTIONS, SPEAKER, Excerpt, Index
-from memory_skills.recall.overview import overview
+from memory_skills.recall.overview import overview, said_during
 from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import Hit, rank_excerpts, rank_facts
 from memory_skills.recall.recaps import lines_of, read_recaps
@@ -29,7 +29,8 @@ from memory_skills.recall.relevance import excerpts_bear, facts_bear, naming
 from memory_skills.recall.use import note_used
 from memory_skills.recall.visibility import Retired, is_statement
 from memory_skills.store.facts import FORGOTTEN, SUPERSEDED, Fact, moment_of
-from memory_skills.store.layout import Layout, is_document
+from memory_skills.store.filenames import is_document
+from memory_skills.store.layout import Layout
 from memory_skills.text.dates import Span, asked_span, without_pinned_dates
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import terms
@@ -42,9 +43,6 @@ _USUAL_TALK, _FEW_FACTS = 7, 100  # sentences for each fact; added to the facts,
 _REPEATED = 0.8
 _ONE_MATTER_CHARS = 120
 _CHARS_FOR_A_GUESS = 250
-
-# Words with which people ask about a span of days, rather than about a topic.
-_ABOUT_TALK = "tell say talk discuss decide learn happen work mention last week month yesterday today day"
 _CODE = r"\w_\w|\w\.[a-z]{1,4}\b|`|\w\(\)"
 _LABELS = 20  # characters that a line has beside its text
 _AS_GOOD = 0.85
@@ -76,7 +74,7 @@ def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date,
     )
     span, retired = asked_span(prompt[:1000], today), Retired(index)
     query = parse_query(index, prompt, with_journal=is_question)
-    hits = _said_during(index, span, query) if span else overview(index, prompt)
+    hits = said_during(index, span, query) if span else overview(index, prompt)
     if not hits and (is_question or not is_only_an_acknowledgement(prompt)):
         hits = _ranked(index, query, max_chars, span, session, retired, is_question)
     # A word to carry on has no topic of its own, and a long paste drowns the question that follows it.
@@ -85,7 +83,7 @@ def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date,
         query = parse_query(index, instead, with_journal=False)
         hits = _ranked(index, query, max_chars, None, session, retired, is_question=False) + hits
     if is_question and hits and isinstance(best := hits[0].item, Fact) and asks_when(prompt):
-        from memory_skills.recall.dating import dating
+        from memory_skills.recall.remarks import dating
 
         hits[1:1] = [hits[0]._replace(item=said) for said in dating(index, layout, best)]
     unheard = _unheard(query) if is_question and (not hits or hits[0].earned) else []
@@ -118,17 +116,6 @@ def _unheard(query: Query) -> list[str]:
     """The telling words of a question that nothing in the memory has, not even as a synonym."""
     unknown = [c for c in query.concepts if not c.is_subject and max(c.variants.values(), default=0) < 0.65]
     return [concept.word for concept in unknown if rarity(concept.term) > TOPIC_RARITY and len(concept.word) < 25][:3]
-
-
-def _said_during(index: Index, span: Span, query: Query) -> list[Hit]:
-    """ "What did we decide last week?" has no topic but its days."""
-    talk = set(terms(_ABOUT_TALK))
-    has_topic = any(
-        c.term not in talk and c.term.isalpha() and not c.word.istitle() for c in query.concepts if not c.is_subject
-    )
-    if has_topic or not re.match(r"(?i)\W*what\b", query.text):
-        return []
-    return [Hit(1, fact, {}) for fact in index.said_between(span[0].isoformat(), span[1].isoformat(), limit=100)]
 
 
 def _ranked(

@@ -1,13 +1,15 @@
-"""Questions that no single line answers: all that is known about a topic."""
+"""Questions that no single line answers: all that is known about a topic, or from a span of days."""
 
 import re
 from itertools import zip_longest
 
 from memory_skills.recall.index import FACTS, NOTES, RULES, SECTIONS, Index
-from memory_skills.recall.query import parse_query
+from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import Hit, rank_facts
 from memory_skills.store.facts import ACTIVE
-from memory_skills.store.layout import CATEGORIES
+from memory_skills.store.filenames import CATEGORIES
+from memory_skills.text.dates import Span
+from memory_skills.text.words import terms
 
 _HINTS = ("know about", "remember about", "everything", "told you about", "знаешь", "помнишь", "について")
 _OVERVIEW = (
@@ -17,6 +19,9 @@ _OVERVIEW = (
 )
 _ME = ("me", "myself", "мне", "меня", "私", "自分", "僕")
 _MOST = 60
+
+# Words with which people ask about a span of days, rather than about a topic.
+_ABOUT_TALK = "tell say talk discuss decide learn happen work mention last week month yesterday today day"
 
 
 def overview(index: Index, prompt: str) -> list[Hit]:
@@ -38,3 +43,14 @@ def overview(index: Index, prompt: str) -> list[Hit]:
         named = [hit for hit in hits if any(not query.concepts[place].is_subject for place in hit.earned)]
         return [hit for hit in named if hit.score >= 0.3 * named[0].score]
     return [Hit(1, fact, {}) for row in zip_longest(*groups) for fact in row if fact]
+
+
+def said_during(index: Index, span: Span, query: Query) -> list[Hit]:
+    """ "What did we decide last week?" has no topic but its days."""
+    talk = set(terms(_ABOUT_TALK))
+    has_topic = any(
+        c.term not in talk and c.term.isalpha() and not c.word.istitle() for c in query.concepts if not c.is_subject
+    )
+    if has_topic or not re.match(r"(?i)\W*what\b", query.text):
+        return []
+    return [Hit(1, fact, {}) for fact in index.said_between(span[0].isoformat(), span[1].isoformat(), limit=100)]

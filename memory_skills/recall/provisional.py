@@ -2,7 +2,8 @@
 
 from memory_skills.recall.index import Index
 from memory_skills.store.facts import FORGOTTEN, SUPERSEDED, Fact
-from memory_skills.store.layout import PENDING_FILE, SCRATCH_FILE, TRACKED, Layout, is_document
+from memory_skills.store.filenames import PENDING_FILE, SCRATCH_FILE, TRACKED, is_document
+from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.team.overlay import facts_in
 

@@ -10,7 +10,7 @@ from memory_skills.recall.index import ATTRIBUTE, FACTS, RULES, Excerpt
 from memory_skills.recall.query import Query
 from memory_skills.recall.ranking import Hit
 from memory_skills.text.keywords import rarity, subjects
-from memory_skills.text.linear import Features, probabilities
+from memory_skills.text.tables import Features, probabilities
 from memory_skills.text.words import is_unspaced, terms
 
 _FACTS_ODDS, _EXCERPTS_ODDS = 0.42, 0.8

@@ -1,10 +1,15 @@
 """Which sentences of the journal an agent may hear again. An old order or a refused proposal could be obeyed."""
 
 import re
+from datetime import date
 
 from memory_skills.recall.asking import PROPOSING
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt, Index
+from memory_skills.store.facts import Fact
 from memory_skills.store.journal import AGENT
+from memory_skills.store.layout import Layout
+from memory_skills.store.sources import sources_of
+from memory_skills.text.dates import pin_dates
 from memory_skills.text.kinds import kind_of
 from memory_skills.text.sentences import is_rule
 
@@ -24,6 +29,8 @@ _REFUSING = (
     r"|\b(?:another way|something else|bad idea|that would \w+)\b"
 )
 _ACCEPTING = r"(?i)^\W*(?:ye[spah]+|ok\w*|sure|agreed|go|do it|sounds good|great|perfect|да|ja|oui|s[ií]m?)\b|^はい|^好"
+
+_DATED = r"(?i)\d{4}-\d\d|\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|yester)day|last \w+|ago)\b"
 
 
 def may_be_heard(index: Index, said: Excerpt, question: str) -> bool:
@@ -50,3 +57,11 @@ def _gives_an_order(sentence: str) -> bool:
 
 def _tells(clause: str) -> bool:
     return re.search(_OF_ONESELF, clause) is not None
+
+
+def dating(index: Index, layout: Layout, fact: Fact) -> list[Excerpt]:
+    """A fact has the day on which it was said. When the thing happened is often only in the message behind it."""
+    sources = sources_of(layout, [fact.id])[fact.id][:2]
+    said = (each for source in sources for each in index.said_at(source.session, source.time))
+    dated = (each._replace(text=pin_dates(each.text, date.fromisoformat(each.time[:10]))) for each in said)
+    return [each for each in dated if re.search(_DATED, each.text)][:2]

@@ -1,10 +1,12 @@
-"""When each fact last bore on a prompt, so that the brief keeps an old fact that is still in use."""
+"""When each fact last bore on a prompt, and how often the user has had to repeat it. The brief goes by both."""
 
 from contextlib import suppress
 from datetime import date
 
 from memory_skills.store.files import read_json, write_json
 from memory_skills.store.layout import Layout
+
+_HALF_LIFE_DAYS = 120
 
 _USED = "used.json"
 _KEPT = 200
@@ -21,3 +23,21 @@ def note_used(layout: Layout, ids: list[str], today: date) -> None:
         older = [pair for pair in used.items() if pair[0] not in fresh]
         with suppress(OSError):
             write_json(layout.state / _USED, dict([*older, *fresh.items()][-_KEPT:]), durable=False)
+
+
+def note_restated(layout: Layout, restated: list[tuple[str, str]]) -> None:
+    if restated:
+        counts = read_json(layout.state / "restated.json")
+        for fact_id, day in restated:
+            count, last = counts.pop(fact_id, (0, day))
+            counts[fact_id] = count + 1, max(day, last)
+        write_json(layout.state / "restated.json", dict(list(counts.items())[-_KEPT:]), durable=False)
+
+
+def most_restated(layout: Layout, today: date, limit: int) -> list[str]:
+    """Ids, the most often and most lately restated first. One repetition counts for a few months."""
+    weights = {
+        fact_id: count * 0.5 ** (max((today - date.fromisoformat(day)).days, 0) / _HALF_LIFE_DAYS)
+        for fact_id, (count, day) in read_json(layout.state / "restated.json").items()
+    }
+    return [key for key in sorted(weights, key=weights.__getitem__, reverse=True)[:limit] if weights[key] > 0.25]

@@ -1,6 +1,5 @@
 """One change to the memory: which bullets leave and enter which files, and the commit message that says so."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -15,19 +14,19 @@ from memory_skills.store.facts import (
     now,
     parse_bullet,
 )
-from memory_skills.store.files import Json
-from memory_skills.store.layout import (
+from memory_skills.store.filenames import (
     FORGOTTEN_FILE,
     OF_USER,
     PENDING_FILE,
     SCRATCH_FILE,
     TRACKED,
     is_document,
+    is_own_file,
     skill_file,
     superseded_file,
 )
-from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.restore import skeleton
+from memory_skills.store.files import Json
+from memory_skills.store.markdown import MarkdownFile, skeleton
 from memory_skills.text.plain import shorten
 
 # A purge finds a fact in commit messages by these.
@@ -40,14 +39,6 @@ _PRIVATE_EXTRAS = (
     "session turn host model worded retracts asked tentative command quote cited cited_from undated about forgets offer"
     " imported under"
 ).split()
-_OWN_FILE = (
-    r"(?:pending|forgotten|scratch|memory-(?:identity|knowledge|lessons|preferences)/"
-    r"(?:SKILL|references/(?:imported/)?[^/\\]+))\.md"
-)
-
-
-def is_own_file(name: str) -> bool:
-    return re.fullmatch(_OWN_FILE, name) is not None
 
 
 def placed(fact: Fact, status: str) -> Fact:

@@ -1,4 +1,4 @@
-"""The keywords in a SKILL.md's description, by which an agent decides to read the file."""
+"""What a file says of itself: the keywords in its description, and the line under its title."""
 
 import re
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from pathlib import Path
 from memory_skills.store.facts import Fact, parse_bullet
 from memory_skills.store.files import MISSING
 from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
+from memory_skills.text.plain import shorten
 from memory_skills.text.secrets import MASK, redact
 
 LEAD_IN = "Read before work on: "
@@ -14,6 +15,10 @@ NO_KEYWORDS = "nothing yet"
 _DESCRIPTION_CHARS = 1024  # the Agent Skills limit
 _VOTERS = 200
 _MISSED = 4
+
+SUMMARY_MARK = " <!-- summary -->"
+_LINE = rf"(?m)^(.*){SUMMARY_MARK}"
+_MAX_CHARS = 240
 
 
 def listed_keywords(path: Path) -> list[str]:
@@ -99,3 +104,18 @@ def _voters(file: MarkdownFile, name: str) -> list[Fact]:
     bullets = file.bullets()
     sample = bullets if len(bullets) <= _VOTERS else bullets[: _VOTERS // 2] + bullets[-_VOTERS // 2 :]
     return [parse_bullet(redact(bullet).replace(MASK, ""), name) for bullet in sample]
+
+
+def read_summary(file: MarkdownFile) -> str:
+    return found[1] if (found := re.search(_LINE, file.text)) else ""
+
+
+def write_summary(file: MarkdownFile, summary: str) -> None:
+    """A person's own opening line is left to speak for the file."""
+    line = shorten(re.sub(r"^[\W\d_]+|[<>|`]", "", summary), _MAX_CHARS) + SUMMARY_MARK
+    start = header.end() if (header := re.match(FRONT_MATTER, file.text)) else 0
+    title = re.compile(r"\s*# .*\n(?:\r?\n)?").match(file.text, start)
+    if found := re.search(_LINE, file.text):
+        file.text = file.text[: found.start()] + line + file.text[found.end() :]
+    elif title and not file.text[title.end() : title.end() + 1].isalpha():
+        file.text = file.text[: title.end()] + line + 2 * file.newline + file.text[title.end() :]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from memory_skills.lean import NamedTuple
-from memory_skills.store.layout import (
+from memory_skills.store.filenames import (
     CATEGORIES,
     FORGOTTEN_FILE,
     OF_USER,

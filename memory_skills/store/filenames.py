@@ -1,11 +1,70 @@
-"""Telling the memory's files from what editors, merge tools and sync services leave beside them."""
+"""Which files make up a memory, and which are only what editors and sync services leave beside them."""
 
+import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 
-from memory_skills.store.files import decode, read_bytes
+from memory_skills.store.files import MISSING, decode, read_bytes
+
+CATEGORIES = ("identity", "knowledge", "lessons", "preferences")
+SKILL_FOLDERS = ("memory", *(f"memory-{category}" for category in CATEGORIES))
+TEAM_FOLDERS = ("memory-knowledge", "memory-lessons")
+
+# Files are named relative to the skills folder. These three are private and live in the state folder.
+PENDING_FILE = "pending.md"
+FORGOTTEN_FILE = "forgotten.md"
+SCRATCH_FILE = "scratch.md"
+TRACKED = "tracked/"  # before the name of a file that belongs to the repository
+OF_USER = "user/"  # before the name of a file of the user's store
+IMPORTED = "memory-knowledge/references/imported/"
 
 _CONFLICT = r"(?i)\([^()]*(?:conflicted|conflict [^a-z])|\.sync-conflict-|_conflict-\d|_(?:backup|base|local|remote)_\d"
+_OWN_FILE = (
+    r"(?:pending|forgotten|scratch|memory-(?:identity|knowledge|lessons|preferences)/"
+    r"(?:SKILL|references/(?:imported/)?[^/\\]+))\.md"
+)
+
+
+def skill_file(category: str) -> str:
+    return f"memory-{category}/SKILL.md"
+
+
+def unprefixed(name: str) -> str:
+    return name.removeprefix(TRACKED).removeprefix(OF_USER)
+
+
+def holds_superseded(name: str) -> bool:
+    """superseded.md, or one of the numbered files that take its oldest lines."""
+    return "/superseded" in name and name.rpartition("/")[2].removesuffix(".md").rstrip("-0123456789") == "superseded"
+
+
+def superseded_file(category: str) -> str:
+    return f"memory-{category}/references/superseded.md"
+
+
+def markdown_files(skills: Path | str, folders: Collection[str] = SKILL_FOLDERS) -> list[str]:
+    # Strings rather than paths: every hook calls this several times.
+    names, root = [], os.fspath(skills)
+    for folder in (folder for folder in SKILL_FOLDERS[1:] if folder in folders):
+        names += _markdown_in(root, f"{folder}/", only="SKILL.md") + _markdown_in(root, f"{folder}/references/")
+        names += _markdown_in(root, IMPORTED) if IMPORTED.startswith(folder) else []
+    return names
+
+
+def _markdown_in(root: str, folder: str, only: str = "") -> list[str]:
+    try:
+        with os.scandir(f"{root}/{folder}") as entries:
+            names = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
+    except MISSING:
+        return []
+    if only:
+        return [folder + only] if only in names else []
+    return [folder + name for name in memory_files(f"{root}/{folder}", sorted(names))]
+
+
+def is_document(name: str) -> bool:
+    return IMPORTED in name
 
 
 def is_memory_file(name: str) -> bool:
@@ -48,3 +107,21 @@ def _is_copy(folder: str, name: str, original: str) -> bool:
 def _content(path: Path) -> set[str]:
     lines = set(decode(read_bytes(path)).splitlines()) - {""}
     return {line for line in lines if line.startswith("- ")} or lines
+
+
+def is_own_file(name: str) -> bool:
+    return re.fullmatch(_OWN_FILE, name) is not None
+
+
+def topic_files(files: Collection[str], skill: str) -> list[str]:
+    references = skill.replace("SKILL.md", "references/")
+    inside = (name for name in files if name.startswith(references) and not is_document(name))
+    return sorted(name for name in inside if not holds_superseded(name) and not _is_index(name))
+
+
+def topic_of(name: str) -> str:
+    return re.sub(r"(?:-\d+)?\.md$", "", name.rpartition("/")[2])
+
+
+def _is_index(name: str) -> bool:
+    return topic_of(name) == "topic-index"

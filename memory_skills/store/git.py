@@ -1,6 +1,7 @@
-"""Running git without picking up the user's repository, identity, signing or hooks."""
+"""Running git without picking up the user's identity, signing or hooks, and keeping our files out of their commits."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from memory_skills.errors import MemskillsError
 from memory_skills.store.files import read_bytes, write_atomically
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import Layout, is_own_folder
 
 # No hooks, and no packing: a commit may be a hook's, which has no time for that.
 _QUIET_SETTINGS = (f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false")
@@ -23,6 +24,10 @@ _OWN_SETTINGS = (
     f"core.attributesFile={os.devnull}",
 )
 _CONFIG = b"[core]\n\trepositoryformatversion = 0\n\tbare = false\n"
+
+_OPENING, _CLOSING = b"# memskills: personal files\n", b"# end of memskills\n"
+_ITSELF = b"/.gitignore"  # listed unless the file has lines of the user's
+_BLOCK = rb"(?ms)^# memskills: personal files\r?\n(.*?)^# end of memskills\r?\n"
 
 
 def has_git() -> bool:
@@ -118,3 +123,30 @@ def set_lines(layout: Layout, name: str, lines: list[str], *, present: bool) -> 
     )
     if after != before:
         write_atomically(file, b"".join(line + b"\n" for line in after), private=False)
+
+
+def exclude(layout: Layout, names: list[str], *, present: bool = True) -> None:
+    """These paths are relative to the project. No tracked file is touched."""
+    set_lines(layout, "exclude", [pattern_of(layout, name) for name in names], present=present)
+    paths = [layout.checkout / name for name in names]
+    # The project's own .gitignore is for its user to write, and to commit.
+    for folder in {path.parent for path in paths} - {layout.checkout}:
+        if is_own_folder(layout.checkout, folder):
+            lines = {f"/{path.name}".encode() for path in paths if path.parent == folder}
+            _list_in(folder / ".gitignore", lines, present=present and not (layout.checkout / ".git").exists())
+
+
+def _list_in(file: Path, lines: set[bytes], *, present: bool) -> None:
+    if file.is_symlink() or file.is_dir():
+        return
+    block = re.search(_BLOCK, text := read_bytes(file))
+    before = set(block[1].split() if block else []) - {_ITSELF}
+    after = before | lines if present else before - lines
+    if after == before or (text and is_tracked(file.parent, file.name)):
+        return
+    users = re.sub(_BLOCK, b"", text)
+    ours = b"".join(line + b"\n" for line in sorted(after if users else {*after, _ITSELF}))
+    if text := (_OPENING + ours + _CLOSING if after else b"") + users:
+        write_atomically(file, text, private=False)
+    else:
+        file.unlink()

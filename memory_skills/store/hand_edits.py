@@ -15,8 +15,9 @@ from memory_skills.store.facts import (
     now,
     parse_bullet,
 )
+from memory_skills.store.filenames import FORGOTTEN_FILE, holds_superseded, is_document, markdown_files
 from memory_skills.store.files import read_json
-from memory_skills.store.layout import COMMITTED, FORGOTTEN_FILE, Layout, holds_superseded, is_document, markdown_files
+from memory_skills.store.layout import COMMITTED, Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.plain import plural, shorten
 from memory_skills.text.secrets import redact

@@ -11,6 +11,7 @@ from typing import get_args
 from memory_skills.errors import MemskillsError, NotFoundError
 from memory_skills.lean import NamedTuple
 from memory_skills.store.change import Verb
+from memory_skills.store.filenames import OF_USER, markdown_files
 from memory_skills.store.files import (
     MISSING,
     decode,
@@ -21,7 +22,7 @@ from memory_skills.store.files import (
     write_json,
 )
 from memory_skills.store.git import has_git, private_git, private_git_bytes
-from memory_skills.store.layout import COMMITTED, OF_USER, Layout, markdown_files
+from memory_skills.store.layout import COMMITTED, Layout
 from memory_skills.store.projects import note_project
 from memory_skills.store.reports import clear_failure, record_failure
 from memory_skills.text.secrets import redact

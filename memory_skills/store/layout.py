@@ -1,27 +1,27 @@
 """Where a project's memory lives."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.lean import NamedTuple
-from memory_skills.store.filenames import is_memory_file, memory_files
+from memory_skills.store.filenames import (
+    FORGOTTEN_FILE,
+    IMPORTED,
+    OF_USER,
+    PENDING_FILE,
+    SCRATCH_FILE,
+    SKILL_FOLDERS,
+    TEAM_FOLDERS,
+    TRACKED,
+    is_memory_file,
+    markdown_files,
+)
 from memory_skills.store.files import MISSING, read_bytes, signature
 from memory_skills.text.plain import digest
 
 FORMAT = 1
-CATEGORIES = ("identity", "knowledge", "lessons", "preferences")
-SKILL_FOLDERS = ("memory", *(f"memory-{category}" for category in CATEGORIES))
-TEAM_FOLDERS = ("memory-knowledge", "memory-lessons")
-
-# Files are named relative to the skills folder. These three are private and live in the state folder.
-PENDING_FILE = "pending.md"
-FORGOTTEN_FILE = "forgotten.md"
-SCRATCH_FILE = "scratch.md"
-TRACKED = "tracked/"  # before the name of a file that belongs to the repository
-OF_USER = "user/"  # before the name of a file of the user's store
-IMPORTED = "memory-knowledge/references/imported/"
 SYNCED = "synced"  # in the state folder, once another machine's facts have come in
 SOURCES = "sources.jsonl"  # in the state folder: the quote behind each fact
 IMPORTS = "imports.json"  # in the state folder: the sources that are followed
@@ -32,23 +32,6 @@ LEARN_LOCK = "learn.lock"
 MOVED_FROM = "moved-from"  # in the state folder, until all that follows its move is done
 # Shelves hold state folders under their projects' paths: two in the user's folder, and one in a git folder.
 _GUESTS, _WITHOUT_GIT, _SUBFOLDERS = "memories", "projects", "memskills-folders"
-
-
-def skill_file(category: str) -> str:
-    return f"memory-{category}/SKILL.md"
-
-
-def unprefixed(name: str) -> str:
-    return name.removeprefix(TRACKED).removeprefix(OF_USER)
-
-
-def holds_superseded(name: str) -> bool:
-    """superseded.md, or one of the numbered files that take its oldest lines."""
-    return "/superseded" in name and name.rpartition("/")[2].removesuffix(".md").rstrip("-0123456789") == "superseded"
-
-
-def superseded_file(category: str) -> str:
-    return f"memory-{category}/references/superseded.md"
 
 
 class Layout(NamedTuple):
@@ -229,30 +212,6 @@ def _first_symlink(state: Path) -> Path | None:
         if folder.endswith("objects"):
             inner.clear()  # too many for a hook, and git never opens them for writing
     return None
-
-
-def markdown_files(skills: Path | str, folders: Collection[str] = SKILL_FOLDERS) -> list[str]:
-    # Strings rather than paths: every hook calls this several times.
-    names, root = [], os.fspath(skills)
-    for folder in (folder for folder in SKILL_FOLDERS[1:] if folder in folders):
-        names += _markdown_in(root, f"{folder}/", only="SKILL.md") + _markdown_in(root, f"{folder}/references/")
-        names += _markdown_in(root, IMPORTED) if IMPORTED.startswith(folder) else []
-    return names
-
-
-def _markdown_in(root: str, folder: str, only: str = "") -> list[str]:
-    try:
-        with os.scandir(f"{root}/{folder}") as entries:
-            names = [entry.name for entry in entries if entry.is_file(follow_symlinks=False)]
-    except MISSING:
-        return []
-    if only:
-        return [folder + only] if only in names else []
-    return [folder + name for name in memory_files(f"{root}/{folder}", sorted(names))]
-
-
-def is_document(name: str) -> bool:
-    return IMPORTED in name
 
 
 def home() -> Path:

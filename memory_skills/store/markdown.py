@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+from memory_skills.bundled import template_path
 from memory_skills.store.facts import MARKER, Fact, parse_bullet
 from memory_skills.store.files import encoding_of, read_bytes
 from memory_skills.text.secrets import MASK, redact
@@ -175,3 +176,8 @@ def _indent(bullet: str) -> str:
 def _readable(bullet: str) -> str:
     """Bytes that are not text stay in the file, but must not reach the index."""
     return bullet if bullet.isascii() else bullet.encode("utf-8", "replace").decode()
+
+
+def skeleton(name: str) -> bytes:
+    folder, _, file = name.rpartition("/")
+    return read_bytes(template_path(f"skills/{folder}.md" if file == "SKILL.md" else f"skills/{file}"))

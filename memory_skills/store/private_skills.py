@@ -4,9 +4,10 @@ import os
 import shlex
 from collections.abc import Collection
 
+from memory_skills.store.filenames import SKILL_FOLDERS, markdown_files
 from memory_skills.store.files import read_bytes, signature, write_atomically
 from memory_skills.store.git import project_git
-from memory_skills.store.layout import SKILL_FOLDERS, Layout, markdown_files
+from memory_skills.store.layout import Layout
 
 _CALL = r"""/memskills(\.exe)?['" ]|-m memory_skills|"memory_skills\""""
 

@@ -1,14 +1,13 @@
 """The words that each fact rests on. They stay in private state, and never travel with the fact."""
 
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, fields
 
+from memory_skills.lean import NamedTuple
 from memory_skills.store.files import Json, read_rows
 from memory_skills.store.layout import SOURCES, Layout
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     quote: str
     session: str  # empty for a fact that was added by hand
     time: str
@@ -17,13 +16,13 @@ class Source:
     worded: str = ""  # the model that wrote the fact from it
 
     def row(self, fact_id: str) -> Json:
-        return {"fact": fact_id} | {name: value for name, value in asdict(self).items() if value}
+        return {"fact": fact_id} | {name: value for name, value in self._asdict().items() if value}
 
 
 def sources_of(layout: Layout, fact_ids: Collection[str]) -> dict[str, list[Source]]:
     found: dict[str, dict[tuple[str, str], Source]] = {fact_id: {} for fact_id in fact_ids}
     for row, _ in read_rows(layout.state / SOURCES):
         if row.get("fact") in found:
-            source = Source(*(row.get(field.name, "") for field in fields(Source)))
+            source = Source(*(row.get(name, "") for name in Source._fields))
             found[row["fact"]][source.turn, source.quote] = source
     return {fact_id: list(sources.values()) for fact_id, sources in found.items()}

@@ -1,13 +1,24 @@
 """Whether the store has work waiting, asked as cheaply as a hook needs."""
 
-from memory_skills.store.files import read_bytes, read_json
-from memory_skills.store.layout import COMMITTED, SCRATCH_FILE, UNFINISHED, Layout
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from memory_skills.store.filenames import SCRATCH_FILE
+from memory_skills.store.files import Json, read_bytes, read_json, read_rows, touch, write_rows
+from memory_skills.store.layout import COMMITTED, SOURCES, UNFINISHED, Layout
 
 WORKER_LOCK = "worker.lock"
 # A call is an empty file, so that it outlives a worker that is killed before answering.
 TURN = "turn-ended"
 BOUNDARY = "session-ended"
 CODE = "code-changed"
+
+SESSION_DAYS = 30
+MAX_SOURCES = 10  # for each fact
+
+_DAY = 86_400
 
 
 def has_hand_edits(layout: Layout) -> bool:
@@ -19,3 +30,33 @@ def has_hand_edits(layout: Layout) -> bool:
 
 def has_notes(layout: Layout) -> bool:
     return b"\n- " in read_bytes(layout.path(SCRATCH_FILE))
+
+
+def keep_house(layout: Layout) -> None:
+    """The caller holds the write lock."""
+    marker = layout.state / "tidied"
+    if marker.exists() and abs(time.time() - marker.stat().st_mtime) < _DAY:
+        return
+    _remove_older(layout.state.glob("sessions/*"), SESSION_DAYS * _DAY)
+    # Half-written files of killed processes. A young one may still have its writer.
+    _remove_older([*layout.state.rglob(".*.????????.tmp"), *layout.skills.glob("memory*/**/.*.????????.tmp")], _DAY)
+    _trim_sources(layout.state / SOURCES)
+    touch(marker)
+
+
+def _remove_older(paths: Iterable[Path], seconds: float) -> None:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            if path.lstat().st_mtime < time.time() - seconds:
+                path.unlink()
+
+
+def _trim_sources(path: Path) -> None:
+    """A fact that is said again and again keeps its first source and its latest ones."""
+    by_fact: dict[str, list[Json]] = {}
+    for row, _ in read_rows(path):
+        if "fact" in row:
+            by_fact.setdefault(row["fact"], []).append(row)
+    if any(len(rows) > MAX_SOURCES for rows in by_fact.values()):
+        kept = (row for first, *later in by_fact.values() for row in [first, *later[1 - MAX_SOURCES :]])
+        write_rows(path, kept)

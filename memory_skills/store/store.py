@@ -6,43 +6,36 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
 
+from memory_skills.bundled import template_path
 from memory_skills.errors import BusyError, MemskillsError, NoMemoryError
 from memory_skills.store import reports
 from memory_skills.store.change import Change
-from memory_skills.store.description import has_broken_header
-from memory_skills.store.editing import edit_file, rewrite_file, write_file
+from memory_skills.store.description import has_broken_header, refresh_description, write_summary
+from memory_skills.store.filenames import CATEGORIES, SCRATCH_FILE, SKILL_FOLDERS, markdown_files, skill_file
 from memory_skills.store.files import (
     append_rows,
     make_private_folder,
+    read_bytes,
     read_json,
     touch,
     write_atomically,
     write_json,
 )
+from memory_skills.store.git import exclude, is_tracked
 from memory_skills.store.hand_edits import find_hand_edits
-from memory_skills.store.history import CREATED, History
-from memory_skills.store.ignoring import exclude
-from memory_skills.store.layout import (
-    CATEGORIES,
-    COMMITTED,
-    FORMAT,
-    SCRATCH_FILE,
-    SKILL_FOLDERS,
-    SOURCES,
-    UNFINISHED,
-    Layout,
-    skill_file,
-)
+from memory_skills.store.history import CREATED, KEYWORDS_ONLY, History
+from memory_skills.store.layout import COMMITTED, FORMAT, SOURCES, UNFINISHED, Layout
 from memory_skills.store.lock import locked
-from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.markdown import MarkdownFile, skeleton
 from memory_skills.store.private_skills import keep_apart
 from memory_skills.store.renames import note_folder
-from memory_skills.store.restore import missing_files
 from memory_skills.store.state import has_hand_edits
 
 LOCK_SECONDS = 120
 _HOOK_BYTES = 5_000_000
 _HOOK_NEW_BYTES = 400_000
+
+COPY_MARKER = ".memskills-copy"
 
 
 class Store:
@@ -199,3 +192,83 @@ class Store:
         self.warnings += news
         reports.leave_warnings(self.layout, news)
         return change.message
+
+
+def missing_files(layout: Layout) -> dict[str, bytes]:
+    """By name, in the order in which to write them."""
+    missing = {}
+    if not os.path.lexists(layout.skills / "memory"):
+        missing["memory/SKILL.md"] = read_bytes(template_path("memory/SKILL.md"))
+    for name in map(skill_file, CATEGORIES):
+        if layout.path(name).exists():
+            continue
+        references = name.replace("SKILL.md", "references/")
+        for other in markdown_files(layout.history):
+            if other.startswith(references) and not layout.path(other).exists():
+                missing[other] = read_bytes(layout.history / other)
+        # Last, because once it is there, a file that is still missing counts as deleted on purpose.
+        missing[name] = read_bytes(layout.history / name) or skeleton(name)
+    return missing
+
+
+def edit_file(layout: Layout, name: str, change: Change) -> None:
+    path, gone = layout.path(name), set(change.remove.get(name, []))
+    while True:
+        before = read_bytes(path)
+        file = MarkdownFile(before or skeleton(name))
+        file.replace(dict(_pairs(change.reworded.get(name, []))))
+        for anchor, lines in _pairs(change.restored.get(name, [])):
+            file.insert_after(anchor, lines)
+        file.edit(gone, [bullet for bullet in change.add.get(name, []) if bullet not in gone])
+        if name in change.summaries:
+            write_summary(file, change.summaries[name])
+        if name.endswith("/SKILL.md"):
+            refresh_description(file, name)
+        after = file.to_bytes()
+        # An editor takes no lock, and may have saved meanwhile.
+        if read_bytes(path) == before:
+            break
+    if after != before:
+        write_file(layout, name, after)
+    _update_copies(layout, name, after)
+
+
+def _pairs(flat: list[str]) -> list[tuple[str, str]]:
+    return list(zip(flat[::2], flat[1::2], strict=True))
+
+
+def rewrite_file(layout: Layout, name: str, expected: bytes, data: bytes) -> None:
+    path = layout.path(name)
+    if read_bytes(path) != expected:
+        return  # done before a crash, or edited since
+    if data:
+        write_file(layout, name, data)
+    else:
+        path.unlink(missing_ok=True)
+    _update_copies(layout, name, data)
+
+
+def write_file(layout: Layout, name: str, data: bytes) -> None:
+    if not layout.is_private(name):
+        layout.project_skills.mkdir(parents=True, exist_ok=True)  # shared with other skills, so with the usual mode
+    write_atomically(layout.path(name), data)
+
+
+def _update_copies(layout: Layout, name: str, data: bytes) -> None:
+    # Where symlinks are unavailable, a host's folder holds copies.
+    if name.partition("/")[0] in layout.shared:
+        return
+    for marker in layout.checkout.glob(f".*/skills/{name.partition('/')[0]}/{COPY_MARKER}"):
+        if marker.resolve() != marker or is_tracked(layout.checkout, str(marker)):
+            continue
+        write_atomically(marker.parent.parent / name, data)
+
+
+def refresh_descriptions(store: Store, *, always: bool = False) -> None:
+    """Bring the keywords up to date with hand edits. The caller is `writing`."""
+    marker = store.layout.state / "keywords-due"
+    if always or marker.exists():
+        for category in CATEGORIES:
+            edit_file(store.layout, skill_file(category), Change())
+        store.history.commit(KEYWORDS_ONLY)
+        marker.unlink(missing_ok=True)

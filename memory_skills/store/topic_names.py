@@ -1,13 +1,19 @@
-"""Sorting facts into topics that are named for what they hold."""
+"""Which topic a fact is in, and what a topic is named for."""
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 
 from memory_skills.store.facts import Fact
+from memory_skills.store.filenames import holds_superseded, topic_of
+from memory_skills.store.layout import Layout
+from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.keywords import key_phrases, rarity, unguessed_tags
 from memory_skills.text.phrases import is_plain
 from memory_skills.text.words import terms
+
+_LEAST_TO_BROWSE = 3
 
 LEFT_OVER = "other"
 _RESERVED = r"superseded|index|unfiled|con|prn|aux|nul|com\d|lpt\d|"  # ours, and Windows'
@@ -83,3 +89,34 @@ def _gather(
             groups.setdefault(spellings[root].most_common(1)[0][0], []).extend(free)
             for fact in free:
                 del labels[fact]
+
+
+def topics_of(layout: Layout, facts: Iterable[Fact]) -> dict[str, str]:
+    """By id. A fact that shares nothing with others has none."""
+    by_file: dict[str, list[Fact]] = {}
+    for fact in facts:
+        by_file.setdefault(fact.file, []).append(fact)
+    topics: dict[str, str] = {}
+    loose: list[Fact] = []
+    for name, some in by_file.items():
+        if name.endswith("/SKILL.md"):
+            headed = _under_headings(MarkdownFile.read(layout.path(name)), name)
+            topics |= headed
+            loose += [fact for fact in some if fact.id not in headed]
+        elif "/references/" in name and not holds_superseded(name):
+            topics |= dict.fromkeys((fact.id for fact in some), topic_of(name))
+    return topics | _by_shared_words(tuple(loose), tuple(sorted(set(topics.values()))))
+
+
+def _under_headings(file: MarkdownFile, name: str) -> dict[str, str]:
+    return {
+        fact.id: slug(title)
+        for title, text in file.sections()
+        for fact in MarkdownFile(text.encode("utf-8", "replace")).facts(name)
+    }
+
+
+@lru_cache(maxsize=1)  # a search asks again at each key
+def _by_shared_words(facts: tuple[Fact, ...], existing: tuple[str, ...]) -> dict[str, str]:
+    groups = grouped(list(facts), list(existing), _LEAST_TO_BROWSE)
+    return {fact.id: topic for topic, some in groups.items() if topic != LEFT_OVER for fact in some}

@@ -3,13 +3,27 @@
 import re
 from collections.abc import Collection
 from itertools import count
+from urllib.parse import quote
 
-from memory_skills.store import topic_list
-from memory_skills.store.description import has_broken_header
+from memory_skills.store import topics
+from memory_skills.store.change import Change
+from memory_skills.store.description import (
+    LEAD_IN,
+    NO_KEYWORDS,
+    SUMMARY_MARK,
+    chosen_keywords,
+    has_broken_header,
+    refresh_description,
+)
 from memory_skills.store.facts import Fact
-from memory_skills.store.layout import holds_superseded, is_document
-from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.filenames import _is_index, holds_superseded, is_document, topic_files, topic_of
+from memory_skills.store.files import read_bytes, read_json, write_json
+from memory_skills.store.history import FILED_BY_TOPIC
+from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
+from memory_skills.store.store import Store
 from memory_skills.store.topic_names import grouped, slug
+from memory_skills.text.plain import one_line, shorten
+from memory_skills.text.secrets import redact
 
 Files = dict[str, MarkdownFile]
 
@@ -18,6 +32,13 @@ Files = dict[str, MarkdownFile]
 SKILL_LIMIT, FILE_LIMIT = (450, 15_000), (1900, 48_000)
 # A SKILL.md is cut well below its limit, and a topic file left some room, so that facts seldom move.
 _SKILL_TARGET, _FILE_TARGET = (250, 7_000), (1700, 42_000)
+
+
+_LIST = r"(?s)<!-- topics -->.*?<!-- /topics -->(?:\r?\n){0,2}"
+_HEAD = "| Topic | Holds |\n|---|---|\n"
+_ROWS_IN_SKILL, _ROWS_IN_INDEX = 20, 100
+# In bytes, as the limits of a file are. The facts that fit no topic have nothing but keywords to be found by.
+_KEYWORD_BYTES, _LEFT_OVER_BYTES = 180, 700
 
 
 def fit(files: Files, edited: Collection[str] = ()) -> set[str]:
@@ -30,7 +51,7 @@ def fit(files: Files, edited: Collection[str] = ()) -> set[str]:
             _empty_out(files, name)
     changed = {name for name, file in files.items() if file.text != before.get(name)}
     for name in [name for name in files if name.endswith("/SKILL.md") and not has_broken_header(files[name])]:
-        topic_list.refresh(files, name, {*changed, *edited})
+        refresh(files, name, {*changed, *edited})
     return {name for name, file in files.items() if file.text != before.get(name)}
 
 
@@ -41,7 +62,7 @@ def exceeds(text: str, limit: tuple[int, int]) -> bool:
 def _empty_out(files: Files, name: str) -> None:
     """A person's sections go first, the largest first and each whole. Then the oldest facts that are not pinned."""
     file, references = files[name], name.replace("SKILL.md", "references/")
-    file.text = topic_list.without_list(file.text)
+    file.text = without_list(file.text)
     loose = _loose_facts(file, name)
     for title, text in sorted(file.sections(), key=lambda section: -len(section[1])):
         # A small section is not worth a file while the loose facts are what is too long.
@@ -61,7 +82,7 @@ def _empty_out(files: Files, name: str) -> None:
             leaving.append(fact)
             lines, size = lines - whole[fact].count("\n"), size - len(whole[fact].encode())
     file.edit({bullet for fact in leaving for bullet in (fact.bullet, *below.get(fact.bullet, []))})
-    existing = [topic_list.topic_of(other) for other in topic_list.topic_files(files, name)]
+    existing = [topic_of(other) for other in topic_files(files, name)]
     for topic, facts in grouped(leaving, existing).items():
         _append(files, references + topic, "".join(map(whole.__getitem__, facts)))
     if exceeds(file.text, _SKILL_TARGET) and file.outline() and leaving:
@@ -113,3 +134,90 @@ def _split(files: Files, name: str) -> None:
         file.edit(set(oldest))
         rest.insert(0, "".join(f"{bullet}\n" for bullet in oldest))
     _append(files, stem, "".join(rest), passing=name)
+
+
+def without_list(text: str) -> str:
+    return re.sub(_LIST, "", text)
+
+
+def refresh(files: dict[str, MarkdownFile], skill: str, changed: Collection[str]) -> None:
+    """Only a changed file's row is made anew."""
+    file, references = files[skill], skill.replace("SKILL.md", "references/")
+    indexes = sorted(name for name in files if name.startswith(references) and _is_index(name))
+    lines = (line for name in (skill, *indexes) for line in files[name].text.splitlines())
+    old = {found[1]: line for line in lines if (found := re.match(r"\| \[(.*?)\]\(", line))}
+    rows = []
+    for name in topic_files(files, skill):
+        row = old.get(name.rpartition("/")[2], "")
+        rows.append(
+            re.sub(r"\]\((?:references/)?", "](", row, count=1)
+            if row and name not in changed
+            else _row(files[name], name, row)
+        )
+    pages = [rows[start : start + _ROWS_IN_INDEX] for start in range(0, len(rows), _ROWS_IN_INDEX)]
+    for name in indexes:
+        files[name].text = "# Topics\n"
+    if len(rows) > _ROWS_IN_SKILL:
+        names = [f"topic-index{f'-{number + 1}' * bool(number)}.md" for number in range(len(pages))]
+        for name, page in zip(names, pages, strict=True):
+            files[references + name] = MarkdownFile("\n".join([f"# Topics\n\n{_HEAD.rstrip()}", *page, ""]).encode())
+        rows = [
+            f"| [{name}]({name}) | The list of {len(page)} topics, with their keywords. |"
+            for name, page in zip(names, pages, strict=True)
+        ]
+    _put(file, [row.replace("](", "](references/", 1) for row in rows])
+
+
+def _row(file: MarkdownFile, name: str, before: str) -> str:
+    listed = set(before.partition(LEAD_IN)[2].removesuffix(". |").split(", "))
+    room = _LEFT_OVER_BYTES if name.endswith("/other.md") else _KEYWORD_BYTES
+    words, base = chosen_keywords(file, name, listed, room, _bytes), name.rpartition("/")[2]
+    link = quote(base) if re.search(r"[\s()|]", base) else base
+    return f"| [{base}]({link}) | {_summary(file, name)} {LEAD_IN}{', '.join(words) or NO_KEYWORDS}. |"
+
+
+def _bytes(word: str) -> int:
+    return len(word.encode("utf-8", "replace"))
+
+
+def _summary(file: MarkdownFile, name: str) -> str:
+    """Its opening line, if there is one."""
+    body = re.sub(FRONT_MATTER, "", file.text).replace(SUMMARY_MARK, "")
+    opening = re.match(r"(?:\s*#.*\n)*\s*([^\W\d].*)", body)
+    if opening:
+        return shorten(redact(one_line(opening[1])).replace("|", "/").replace("<", ""), 90)
+    return (
+        f"Facts about {topic_of(name).replace('-', ' ')}."
+        if topic_of(name) != "other"
+        else "Facts that fit no other topic."
+    )
+
+
+def _put(file: MarkdownFile, rows: list[str]) -> None:
+    """Under the title, since new facts are added after the last one."""
+    table = "\n".join([f"<!-- topics -->\n{_HEAD.rstrip()}", *rows, "<!-- /topics -->\n\n"]) if rows else ""
+    table = table.replace("\n", file.newline)
+    if found := re.search(_LIST, file.text):
+        file.text = file.text[: found.start()] + table + file.text[found.end() :]
+    elif rows:
+        start = header.end() if (header := re.match(FRONT_MATTER, file.text)) else 0
+        start += title.end() if (title := re.match(r"\s*# .*\n(?:\r?\n)?", file.text[start:])) else 0
+        file.text = file.text[:start] + table + file.text[start:]
+
+
+def fit_files(store: Store) -> None:
+    """Move what overflows to topic files, and bring their list up to date. The caller is `writing`."""
+    layout, marker = store.layout, store.layout.state / "fitted.json"
+    marks = {name: mark for name, mark in layout.signatures().items() if not is_document(name)}
+    changed = {name for name, _ in read_json(marker).items() ^ marks.items()}
+    folders = {name.partition("/")[0] for name in changed}
+    before = {name: read_bytes(layout.path(name)) for name in marks if name.partition("/")[0] in folders}
+    files = {name: MarkdownFile(data) for name, data in before.items()}
+    change = Change(subject=FILED_BY_TOPIC)
+    for name in topics.fit(files, changed):
+        if name.endswith("/SKILL.md"):
+            refresh_description(files[name], name)
+        change.rewrite(name, before.get(name, b""), files[name].to_bytes())
+    if change.rewrites:
+        store.apply(change)
+    write_json(marker, {n: mark for n, mark in layout.signatures().items() if not is_document(n)}, durable=False)

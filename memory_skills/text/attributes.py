@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 
 from memory_skills.text.keywords import subjects, weighted
-from memory_skills.text.linear import Features
+from memory_skills.text.tables import Features
 from memory_skills.text.words import terms
 
 NONE = "none"

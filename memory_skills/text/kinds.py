@@ -6,10 +6,9 @@ from itertools import pairwise
 from memory_skills.lean import NamedTuple
 from memory_skills.text.dates import MONTHS, WEEKDAYS
 from memory_skills.text.keywords import rarity
-from memory_skills.text.linear import Features, probabilities
 from memory_skills.text.statements import tokens
-from memory_skills.text.stopwords import STOPWORDS
-from memory_skills.text.words import is_unspaced, stem
+from memory_skills.text.tables import Features, probabilities
+from memory_skills.text.words import STOPWORDS, is_unspaced, stem
 
 _LASTING = ("identity", "knowledge", "lessons", "preferences")
 _COMMON = 0.52  # words below this rarity shape a sentence; the others only fill it

@@ -4,8 +4,7 @@ import re
 
 from memory_skills.text.keywords import rarity
 from memory_skills.text.secret_values import is_last_word_a_password, is_mixed, mixture
-from memory_skills.text.stopwords import STOPWORDS
-from memory_skills.text.words import stem
+from memory_skills.text.words import STOPWORDS, stem
 
 # What the agent wanted. The plainer the request, the less an answer has to look like a secret.
 PASSWORD = "password"  # any word will do

@@ -1,10 +1,16 @@
-"""Shipped word lists: sorted `key<TAB>value` lines, searched in place so that a hook loads nothing."""
+"""Shipped word lists and classifier weights: sorted `key<TAB>value` lines, which `training/` writes.
 
+They are searched in place, so that a hook loads nothing.
+"""
+
+import math
 import os
 import sys
 from collections import Counter
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from itertools import compress
+from operator import mul
 from pathlib import Path
 
 DATA = Path(__file__).with_name("data")
@@ -13,6 +19,10 @@ _SCANNED_BYTES = 4000  # scanning this much is quicker than halving it
 _BULK = 5000  # look-ups in one list, which no hook comes near, after which reading all of it pays
 
 _asked: Counter[str] = Counter()
+
+Features = dict[str, float]
+
+LABELS, BIAS = " labels", " bias"  # no feature starts with a space
 
 
 @cache
@@ -50,3 +60,25 @@ def _searched(name: str, key: str) -> str:
         low, high = (start, high) if line[: len(wanted)] <= wanted else (low, start)
     lines = b"\n" + read(high - low, low)
     return lines.partition(b"\n" + wanted)[2].partition(b"\n")[0].decode()
+
+
+def probabilities(model: str, features: Features) -> dict[str, float]:
+    rows = list(map(_weights(model), [BIAS, *features]))
+    values = list(compress([1.0, *features.values()], rows))
+    scores = [sum(map(mul, column, values)) for column in zip(*filter(None, rows), strict=True)]
+    top = max(scores)
+    odds = [math.exp((score - top) / 100) for score in scores]
+    whole = sum(odds)
+    return {label: odd / whole for label, odd in zip(_labels(model), odds, strict=True)}
+
+
+@lru_cache
+def _weights(model: str) -> Callable[[str], tuple[float, ...]]:
+    """Gives a feature's weight for each label, or nothing for an unknown one."""
+    name = f"{model}.tsv"
+    return lru_cache(maxsize=200_000)(lambda feature: tuple(map(float, look_up(name, feature).split())))
+
+
+@lru_cache
+def _labels(model: str) -> list[str]:
+    return look_up(f"{model}.tsv", LABELS).split()

@@ -16,9 +16,10 @@ from memory_skills.bundled import template_path
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.notes import scratch_notes
 from memory_skills.memory import Memory
+from memory_skills.store.filenames import CATEGORIES, skill_file
 from memory_skills.store.files import Json
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import CATEGORIES, Layout, locate, skill_file
+from memory_skills.store.layout import Layout, locate
 from memory_skills.worker.wake import is_working
 
 

@@ -13,8 +13,9 @@ from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
 from memory_skills.project.opening import find_memory
 from memory_skills.store.facts import FORGOTTEN
+from memory_skills.store.filenames import TRACKED, skill_file
 from memory_skills.store.git import project_git
-from memory_skills.store.layout import TRACKED, Layout, skill_file, user_layout
+from memory_skills.store.layout import Layout, user_layout
 from memory_skills.store.team.merging import merged_files
 from memory_skills.store.team.remote import remote_of
 from memory_skills.text.plain import plural

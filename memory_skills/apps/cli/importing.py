@@ -18,9 +18,8 @@ from memory_skills.apps.cli.output import (
     warn,
 )
 from memory_skills.apps.cli.writing import learn_now
-from memory_skills.capture.past import Past, read_past
 from memory_skills.capture.record import Recorded
-from memory_skills.capture.transcripts import MAX_FILE_BYTES, TOO_LARGE
+from memory_skills.capture.transcripts import MAX_FILE_BYTES, TOO_LARGE, Past, read_past
 from memory_skills.edit.imports.export import export_memory
 from memory_skills.edit.imports.formats import EMPTY
 from memory_skills.edit.imports.importer import IMPORTED_NOW, SKIPPED, UNCHANGED
@@ -118,7 +117,7 @@ def _ingest_past(dry_run: bool, yes: bool, tell: Callable[[str], None]) -> Recor
 def _cost(past: Past, settings: Settings) -> str:
     if settings.model == "offline":
         return "The offline engine reads them at no cost, on this machine."
-    from memory_skills.learn.model.cost import estimate
+    from memory_skills.learn.model.litellm_call import estimate
 
     cost = estimate(past.fresh, settings.model)
     price = (

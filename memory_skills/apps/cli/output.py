@@ -11,11 +11,11 @@ from rich.progress import Progress as ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from memory_skills.learn.progress import Progress
+from memory_skills.learn.engine import Progress
 from memory_skills.memory import Memory
 from memory_skills.store.facts import ACTIVE, PENDING, Fact
+from memory_skills.store.filenames import is_document
 from memory_skills.store.files import Json
-from memory_skills.store.layout import is_document
 from memory_skills.text.plain import visible
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -24,7 +24,7 @@ from memory_skills.recall.context import Context
 from memory_skills.recall.loader import PROMPT_CHARS
 from memory_skills.recall.search import STATUSES
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, Fact
-from memory_skills.store.layout import CATEGORIES, TRACKED
+from memory_skills.store.filenames import CATEGORIES, TRACKED
 from memory_skills.text.plain import plural
 
 _SCREENFUL = 50
@@ -140,7 +140,9 @@ def why(fact_id: str, as_json: bool) -> None:
     found = (memory := open_memory()).why(fact_id)
     fact, sources, chain = _with_code_marks(memory, [found.fact])[0], found.sources, found.chain
     if as_json:
-        print_json(fact_json(fact) | {"sources": [asdict(s) for s in sources], "chain": [fact_json(f) for f in chain]})
+        print_json(
+            fact_json(fact) | {"sources": [s._asdict() for s in sources], "chain": [fact_json(f) for f in chain]}
+        )
         return
     say(f"{fact.text}{marks(fact)}", "bold")
     say(f"{fact.category}, in {fact.file}" + (f"; tags: {', '.join(fact.tags)}" if fact.tags else ""), "dim")

@@ -10,19 +10,13 @@ from memory_skills.apps.cli.output import is_interactive, open_memory, say, warn
 from memory_skills.apps.cli.sharing import agrees_to_share
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.hosts.install import agents
-from memory_skills.hosts.install.pointer import add_pointer, has_pointer
+from memory_skills.hosts.install.skill_links import add_pointer, has_pointer
 from memory_skills.memory import Memory
 from memory_skills.project import setup
 from memory_skills.project.opening import find_memory, init_project
+from memory_skills.store.filenames import SKILL_FOLDERS, TEAM_FOLDERS
 from memory_skills.store.files import write_atomically
-from memory_skills.store.layout import (
-    SKILL_FOLDERS,
-    TEAM_FOLDERS,
-    Layout,
-    home,
-    own_layout,
-    user_layout,
-)
+from memory_skills.store.layout import Layout, home, own_layout, user_layout
 from memory_skills.store.settings import read_settings, save_settings, saved_settings
 from memory_skills.store.store import Store
 

@@ -10,8 +10,8 @@ from memory_skills.apps.cli.sharing import agrees_to_share
 from memory_skills.errors import EngineError, MemskillsError
 from memory_skills.learn.scope import SCOPES
 from memory_skills.store.facts import FORGOTTEN, PENDING
+from memory_skills.store.filenames import CATEGORIES
 from memory_skills.store.files import decode
-from memory_skills.store.layout import CATEGORIES
 
 _SHOWN_CHANGES = 40
 

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from memory_skills.apps.web.visit import Visit
 from memory_skills.recall.browse import FILTERS
-from memory_skills.recall.history import SAID
+from memory_skills.recall.search import SAID
 from memory_skills.store.facts import ACTIVE
 
 _PAGE, _LONGEST_PAGE = 50, 1000

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from memory_skills.store.facts import ACTIVE, Fact
-from memory_skills.store.layout import CATEGORIES
+from memory_skills.store.filenames import CATEGORIES
 
 _BARS, _LEAST_BARS = 30, 14
 

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
 from memory_skills.store.facts import MARKER, Fact, new_id, parse_bullet
+from memory_skills.store.filenames import TRACKED
 from memory_skills.store.history import Commit
-from memory_skills.store.layout import TRACKED
 
 _COMMITS = 30
 

@@ -6,7 +6,7 @@ from memory_skills.apps.web.shown import from_shown
 from memory_skills.apps.web.visit import Visit
 from memory_skills.errors import MemskillsError
 from memory_skills.store.facts import PENDING, Fact
-from memory_skills.store.layout import CATEGORIES, TRACKED
+from memory_skills.store.filenames import CATEGORIES, TRACKED
 from memory_skills.text.plain import plural
 
 _SCOPES = {"project": "this project", "user": "all projects"}

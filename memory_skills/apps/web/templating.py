@@ -9,9 +9,9 @@ from memory_skills.apps.web.messages import with_links
 from memory_skills.apps.web.shown import as_shown
 from memory_skills.health.agents import title_of
 from memory_skills.store.facts import Fact, is_time, moment_of
+from memory_skills.store.filenames import CATEGORIES, TRACKED, is_document
 from memory_skills.store.history import MERGED
-from memory_skills.store.layout import CATEGORIES, TRACKED, is_document
-from memory_skills.text.end_dates import end_date
+from memory_skills.text.dates import end_date
 from memory_skills.text.plain import plural
 
 

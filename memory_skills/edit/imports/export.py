@@ -1,18 +1,29 @@
-"""The whole memory as one file."""
+"""The whole memory as one file, and bringing such a file in."""
 
 import json
+from collections import Counter
+from dataclasses import dataclass, field
 
-from memory_skills.edit.imports.archive import Archive, Files, edited, facts_of
-from memory_skills.edit.imports.joining import joined
-from memory_skills.store.change import placed
-from memory_skills.store.facts import FORGOTTEN, PENDING
-from memory_skills.store.files import decode, read_bytes, read_rows
+from memory_skills.capture.guidance import Guidance
+from memory_skills.capture.purged import without_purged_bullets, without_purged_lines
+from memory_skills.edit.imports.archive import Archive, Files, edited, facts_of, joined
+from memory_skills.errors import MemskillsError
+from memory_skills.learn import apply
+from memory_skills.store.change import Change, Verb, placed
+from memory_skills.store.description import refresh_description
+from memory_skills.store.documents import Document, without_front_matter
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact
+from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, is_document, unprefixed
+from memory_skills.store.files import Json, decode, read_bytes, read_rows
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, SOURCES, Layout, unprefixed
+from memory_skills.store.layout import SOURCES, Layout, user_layout
+from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.store import Store
 from memory_skills.store.team.overlay import standing_facts
-from memory_skills.text.plain import plural
+from memory_skills.text.plain import plural, visible
 from memory_skills.text.secrets import redact
+
+_VERBS: dict[str, Verb] = {PENDING: "Hold for review", SUPERSEDED: "File as past", FORGOTTEN: "Forget"}
 
 
 def export_memory(store: Store, *, user: bool = False) -> bytes:
@@ -60,3 +71,100 @@ def _with_the_teams(layout: Layout) -> Files:
         return edited(files, changed, moved)
 
     return joined(settled(own), settled({unprefixed(name): text for name, text in tracked.items()}))
+
+
+@dataclass
+class Restoring:
+    """Gathers what one import brings to each store. Nothing is written here."""
+
+    layout: Layout
+    guidance: Guidance
+    sources: list[Json] = field(default_factory=list)
+    _before: dict[str, Files] = field(default_factory=dict)  # by scope
+    _after: dict[str, Files] = field(default_factory=dict)
+
+    def take(self, archive: Archive, passed: Counter[str]) -> str:
+        """Says what is new, and counts in `passed` what may not come in."""
+        after: dict[str, Files] = {}
+        gains = []
+        for named, files in archive.files.items():
+            scope = "project" if self._layout_of(named) == self.layout else named  # this may be the user's store
+            layout = self._layout_of(scope)
+            if scope not in self._before:
+                self._before[scope] = self._after[scope] = files_of(layout)
+            ours = after.get(scope, self._after[scope])
+            after[scope] = joined(ours, self._admitted(layout, files, passed))
+            where = " in your user store" * (scope == "user")
+            gains += [gain + where for gain in _gains(ours, after[scope])]
+        facts = [fact for files in after.values() for fact in facts_of(files)]
+        if sum(fact.status == ACTIVE for fact in facts) > apply.MAX_FACTS:
+            raise MemskillsError(f"a memory holds at most {apply.MAX_FACTS:,} facts; forget some")
+        self._after |= after
+        self._cite(archive.sources, {fact.id for fact in facts})
+        return ", ".join(gains)
+
+    def changes(self, scope: str) -> bool:
+        return self._after.get(scope) != self._before.get(scope)
+
+    def add_to(self, change: Change, scope: str) -> Change:
+        """The change may hold edits of the same files, from other sources of the same import."""
+        layout, before, after = self._layout_of(scope), self._before.get(scope, {}), self._after.get(scope, {})
+        for name in (name for name in after if after[name] != before.get(name) and name not in change.rewrites):
+            data = read_bytes(layout.path(name))
+            file = MarkdownFile(data)  # in the encoding that it has
+            file.text = after[name]
+            reworded = change.reworded.pop(name, [])
+            file.replace(dict(zip(reworded[::2], reworded[1::2], strict=True)))
+            file.edit(change.remove.pop(name, []), change.add.pop(name, []))
+            if name.endswith("/SKILL.md"):
+                refresh_description(file, name)
+            change.rewrite(name, data, file.to_bytes())
+        for fact in _new_facts(before, after):
+            change.tell(_VERBS.get(fact.status, "Learn"), fact)
+        return change
+
+    def _layout_of(self, scope: str) -> Layout:
+        return user_layout() if scope == "user" else self.layout
+
+    def _admitted(self, layout: Layout, files: Files, passed: Counter[str]) -> Files:
+        files = {name: redact(visible(text)) for name, text in files.items()}
+        forbidden = [fact for fact in facts_of(files) if self.guidance.forbids(" ".join([fact.text, *fact.tags]))]
+        passed["never to be recorded"] += len(forbidden)
+        admitted = {}
+        for name, text in edited(files, remove=forbidden).items():
+            if is_document(name):
+                document = Document.parse(text)
+                kept = without_purged_lines(layout, self.guidance.allowed(document.text))
+                admitted[name] = text if kept == document.text else document._replace(text=kept).to_bytes().decode()
+            else:
+                admitted[name] = without_purged_bullets(layout, self._allowed_prose(text).encode()).decode()
+        passed["purged or under a forbidden heading"] += len(facts_of(files)) - len(forbidden) - len(facts_of(admitted))
+        return admitted
+
+    def _allowed_prose(self, text: str) -> str:
+        """The front matter has to stay whole; its keywords are written anew."""
+        body = without_front_matter(text)
+        return text.removesuffix(body) + self.guidance.allowed(body)
+
+    def _cite(self, rows: list[Json], ids: set[str]) -> None:
+        def key(row: Json) -> str:
+            return json.dumps(row, sort_keys=True)
+
+        known = {key(row) for row, _ in read_rows(self.layout.state / SOURCES)} | set(map(key, self.sources))
+        for row in (row for row in rows if row["fact"] in ids):
+            quote = without_purged_lines(self.layout, self.guidance.allowed(redact(visible(row.get("quote", "")))))
+            if quote and key(row | {"quote": quote}) not in known:
+                self.sources.append(row | {"quote": quote})
+
+
+def _new_facts(before: Files, after: Files) -> list[Fact]:
+    changed = [name for name in after if after[name] != before.get(name)]
+    known = {(fact.id, fact.status) for fact in facts_of({name: before.get(name, "") for name in changed})}
+    return [fact for fact in facts_of({name: after[name] for name in changed}) if (fact.id, fact.status) not in known]
+
+
+def _gains(before: Files, after: Files) -> list[str]:
+    changed = [name for name in after if after[name] != before.get(name)]
+    gains = Counter(f"{fact.status} fact".removeprefix(f"{ACTIVE} ") for fact in _new_facts(before, after))
+    gains.update("imported document" for name in changed if is_document(name))
+    return [plural(count, what) for what, count in gains.items()] or ["prose"] * bool(changed)

@@ -24,9 +24,9 @@ from memory_skills.store.facts import (
     is_time,
     new_id,
 )
+from memory_skills.store.filenames import CATEGORIES, OF_USER
 from memory_skills.store.files import Json, decode
 from memory_skills.store.journal import parse_time
-from memory_skills.store.layout import CATEGORIES, OF_USER
 from memory_skills.text.cleaning import clean, without_private
 from memory_skills.text.kinds import kind_of
 from memory_skills.text.plain import one_line, visible

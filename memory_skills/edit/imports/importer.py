@@ -12,9 +12,9 @@ from memory_skills.capture.guidance import Guidance, read_guidance
 from memory_skills.capture.purged import without_purged_lines
 from memory_skills.edit.imports import sources
 from memory_skills.edit.imports.archive import Archive, facts_of
-from memory_skills.edit.imports.following import Followed
+from memory_skills.edit.imports.export import Restoring
 from memory_skills.edit.imports.formats import new_fact, read_source
-from memory_skills.edit.imports.restoring import Restoring
+from memory_skills.edit.imports.sources import Followed
 from memory_skills.errors import MemskillsError
 from memory_skills.learn.apply import apply
 from memory_skills.learn.known import Known, with_known
@@ -38,14 +38,13 @@ from memory_skills.store.facts import (
     new_id,
     now,
 )
+from memory_skills.store.filenames import IMPORTED, SKILL_FOLDERS
 from memory_skills.store.files import decode, read_bytes
-from memory_skills.store.layout import IMPORTED, SKILL_FOLDERS, Layout, user_layout
+from memory_skills.store.layout import Layout, user_layout
 from memory_skills.store.store import Store
-from memory_skills.store.topics import FILE_LIMIT
-from memory_skills.store.upkeep import fit_files
-from memory_skills.text.omitting import without_statements
+from memory_skills.store.topics import FILE_LIMIT, fit_files
 from memory_skills.text.plain import digest, one_line
-from memory_skills.text.sentences import is_rule
+from memory_skills.text.sentences import is_rule, without_statements
 from memory_skills.text.words import terms
 
 IMPORTED_NOW, UNCHANGED, SKIPPED = "imported", "unchanged", "skipped"

@@ -5,11 +5,10 @@ import shutil
 from pathlib import Path
 
 from memory_skills.hosts import HOSTS, Host, host_named
-from memory_skills.hosts.install.parts import Part
-from memory_skills.hosts.install.place import Place
+from memory_skills.hosts.install.parts import Part, Place
 from memory_skills.hosts.install.skill_links import link_skills, unlink_skills
 from memory_skills.store.files import read_bytes, read_json, write_json
-from memory_skills.store.ignoring import exclude
+from memory_skills.store.git import exclude
 from memory_skills.store.layout import Layout, home, user_layout
 from memory_skills.store.settings import saved_settings
 

@@ -1,17 +1,21 @@
-"""The kinds of thing that are installed into a host: hooks, one entry of its settings, a JavaScript shim."""
+"""What is installed into a host, and where: hooks, one entry of its settings, a JavaScript shim."""
 
 import json
 import re
 import shlex
+import shutil
+import sys
+import sysconfig
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from memory_skills.bundled import template_path
-from memory_skills.hosts.install.program import hook_command, is_hook_command, program
 from memory_skills.hosts.install.settings_file import SettingsFile, remove_file
 from memory_skills.store.files import Json, decode, read_bytes, write_atomically
+from memory_skills.store.git import is_tracked
+from memory_skills.store.layout import is_own_folder
 
 ANY_EVENT = "*"
 
@@ -205,3 +209,47 @@ def _is_narrower(group: Json, matcher: str) -> bool:
 
 def _template(name: str) -> str:
     return template_path(f"shims/{name}.js").read_text("utf-8")
+
+
+def program() -> list[str]:
+    """By absolute path, so that no virtualenv need be on PATH."""
+    script = shutil.which("memskills", path=sysconfig.get_path("scripts"))
+    return [Path(script).as_posix()] if script else [Path(sys.executable).as_posix(), "-P", "-m", "memory_skills"]
+
+
+def hook_command(host: str) -> str:
+    """Harmless once memskills is gone: to Gemini CLI, a command that is not found blocks the prompt."""
+    return f"{shlex.join([*program(), 'hook', host])} || exit 0"
+
+
+def merge_command() -> str:
+    """Once memskills is gone, git's own merge takes over."""
+    return f"{shlex.join([*program(), 'merge-driver'])} %O %A %B || git merge-file %A %O %B"
+
+
+def is_hook_command(command: object, host: str) -> bool:
+    return re.search(rf"(?i)(?:memskills(?:\.exe)?'?|memory_skills) hook {host}\b", str(command)) is not None
+
+
+@dataclass(frozen=True)
+class Place:
+    """A host describes its parts through this, and so need not import them on the hook's path."""
+
+    project: Path | None  # None for the user's settings
+    avoids_tracked: bool = True
+
+    Hooks = Hooks
+    Entry = Entry
+    Shim = Shim
+
+    def file(self, in_project: str, of_user: Path) -> Path:
+        """The user's own where the project's is tracked."""
+        if self.project is None or not is_own_folder(self.project, (path := self.project / in_project).parent):
+            return of_user
+        # Asked from inside the folder, git also answers for a submodule, and for the target of a symlink.
+        is_theirs = self.avoids_tracked and path.parent.is_dir() and is_tracked(path.parent, f":(icase){path.name}")
+        return of_user if is_theirs else path
+
+    def mcp_server(self, *arguments: str) -> Json:
+        command, *options = program()
+        return {"command": command, "args": [*options, "mcp", *arguments]}

@@ -1,13 +1,19 @@
-"""Showing the skill folders to a host that looks for skills in a folder of its own."""
+"""Making a host find the skill folders: by links in a folder of its own, or by a few lines in AGENTS.md."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
-from memory_skills.store.editing import COPY_MARKER
-from memory_skills.store.git import is_tracked
-from memory_skills.store.ignoring import exclude
-from memory_skills.store.layout import SKILL_FOLDERS, Layout, is_own_folder
+from memory_skills.bundled import template_path
+from memory_skills.store.filenames import SKILL_FOLDERS
+from memory_skills.store.files import write_atomically
+from memory_skills.store.git import exclude, is_tracked
+from memory_skills.store.layout import Layout, is_own_folder
+from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.store import COPY_MARKER
+
+_POINTER = r"(?s)(?:\r?\n)?<!-- memskills -->.*?<!-- /memskills -->(?:\r?\n)?"
 
 
 def is_unusable(layout: Layout, folder: str) -> bool:
@@ -85,3 +91,30 @@ def _link(link: Path, target: Path) -> None:
         # Windows allows symlinks only in developer mode. The store keeps a marked copy up to date.
         shutil.copytree(target, link)
         (link / COPY_MARKER).touch()
+
+
+def has_pointer(project: Path) -> bool:
+    return re.search(_POINTER, MarkdownFile.read(project / "AGENTS.md").text) is not None
+
+
+def add_pointer(project: Path) -> list[str]:
+    if has_pointer(project):
+        return []
+    path, lines = project / "AGENTS.md", template_path("pointer.md").read_text("utf-8")
+    file = MarkdownFile.read(path)
+    file.text += (f"\n{lines}" if file.text else lines).replace("\n", file.newline)
+    write_atomically(path.resolve(), file.to_bytes(), private=False)
+    return [f"Added a pointer to the memory in {path}"]
+
+
+def remove_pointer(project: Path) -> list[str]:
+    if not has_pointer(project):
+        return []
+    path = project / "AGENTS.md"
+    file = MarkdownFile.read(path)
+    file.text = re.sub(_POINTER, "", file.text)
+    if file.text or path.is_symlink():
+        write_atomically(path.resolve(), file.to_bytes(), private=False)
+    else:
+        path.unlink()
+    return [f"Removed the pointer from {path}"]

@@ -5,17 +5,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from memory_skills.bundled import render
+from memory_skills.bundled import render, template_path
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import EngineError
 from memory_skills.learn.engine import Learned, Turn
 from memory_skills.learn.known import Known, repeats
-from memory_skills.learn.model import trial, usage
-from memory_skills.learn.model.call import Call, Request
+from memory_skills.learn.model import usage
 from memory_skills.learn.model.reconcile import Table
-from memory_skills.learn.model.replies import Notes, Read, Reconciled, Summaries, Verdicts, read_reply, schema_of
-from memory_skills.learn.model.shown import both_ends
-from memory_skills.learn.model.summarize import Noting
+from memory_skills.learn.model.replies import (
+    Call,
+    Notes,
+    Read,
+    Reconciled,
+    Request,
+    Summaries,
+    Verdicts,
+    read_reply,
+    schema_of,
+)
+from memory_skills.learn.model.summarize import Noting, both_ends
 from memory_skills.learn.notes import Note
 from memory_skills.learn.offline.engine import OfflineEngine
 from memory_skills.learn.offline.reconcile import operations_for
@@ -25,7 +33,7 @@ from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.recall.recaps import Recap
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, Fact
 from memory_skills.store.files import Json
-from memory_skills.store.journal import AGENT, USER
+from memory_skills.store.journal import AGENT, USER, Message
 from memory_skills.store.layout import Layout
 from memory_skills.store.reports import last_failure
 from memory_skills.store.settings import is_disabled
@@ -39,6 +47,9 @@ _NOTES_PER_CALL = 40
 _ALL_FACTS, _CLOSEST_FACTS = 200, 60
 _SHORT_REPLY_CHARS = 120
 _RECAP_MESSAGES, _TALK_CHARS, _RECAP_CHARS = 4, 320, 160
+
+_WITH_A_FACT = "4"
+_FORGIVEN = 1
 
 
 class ModelEngine:
@@ -102,8 +113,8 @@ class ModelEngine:
 
     def _is_weak(self) -> bool:
         if usage.is_trial_due(self._layout, self.name):
-            has_failed = trial.has_failed(self._noted(trial.trial_turns(), None))
-            usage.record_trial(self._layout, self.name, has_failed=has_failed)
+            notes = self._noted(_trial_turns(), None)
+            usage.record_trial(self._layout, self.name, has_failed=_fails_trial(notes))
         return self.name in usage.weak_models(self._layout)
 
     def _with_keywords(self, picks: list[Note], turns: list[Turn]) -> list[Note]:
@@ -195,3 +206,16 @@ def _shown_with_source(learned: Learned) -> Json:
     start = max(said.find(learned.quote[:40]) - _TALK_CHARS // 2, 0)
     around = said[start : start + _TALK_CHARS + len(learned.quote)]
     return {"note": fact.text, "by": fact.origin} | ({"said": around} if len(around) > len(fact.text) + 5 else {})
+
+
+def _trial_turns() -> list[Turn]:
+    """A weak model shows in what it notes of these made-up turns, of which only one holds a fact."""
+    rows = json.loads(template_path("prompts/trial.json").read_bytes())
+    return [
+        Turn(Message(str(place), "", USER, row["user"]), Message(str(place), "", AGENT, row["agent"]))
+        for place, row in enumerate(rows)
+    ]
+
+
+def _fails_trial(notes: list[Note]) -> bool:
+    return len({note.source.session for note in notes} - {_WITH_A_FACT}) > _FORGIVEN

@@ -1,11 +1,19 @@
 """One call to any model that litellm knows, and what it costs."""
 
+import math
 import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
+from memory_skills.bundled import render
 from memory_skills.errors import EngineError
-from memory_skills.learn.model.call import Reply, Request
+from memory_skills.learn.model.engine import TURNS_PER_CALL
+from memory_skills.learn.model.replies import Reply, Request
+from memory_skills.learn.model.summarize import MAX_AGENT_CHARS, MAX_USER_CHARS
 from memory_skills.store.files import Json
+from memory_skills.store.journal import USER, Message
 from memory_skills.store.settings import Settings
 from memory_skills.text.plain import one_line, shorten
 
@@ -20,6 +28,9 @@ _QUIET_IMPORT = {
 _REPLY_TOKENS = 4096
 _WITH_THINKING = 3 * _REPLY_TOKENS  # thinking counts against the same limit
 _LEAST_CONTEXT = 16_384
+
+_CHARS_PER_TOKEN = 4
+_KNOWN_TOKENS_A_TURN, _WRITTEN_TOKENS_A_TURN, _TOKENS_AT_THE_END = 80, 80, 2500
 
 
 def ask_litellm(settings: Settings, request: Request) -> Reply:
@@ -108,3 +119,20 @@ def _context_size(request: Request, room: int) -> int:
     """Ollama cuts what does not fit, in silence, and loads the model anew for each new size: so sizes double."""
     needed = len(f"{request.instructions}{request.data}".encode("utf-8", "replace")) // 3 + room
     return max(_LEAST_CONTEXT, 1 << needed.bit_length())
+
+
+@dataclass(frozen=True)
+class Cost:
+    calls: int
+    tokens: int
+    dollars: float | None  # None where no price is known
+
+
+def estimate(messages: Sequence[Message], model: str) -> Cost:
+    turns = Counter(message.session for message in messages if message.role == USER)
+    batches = sum(math.ceil(count / TURNS_PER_CALL) for count in turns.values())
+    chars = sum(min(len(m.content), MAX_USER_CHARS if m.role == USER else MAX_AGENT_CHARS) for m in messages)
+    read = (chars + batches * len(render("prompts/summarize.md"))) // _CHARS_PER_TOKEN
+    read += turns.total() * _KNOWN_TOKENS_A_TURN + len(turns) * _TOKENS_AT_THE_END
+    written = turns.total() * _WRITTEN_TOKENS_A_TURN
+    return Cost(batches + len(turns), read + written, price(model, read, written))

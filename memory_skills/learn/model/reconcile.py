@@ -1,7 +1,6 @@
 """Layer 2 with a model: notes beside the stored facts, and the operations that its verdicts on them come to."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 
 from memory_skills.learn.known import Known, repeats
 from memory_skills.learn.model.evidence import inventions, tags_from
@@ -158,7 +157,7 @@ class Table:
         if len(origins) > 1 and (guards_user or any(p.origin == "user" and p.status != NOTED for p in parts)):
             return None
         last = max(parts, key=lambda part: part.moment)
-        evidence = [replace(source, worded=self._worded) for source in evidence]
+        evidence = [source._replace(worded=self._worded) for source in evidence]
         fact = Fact(
             id=new_id(evidence[0].turn if evidence else last.id, text),
             text=text,

@@ -1,15 +1,17 @@
-"""The shapes of a model's replies, and reading them."""
+"""A request to a model, the shapes of its replies, and reading them."""
 
 import json
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Literal, TypeVar
 
 import json_repair
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from memory_skills.errors import EngineError
+from memory_skills.store.filenames import CATEGORIES
 from memory_skills.store.files import Json
-from memory_skills.store.layout import CATEGORIES
 from memory_skills.text.plain import one_line, shorten
 
 # A category of the model's own invention is no reason to lose the fact.
@@ -17,6 +19,23 @@ Category = Annotated[
     Literal["identity", "knowledge", "lessons", "preferences"],
     BeforeValidator(lambda name: next((own for own in CATEGORIES if own[:6] == str(name).lower()[:6]), "knowledge")),
 ]
+
+
+@dataclass(frozen=True)
+class Request:
+    instructions: str
+    data: str
+    schema: Json  # of the reply
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    tokens: int  # read and written, as the provider counts them
+    dollars: float | None = None  # at list price; None where none is known
+
+
+Call = Callable[[Request], Reply]
 
 
 class Shape(BaseModel):

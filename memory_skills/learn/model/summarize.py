@@ -1,19 +1,20 @@
 """Layer 1 with a model: the request for some turns, and the notes in its reply that the turns bear out."""
 
 import json
+import re
 
 from memory_skills.capture.guidance import read_guidance
 from memory_skills.learn.engine import Turn
 from memory_skills.learn.known import CURRENT, Known
 from memory_skills.learn.model.evidence import inventions, passage_with, tags_from
 from memory_skills.learn.model.replies import Noted, Notes, Withdrawn
-from memory_skills.learn.model.shown import prose, shown_turn
 from memory_skills.learn.notes import Note
 from memory_skills.recall.index import NOTES
 from memory_skills.store.facts import NOTED, Fact
 from memory_skills.store.files import Json
 from memory_skills.store.journal import Message
 from memory_skills.text.plain import one_line, shorten
+from memory_skills.text.secrets import redact
 from memory_skills.text.sentences import is_rule, own_words
 from memory_skills.text.words import terms
 
@@ -23,6 +24,10 @@ _STATED = 0.3  # the share of a fact's words that the user said, if it is theirs
 _RULE_FROM_REPLY = 0.5  # the share of its words that only the reply has
 
 Quoted = tuple[Message, str]
+
+MAX_USER_CHARS, MAX_AGENT_CHARS = 8000, 2400
+_BEFORE_CHARS, _BEFORE_A_LONG_MESSAGE_CHARS, _SHORT_MESSAGE_CHARS = 1200, 400, 300
+_OPTION = r"(?im)^[#\s(]*(?:\d{1,2}[.)]|[a-e][.)]|(?:option|variant|вариант|方案|案) ?\w).{1,140}"
 
 
 class Noting:
@@ -137,3 +142,39 @@ def _all_said(turn: Turn, *, with_reply: bool = True) -> str:
     typed = [own_words(message.content) + f" {message.name}" for message in (turn.earlier_user, turn.user) if message]
     replies = [turn.earlier_agent, turn.agent if with_reply else None]
     return " ".join([*typed, *(prose(message.content) for message in replies if message)])
+
+
+def shown_turn(number: int, turn: Turn) -> Json:
+    """The first turn of a request brings what went before it. The others have that above them."""
+    said = own_words(turn.user.content, keep_markers=True) if turn.user else ""
+    room = _BEFORE_CHARS if len(said) < _SHORT_MESSAGE_CHARS else _BEFORE_A_LONG_MESSAGE_CHARS
+    before = turn.earlier_agent if number == 1 else None
+    asked = turn.earlier_user if number == 1 and not turn.user else None
+    texts = {
+        "user_before": both_ends(own_words(asked.content), _BEFORE_A_LONG_MESSAGE_CHARS) if asked else "",
+        "agent_before": both_ends(prose(before.content), room) if before else "",
+        "user_name": turn.user.name if turn.user else "",
+        "user": both_ends(said, MAX_USER_CHARS),
+        "agent": both_ends(prose(turn.agent.content), MAX_AGENT_CHARS) if turn.agent else "",
+    }
+    return {"turn": number} | {speaker: redact(text) for speaker, text in texts.items() if text}
+
+
+def prose(reply: str) -> str:
+    """Without markup, and with only the opening of a long block of code. A short one is often the command to know."""
+    reply = re.sub(r"(?s)```[\w+-]*\n?(.*?)(?:```|\Z)", lambda block: _opening(block[1]), reply)
+    reply = re.sub(r"\[([^\[\]\n]{1,200})\]\([^()\n]{1,500}\)", r"\1", reply).replace("**", "")
+    return "\n".join(filter(None, (" ".join(line.split()).lstrip("# ") for line in reply.splitlines())))
+
+
+def both_ends(text: str, limit: int) -> str:
+    """A finding tends to open or close a reply. Options in between are kept, since the user may pick one."""
+    if len(text) <= limit:
+        return text
+    end = limit // 2
+    options = "\n".join(re.findall(_OPTION, text[end:-end]))[:end]
+    return "\n".join(filter(None, [text[:end], "…", options, "…" * bool(options), text[-end:]]))
+
+
+def _opening(code: str) -> str:
+    return code if len(code) <= 200 else f"{code[:120]}…\n"

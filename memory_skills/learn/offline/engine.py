@@ -7,7 +7,7 @@ from memory_skills.capture.guidance import Guidance, read_guidance
 from memory_skills.learn.engine import Learned, Turn
 from memory_skills.learn.known import Known
 from memory_skills.learn.notes import Note
-from memory_skills.learn.offline.recapper import recap_of
+from memory_skills.learn.offline.recap import recap_of
 from memory_skills.learn.offline.reconcile import operations_for
 from memory_skills.learn.offline.requests import asked_to_forget, asked_to_remember, objections
 from memory_skills.learn.offline.summarize import extract

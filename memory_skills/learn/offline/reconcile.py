@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from memory_skills.learn.known import Known, is_later, repeats
 from memory_skills.learn.notes import as_add
 from memory_skills.learn.offline.corrections import Bearing, compare
-from memory_skills.learn.offline.plain_words import bare_correction, targets
-from memory_skills.learn.offline.references import points_back
-from memory_skills.learn.offline.wording import statements, tidy
+from memory_skills.learn.offline.requests import bare_correction, targets
+from memory_skills.learn.offline.wording import points_back, statements, tidy
 from memory_skills.learn.operations import Add, Ask, Confirm, Operation, Retract, Revise
 from memory_skills.recall.index import Excerpt
 from memory_skills.recall.query import parse_query

@@ -5,12 +5,10 @@ from collections.abc import Collection
 
 from memory_skills.learn.engine import Turn
 from memory_skills.learn.notes import Note
-from memory_skills.learn.offline.judging import Judge
-from memory_skills.learn.offline.passing import is_order, is_passing
-from memory_skills.learn.offline.references import leans_back, points_back, with_name, with_topic
+from memory_skills.learn.offline.judging import Judge, is_order, is_passing
 from memory_skills.learn.offline.relations import announces_change
 from memory_skills.learn.offline.requests import forget_topic
-from memory_skills.learn.offline.wording import statements, tidy, trim
+from memory_skills.learn.offline.wording import leans_back, points_back, statements, tidy, trim, with_name, with_topic
 from memory_skills.store.journal import Message
 from memory_skills.text.changes import names_a_change
 from memory_skills.text.keywords import rarity

@@ -1,22 +1,31 @@
 """Every fact meets its nearest neighbours: plain repeats merge, plain contradictions end, and names are added."""
 
+import re
 from collections.abc import Iterator
 
+from memory_skills.learn.engine import Progress
 from memory_skills.learn.known import Known
-from memory_skills.learn.offline.aliases import other_names
 from memory_skills.learn.offline.corrections import Bearing, compare
 from memory_skills.learn.operations import Add, Operation, Revise
-from memory_skills.learn.progress import Progress
 from memory_skills.store.facts import ACTIVE, MAX_TAGS, Fact
-from memory_skills.store.layout import TRACKED
+from memory_skills.store.filenames import TRACKED
 from memory_skills.text.keywords import rarity, unguessed_tags
 from memory_skills.text.statements import says_nothing_new, statement
-from memory_skills.text.words import terms
+from memory_skills.text.tables import look_up
+from memory_skills.text.words import terms, words
 
 _NEIGHBOURS = 5
 _COVERED, _RELATED = 0.8, 0.3
 
 Names = dict[str, list[str]]  # by a fact's id: the names that it lacks for what it mentions
+
+_NAME = r"[`\"']?([^\W\d][\w.-]*\w)[`\"']?"
+_DEFINITIONS = (
+    rf"(?i){_NAME},? \(?(?:aka|a\.k\.a\.|(?:is )?(?:also|sometimes|often) (?:called|known as)|is short for|stands for"
+    rf"|is (?:another|our|the old|the new) name for|(?:was|got) renamed(?: to)?) (?:the )?{_NAME}",
+    rf"(?i)\bwe (?:also )?call (?:the )?{_NAME}(?: \w+)? (?:just )?{_NAME}[.,]",
+)
+_SPELLED_OUT = r"((?:[A-Za-z]+ ){2,5})\(([A-Z]{2,5})\)"
 
 
 def tidy_all(known: Known, progress: Progress) -> Iterator[Operation]:
@@ -70,3 +79,31 @@ def _is_repeat(lesser: Fact, kept: Fact, names: Names) -> bool:
     others = " ".join(name.title() for name in names.get(kept.id, []))
     is_whole = _share(lesser, kept, names) >= _COVERED and says_nothing_new(f"{kept.text} {others}", lesser.text)
     return is_in_order and not loses_word and is_whole
+
+
+def other_names(facts: list[Fact]) -> dict[Fact, list[str]]:
+    """For each fact, the names that it lacks for the things that it mentions."""
+    given: dict[str, set[str]] = {}
+    for one, other in (pair for fact in facts for pair in _defined(fact.text)):
+        group = given.get(one, {one}) | given.get(other, {other})
+        given |= dict.fromkeys(group, group)
+    found = {}
+    for fact in facts:
+        said = [word.lower() for word in words(fact.text)]
+        names = [name for word in said for name in look_up("aliases.tsv", word).split()]
+        known = set(terms(" ".join([fact.text, *fact.tags])))
+        names += [other for name, group in given.items() if set(terms(name)) <= known for other in sorted(group)]
+        if missing := [name for name in dict.fromkeys(names) if not set(terms(name)) <= known]:
+            found[fact] = missing
+    return found
+
+
+def _defined(text: str) -> list[tuple[str, str]]:
+    pairs = [pair for pattern in _DEFINITIONS for pair in re.findall(pattern, text)]
+    for before, short in re.findall(_SPELLED_OUT, text):
+        spelled = before.split()[-len(short) :]
+        if "".join(word[0] for word in spelled).upper() == short:
+            pairs.append((" ".join(spelled), short))
+    # "The service, aka Quay" must not make every service Quay.
+    telling = [pair for pair in pairs if all(sum(map(rarity, terms(name))) > 0.6 for name in pair)]
+    return [(one.lower(), other.lower()) for one, other in telling]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, format_bullet, new_id
+from memory_skills.store.filenames import is_document
 from memory_skills.store.git import united
-from memory_skills.store.layout import is_document
 from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
 
 Files = Mapping[str, bytes]

@@ -4,16 +4,16 @@ from collections.abc import Collection
 
 from memory_skills.store.documents import Document
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, ancestors
-from memory_skills.store.layout import (
+from memory_skills.store.filenames import (
     FORGOTTEN_FILE,
     OF_USER,
     PENDING_FILE,
     SCRATCH_FILE,
     TEAM_FOLDERS,
     TRACKED,
-    Layout,
     is_document,
 )
+from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.plain import digest
 

@@ -7,21 +7,14 @@ import time
 from contextlib import suppress
 
 from memory_skills.errors import MemskillsError
-from memory_skills.store.change import Change, is_own_file
+from memory_skills.store.change import Change
 from memory_skills.store.description import refresh_description
 from memory_skills.store.facts import NO_WORDS, PURGED, SUPERSEDED, Fact, ancestors, format_bullet
+from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, is_document, is_own_file
 from memory_skills.store.files import read_bytes, touch
 from memory_skills.store.git import private_git, private_git_bytes, remote_git
 from memory_skills.store.history import MERGED
-from memory_skills.store.layout import (
-    FORGOTTEN_FILE,
-    PENDING_FILE,
-    SCRATCH_FILE,
-    SYNCED,
-    Layout,
-    is_document,
-    user_layout,
-)
+from memory_skills.store.layout import SYNCED, Layout, user_layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.settings import saved_settings
 from memory_skills.store.store import Store

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from memory_skills.store.facts import Fact
-from memory_skills.store.layout import TRACKED, Layout, is_document
+from memory_skills.store.filenames import TRACKED, is_document
+from memory_skills.store.layout import Layout
 from memory_skills.text.personal import is_personal
 
 _LOCAL_PATH = (

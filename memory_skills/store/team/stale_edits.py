@@ -2,11 +2,12 @@
 
 from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, Fact
+from memory_skills.store.filenames import is_document, unprefixed
 from memory_skills.store.files import read_bytes, signature, write_atomically
 from memory_skills.store.git import project_git
 from memory_skills.store.hand_edits import told
 from memory_skills.store.history import PUBLISHED
-from memory_skills.store.layout import Layout, is_document, unprefixed
+from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.reports import leave_warnings
 from memory_skills.store.store import Store

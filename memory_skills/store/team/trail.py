@@ -5,8 +5,9 @@ from functools import cache, partial
 
 from memory_skills.lean import NamedTuple
 from memory_skills.store.facts import MARKER, parse_bullet
+from memory_skills.store.filenames import SKILL_FOLDERS, TRACKED
 from memory_skills.store.git import project_git
-from memory_skills.store.layout import SKILL_FOLDERS, TRACKED, Layout
+from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import MarkdownFile
 
 _PATHS = ("--", *(f".agents/skills/{folder}" for folder in SKILL_FOLDERS[1:]))

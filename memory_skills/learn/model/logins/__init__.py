@@ -11,9 +11,9 @@ from typing import Protocol
 
 from memory_skills.errors import EngineError
 from memory_skills.hosts import LOGINS, host_named
-from memory_skills.learn.model.call import Reply, Request
 from memory_skills.learn.model.logins import claude, codex, opencode
 from memory_skills.learn.model.logins.child import Child, find_program
+from memory_skills.learn.model.replies import Reply, Request
 
 
 class _Client(Protocol):

@@ -1,4 +1,4 @@
-"""Running an agent's program as a child process, and saying why it failed."""
+"""What the logins have in common: running the agent's program, saying why it failed, and finding a light model."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +30,13 @@ _SPENT = re.compile(
 _SIGNED_OUT = re.compile(r"\b401\b|unauthori|authenticat|api.key|\b(log|sign)(ged|ned|ed)?.?in\b|refresh", re.I)
 _SIGN_IN = {"claude": "claude auth login", "codex": "codex login", "opencode": "opencode auth login"}
 _POLL_SECONDS = 0.5
+
+# Only makers: behind a gateway, a light model may be another company's.
+LIGHT_MODELS = {
+    "anthropic": r"claude-haiku-(\d+)(?:-(\d))?",
+    "google": r"gemini-(\d+)(?:\.(\d+))?-flash-lite",
+    "openai": r"gpt-(\d+)(?:\.(\d+))?-luna",
+}
 
 
 @dataclass(frozen=True)
@@ -135,3 +142,9 @@ def _kill_with_children(process: "subprocess.Popen[bytes]") -> None:
         with suppress(ProcessLookupError, PermissionError):  # it has just ended
             os.killpg(process.pid, signal.SIGKILL)
     process.wait()
+
+
+def light_model(provider: str, listed: Iterable[str]) -> str:
+    """Empty where none is known."""
+    matches = [match for name in listed if (match := re.fullmatch(LIGHT_MODELS.get(provider, "(?!)"), name))]
+    return max(matches, key=lambda match: (int(match[1]), int(match[2] or 0)))[0] if matches else ""

@@ -6,8 +6,8 @@ import re
 
 from memory_skills.hosts._common import at, folder_from
 from memory_skills.hosts.claude import route, user_folder
-from memory_skills.learn.model.call import Reply, Request
 from memory_skills.learn.model.logins.child import Child
+from memory_skills.learn.model.replies import Reply, Request
 from memory_skills.store.files import Json, read_json
 
 # Not --bare, which ignores a subscription's login.

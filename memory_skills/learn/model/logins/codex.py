@@ -6,9 +6,8 @@ import tomllib
 
 from memory_skills.hosts._common import at, objects
 from memory_skills.hosts.codex import user_folder
-from memory_skills.learn.model.call import Reply, Request
-from memory_skills.learn.model.logins.child import Child, Printed
-from memory_skills.learn.model.logins.light import light_model
+from memory_skills.learn.model.logins.child import Child, Printed, light_model
+from memory_skills.learn.model.replies import Reply, Request
 from memory_skills.store.files import Json, decode, read_bytes
 
 _BUILT_IN_PROVIDERS = ("openai", "ollama", "lmstudio", "amazon-bedrock")

@@ -9,11 +9,10 @@ from functools import cache
 from pathlib import Path
 
 from memory_skills.hosts._common import at, folder_from
-from memory_skills.hosts.install.json_text import parse
+from memory_skills.hosts.install.settings_file import parse
 from memory_skills.hosts.opencode import user_folder
-from memory_skills.learn.model.call import Reply, Request
-from memory_skills.learn.model.logins.child import Child, Printed
-from memory_skills.learn.model.logins.light import LIGHT_MODELS, light_model
+from memory_skills.learn.model.logins.child import LIGHT_MODELS, Child, Printed, light_model
+from memory_skills.learn.model.replies import Reply, Request
 from memory_skills.store.files import Json, decode, read_bytes, read_json, write_json
 
 _AGENT = "memskills-notes"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memory_skills.learn.offline.passing import is_for_once
+from memory_skills.learn.offline.judging import is_for_once
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.recall.recaps import Recap
 from memory_skills.store.journal import AGENT, USER

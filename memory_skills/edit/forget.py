@@ -1,18 +1,66 @@
-"""Bringing back a fact that was forgotten, rejected, undone or superseded."""
+"""Forgetting a fact, and bringing back one that was forgotten, rejected, undone or superseded."""
 
 from collections.abc import Sequence
 
-from memory_skills.edit.lookup import find_any
+from memory_skills.edit.lookup import find, find_any
 from memory_skills.errors import MemskillsError
+from memory_skills.learn.apply import apply
+from memory_skills.learn.known import is_ruled_out, with_known
+from memory_skills.learn.notes import scratch_notes
+from memory_skills.learn.operations import Add, Retract
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.store.change import Change, revived
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, NO_WORDS, PENDING, REJECTED, SUPERSEDED, Fact, format_bullet
-from memory_skills.store.layout import TRACKED
+from memory_skills.store.facts import (
+    ACTIVE,
+    FORGOTTEN,
+    NO_WORDS,
+    PENDING,
+    REJECTED,
+    SUPERSEDED,
+    Fact,
+    format_bullet,
+    new_id,
+    now,
+)
+from memory_skills.store.filenames import TRACKED
+from memory_skills.store.layout import Layout
 from memory_skills.store.store import Store
 from memory_skills.store.team.overlay import copies_of
 from memory_skills.store.team.publishing import retired_by_repository, under_a_new_id
 from memory_skills.text.plain import shorten
+
+
+def forget(store: Store, wanted: Sequence[str | Fact], *, by_agent: bool = False) -> list[Fact]:
+    """As one commit. An agent's request to forget the user's word comes back as a pending question."""
+    with store.writing():
+        facts = with_index(store.layout, lambda index: list(dict.fromkeys(find(index, each) for each in wanted)))
+        requests = [_agents_request(fact) if by_agent else Retract(fact) for fact in facts]
+        plan = with_known(store.layout, lambda known: apply(requests, known, is_direct=True))
+        gone = [plan.outcomes[each.said.fact.id if each.said else each.fact.id] for each in requests]
+        verb = "Reject" if all(fact.status == PENDING for fact in facts) else "Forget"
+        plan.change.subject = f"{verb} {len(facts)} facts" if len(facts) > 1 else ""
+        take_repeating_notes(store.layout, plan.change, gone)
+        store.apply(plan.change)
+    return gone
+
+
+def _agents_request(fact: Fact) -> Retract:
+    if fact.origin != "user":
+        return Retract(fact)
+    if fact.status != ACTIVE:
+        raise MemskillsError(f"{fact.id} is {fact.status}, and the user's own word. Only the user can remove it.")
+    note = Fact(new_id("forget", fact.id), f"Forget: {fact.text}", fact.category, time=now(), origin="agent")
+    return Retract(fact, Add(note))
+
+
+def take_repeating_notes(layout: Layout, change: Change, tombstones: list[Fact]) -> None:
+    """A note in scratch loads like a fact, so one that says the same has to go too."""
+    for note in scratch_notes(layout):
+        if not note.extra("retracts") and any(
+            fact.status == FORGOTTEN and is_ruled_out(note, fact) for fact in tombstones
+        ):
+            change.take(note)
 
 
 def restore(store: Store, wanted: Sequence[str | Fact]) -> list[Fact]:

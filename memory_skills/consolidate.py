@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from memory_skills.edit.imports.importer import refresh_imports
 from memory_skills.errors import EngineError, MemskillsError
+from memory_skills.lean import replace
 from memory_skills.learn.apply import Plan, apply
 from memory_skills.learn.classifier import classify
 from memory_skills.learn.deep import plan_deep
@@ -24,7 +25,7 @@ from memory_skills.recall.use import note_restated
 from memory_skills.recall.visibility import echoes
 from memory_skills.store import reports
 from memory_skills.store.change import Change
-from memory_skills.store.facts import ACTIVE, NOTED, Fact
+from memory_skills.store.facts import ACTIVE, NOTED, Fact, Note
 from memory_skills.store.journal import Journal
 from memory_skills.store.layout import LEARN_LOCK, Layout
 from memory_skills.store.lock import locked
@@ -79,7 +80,7 @@ def take_notes(store: Store, resting: Collection[str] = ()) -> None:
     with _learning(store, resting, is_whole=False) as engines:
         summarize(store, engines, silent)
         # A model has marked its own notes.
-        notes = [note for note in scratch_notes(store.layout)[-_MAX_PREVIEWED_NOTES:] if not note.extra("worded")]
+        notes = [note for note in scratch_notes(store.layout)[-_MAX_PREVIEWED_NOTES:] if not note.worded]
         plan = with_known(store.layout, lambda known: apply(operations_for(notes, known), known))
         change = Change()
         for note in notes:
@@ -95,11 +96,11 @@ def take_notes(store: Store, resting: Collection[str] = ()) -> None:
         refresh_index(store.layout)
 
 
-def _marked(note: Fact, outcome: Fact) -> Fact:
+def _marked(note: Note, outcome: Fact) -> Note:
     # An agent's note hides nothing: it may never be approved.
     if note.origin != "user":
         return note
-    return note._replace(replaces=outcome.replaces, text=outcome.text).with_extra("about", "")
+    return replace(note, replaces=outcome.replaces, text=outcome.text, about="")
 
 
 def preview(store: Store, progress: Progress = silent) -> Plan:

@@ -34,6 +34,7 @@ from memory_skills.edit.update import change_in_place, marked_shared, moved, upd
 from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.health.doctor import Report, diagnose
 from memory_skills.health.status import Queue, Status, missing_hooks, read_queue, read_status
+from memory_skills.lean import replace
 from memory_skills.learn.engine import Progress, silent
 from memory_skills.learn.scope import SCOPES
 from memory_skills.project.opening import init_for_program, open_store, reopened
@@ -46,7 +47,7 @@ from memory_skills.recall.indexing import with_index
 from memory_skills.recall.loader import PROMPT_CHARS, Session, load
 from memory_skills.recall.search import Explanation, explain, list_facts, search, search_history, search_recaps
 from memory_skills.store.change import Verb
-from memory_skills.store.facts import ACTIVE, PENDING, Fact, moment_of
+from memory_skills.store.facts import ACTIVE, PENDING, Fact, Note, moment_of
 from memory_skills.store.history import Commit
 from memory_skills.store.layout import Layout
 from memory_skills.store.store import Store
@@ -225,7 +226,7 @@ class Memory:
         self._check_not_paused()
         self._check_store_for(scope)
         note = drafted(text, category, as_tags(tags or ()) or None, "agent" if agent else "user")
-        fact = add(self._store, note.with_extra("scope", scope or ""))
+        fact = add(self._store, replace(note, wanted_scope=scope or ""))
         self._store.warnings += cut_from(text)
         return fact
 
@@ -248,7 +249,7 @@ class Memory:
         self._check_not_paused()
         self._check_store_for(scope)
 
-        def draft(old: Fact) -> Fact:
+        def draft(old: Fact) -> Note:
             kept = (old.tags or None) if tags is None else as_tags(tags)
             return drafted(text, category or old.category, kept, "agent" if agent else "user")
 
@@ -268,7 +269,7 @@ class Memory:
     def pin(self, fact: str | Fact, *, pinned: bool = True) -> Fact:
         """A pinned fact opens every brief."""
         verb: Verb = "Pin" if pinned else "Unpin"
-        return change_in_place(self._store, [fact], verb, lambda old: old.with_extra("pin", "yes" * pinned))[0]
+        return change_in_place(self._store, [fact], verb, lambda old: replace(old, is_pinned=pinned))[0]
 
     def share(self, facts: Facts, shared: bool = True) -> list[Fact]:
         """Send facts to the team, or keep them from it, whatever their category. `consolidate` writes the files."""

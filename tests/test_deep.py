@@ -4,7 +4,7 @@ import pytest
 
 from memory_skills.learn.apply import apply
 from memory_skills.learn.known import with_known
-from memory_skills.learn.notes import Note, as_add, as_fact
+from memory_skills.learn.notes import Draft, as_add, as_note
 from memory_skills.store.journal import USER, spoken
 from memory_skills.store.layout import locate
 from memory_skills.store.store import Store
@@ -24,7 +24,7 @@ def careless(project, memory):
     memory.record(rows)
     memory.consolidate()
     said = [spoken(row["session"], USER, row["content"], row["time"]) for row in rows]
-    notes = [as_fact(Note(each.content, "knowledge", each.content, each)) for each in said[1:]]
+    notes = [as_note(Draft(each.content, "knowledge", each.content, each)) for each in said[1:]]
     with (store := Store(locate(project.path))).writing():
         store.apply(with_known(store.layout, lambda known: apply(map(as_add, notes), known)).change)
     memory.pin(notes[-3].id)

@@ -45,7 +45,7 @@ def test_it_imports_whole_into_an_empty_memory_and_one_undo_reverts_it(full, oth
     empty = everything(other)
     other.run("import", write(other, "backup", full.run("export").stdout))
     assert everything(other) == everything(full)
-    dated = [fact for fact in full.memory.facts(status="all") if not fact.extra("undated")]
+    dated = [fact for fact in full.memory.facts(status="all") if not fact.is_undated]
     assert len(dated) > 4 and all(other.memory.why(fact.id) == full.memory.why(fact.id) for fact in dated)
     assert "45 minutes" in other.memory.load(CANARY).text
     other.memory.undo()
@@ -122,7 +122,7 @@ def test_an_unchanged_fact_does_not_hide_a_new_one_in_its_list(project, other):
 def test_a_listing_says_what_it_lacks(full, other):
     listing = write(other, "list.json", full.run("list", "--status", "all", "--json").stdout)
     assert "lacks documents" in other.run("import", listing).stdout
-    assert other.memory.why("abc12345").fact.extra("my_field") == "7"
+    assert other.memory.why("abc12345").fact.unknown_fields == (("my_field", "7"),)
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from memory_skills.store.bullets import format_bullet, parse_bullet
 from memory_skills.store.description import has_broken_header
-from memory_skills.store.facts import Fact, format_bullet, parse_bullet
+from memory_skills.store.facts import Fact
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.plain import one_line
 from tests.project import Project, message, texts

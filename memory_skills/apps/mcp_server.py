@@ -16,8 +16,8 @@ from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.memory import Memory
 from memory_skills.project.opening import find_memory
 from memory_skills.recall.search import SAID
-from memory_skills.store.facts import PENDING, SUPERSEDED, Fact
-from memory_skills.store.filenames import CATEGORIES, is_document
+from memory_skills.store.facts import PENDING, SUPERSEDED, Fact, Section
+from memory_skills.store.filenames import CATEGORIES
 
 _COUNTED_MATCHES, _REMARKS = 1000, 10
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -135,7 +135,7 @@ def _item(fact: Fact) -> Item:
         created_at=fact.time,
         category=fact.category,
         status=fact.status,
-        source=fact.extra("source") if is_document(fact.file) else fact.origin * (fact.category == SAID),
+        source=fact.source if isinstance(fact, Section) else fact.origin * (fact.category == SAID),
     )
 
 

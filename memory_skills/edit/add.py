@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from memory_skills.capture.guidance import GUIDANCE, read_guidance
 from memory_skills.edit.arguments import check_category
 from memory_skills.errors import MemskillsError
+from memory_skills.lean import replace
 from memory_skills.learn.apply import apply
 from memory_skills.learn.known import with_known
 from memory_skills.learn.offline.reconcile import operations_for
@@ -19,6 +20,7 @@ from memory_skills.store.facts import (
     MAX_TAG_CHARS,
     MAX_TAGS,
     Fact,
+    Note,
     new_id,
     now,
 )
@@ -31,7 +33,7 @@ from memory_skills.text.plain import one_line
 from memory_skills.text.secrets import MASK, redact
 
 
-def drafted(text: str, category: str | None, tags: Iterable[str] | None, origin: str) -> Fact:
+def drafted(text: str, category: str | None, tags: Iterable[str] | None, origin: str) -> Note:
     """Check and clean what was given."""
     if len(text) > MAX_FACT_CHARS:
         raise MemskillsError(
@@ -46,7 +48,7 @@ def drafted(text: str, category: str | None, tags: Iterable[str] | None, origin:
         raise MemskillsError(f"A fact has at most {MAX_TAGS} tags of {MAX_TAG_CHARS} characters each.")
     identifier = new_id(text, os.urandom(8).hex())
     category = category or kind_of(text).category
-    return Fact(identifier, text, category, time=now(), tags=kept, origin=origin)
+    return Note(identifier, text, category, time=now(), tags=kept, origin=origin)
 
 
 def check_guidance(layout: Layout, text: str) -> None:
@@ -64,21 +66,21 @@ def cut_from(text: str) -> list[str]:
     return [f"{what}. Stored: “{kept}”"]
 
 
-def _as_request(note: Fact) -> Fact:
+def _as_request(note: Note) -> Note:
     topic = forget_topic(note.text) if note.origin == "user" else ""
-    return note._replace(text=topic).with_extra("retracts", "yes") if topic else note
+    return replace(note, text=topic, is_retraction=True) if topic else note
 
 
-def would_forget(layout: Layout, note: Fact) -> list[Fact]:
+def would_forget(layout: Layout, note: Note) -> list[Fact]:
     note = _as_request(note)
-    found = with_known(layout, lambda known: list(operations_for([note], known))) if note.extra("retracts") else []
+    found = with_known(layout, lambda known: list(operations_for([note], known))) if note.is_retraction else []
     return [each.fact for each in found if isinstance(each, Retract)]
 
 
-def add(store: Store, note: Fact) -> Fact:
+def add(store: Store, note: Note) -> Fact:
     """A request to forget comes back as the fact that was forgotten, or as a pending question."""
     layout, note = store.layout, _as_request(note)
-    if not note.extra("retracts"):
+    if not note.is_retraction:
         check_guidance(layout, " ".join([note.text, *note.tags]))
     with store.writing():
         plan = with_known(layout, lambda known: apply(operations_for([note], known), known, is_direct=True))

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from memory_skills.edit.lookup import find, find_any
 from memory_skills.errors import MemskillsError
+from memory_skills.lean import replace
 from memory_skills.learn.apply import apply
 from memory_skills.learn.known import is_ruled_out, with_known
 from memory_skills.learn.notes import scratch_notes
 from memory_skills.learn.operations import Add, Retract
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
+from memory_skills.store.bullets import format_bullet
 from memory_skills.store.change import Change, revived
 from memory_skills.store.facts import (
     ACTIVE,
@@ -19,11 +21,10 @@ from memory_skills.store.facts import (
     REJECTED,
     SUPERSEDED,
     Fact,
-    format_bullet,
     new_id,
     now,
+    why_gone,
 )
-from memory_skills.store.filenames import TRACKED
 from memory_skills.store.layout import Layout
 from memory_skills.store.store import Store
 from memory_skills.store.team.overlay import copies_of
@@ -57,9 +58,7 @@ def _agents_request(fact: Fact) -> Retract:
 def take_repeating_notes(layout: Layout, change: Change, tombstones: list[Fact]) -> None:
     """A note in scratch loads like a fact, so one that says the same has to go too."""
     for note in scratch_notes(layout):
-        if not note.extra("retracts") and any(
-            fact.status == FORGOTTEN and is_ruled_out(note, fact) for fact in tombstones
-        ):
+        if not note.is_retraction and any(fact.status == FORGOTTEN and is_ruled_out(note, fact) for fact in tombstones):
             change.take(note)
 
 
@@ -76,13 +75,13 @@ def restore(store: Store, wanted: Sequence[str | Fact]) -> list[Fact]:
         for fact in facts:
             if fact.status == FORGOTTEN and fact.until:  # it was a past version when it was forgotten
                 change.take(fact)
-                restored.append(change.put(revived(fact)._replace(until=fact.until), SUPERSEDED))
+                restored.append(change.put(replace(revived(fact), until=fact.until), SUPERSEDED))
                 change.tell("Restore", fact)
                 continue
-            back = revived(fact)._replace(replaces=tuple(old for old in fact.replaces if old not in ids))
+            back = replace(revived(fact), replaces=tuple(old for old in fact.replaces if old not in ids))
             if fact.id in retired:
-                back = under_a_new_id(layout, change, back._replace(replaces=()))
-            restored.append(back := _put_back(change, back, copies[fact.id], fact.extra("why") == REJECTED))
+                back = under_a_new_id(layout, change, replace(back, replaces=()))
+            restored.append(back := _put_back(change, back, copies[fact.id], why_gone(fact) == REJECTED))
             change.tell("Restore", back)
             _take_its_place_again(index, change, back)
         store.warnings += _part_from_successors(index, change, ids - {f.id for f in restored if f.status == SUPERSEDED})
@@ -108,7 +107,7 @@ def _put_back(change: Change, fact: Fact, copies: list[Fact], is_proposal: bool)
     hidden = [copy for copy in copies if copy.status == ACTIVE and copy.id == fact.id]
     for copy in (copy for copy in copies if copy not in hidden):
         change.take(copy)
-    if fact.extra("over") and len(hidden) == 1:  # a private change to a tracked line, which it had not reached
+    if fact.over and len(hidden) == 1:  # a private change to a tracked line, which it had not reached
         return change.put(fact, ACTIVE)
     return hidden[0] if hidden else change.put(fact, PENDING if is_proposal else ACTIVE)
 
@@ -123,8 +122,8 @@ def _take_its_place_again(index: Index, change: Change, fact: Fact) -> None:
 def _part_from_successors(index: Index, change: Change, ids: set[str]) -> list[str]:
     """From now on they are two facts, which neither a correction nor a purge takes together. Returns warnings."""
     successors = {fact for old in ids for fact in index.replacing(old) if fact.id not in ids and fact.status != PENDING}
-    for fact in (fact for fact in successors if not fact.file.startswith(TRACKED)):
-        change.reword(fact, format_bullet(fact._replace(replaces=tuple(set(fact.replaces) - ids))))
+    for fact in (fact for fact in successors if not fact.is_tracked):
+        change.reword(fact, format_bullet(replace(fact, replaces=tuple(set(fact.replaces) - ids))))
     return [
         f"“{fact.text}” had replaced it, and holds too. If it should not: `memskills forget {fact.id}`"
         for fact in successors

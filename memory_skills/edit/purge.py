@@ -9,10 +9,12 @@ from memory_skills.edit.forget import forget
 from memory_skills.edit.lookup import find_any
 from memory_skills.edit.scrubber import Scrubber
 from memory_skills.errors import MemskillsError, NotFoundError
+from memory_skills.lean import replace
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.recall.recaps import scrub_recaps
 from memory_skills.recall.search import STATUSES
+from memory_skills.store.bullets import parse_bullet
 from memory_skills.store.change import Change
 from memory_skills.store.facts import (
     ACTIVE,
@@ -24,15 +26,15 @@ from memory_skills.store.facts import (
     REJECTED,
     UNDONE,
     Fact,
+    Section,
+    Tombstone,
     ancestors,
-    parse_bullet,
+    why_gone,
 )
 from memory_skills.store.filenames import (
     FORGOTTEN_FILE,
     PENDING_FILE,
     SCRATCH_FILE,
-    TRACKED,
-    is_document,
     markdown_files,
 )
 from memory_skills.store.files import decode, read_bytes, read_json, read_rows, write_atomically, write_json, write_rows
@@ -72,7 +74,7 @@ def purge(store: Store, wanted: str | Fact) -> Purged:
         forget(store, [fact.id])  # so that it stops loading at once
     finish_purge(store)
     copies = copies_of(layout, {version.id for version in versions}).values()
-    tracked = dict.fromkeys(copy.file for some in copies for copy in some if copy.file.startswith(TRACKED))
+    tracked = dict.fromkeys(copy.file for some in copies for copy in some if copy.is_tracked)
     places = [
         f"{layout.path(name)}, which the repository tracks. `consolidate` takes the line out." for name in tracked
     ]
@@ -132,11 +134,11 @@ def _with_versions(index: Index, wanted: str | Fact) -> tuple[Fact, list[Fact], 
         raise NotFoundError(f"{fact.id} has been purged already.")
     every = [each for status in (*STATUSES, FORGOTTEN) for each in index.facts(status)]
     # What never came to hold has replaced nothing.
-    held = [each for each in every if each.status != PENDING and each.extra("why") not in (REJECTED, UNDONE)]
+    held = [each for each in every if each.status != PENDING and why_gone(each) not in (REJECTED, UNDONE)]
     replaced = {each.id: each.replaces for each in held}
     earlier = set(ancestors(fact, replaced) if fact in held else ()) - {e.id for e in every if e.status == ACTIVE}
     ids = {fact.id, *earlier}
-    ids |= {each.id for each in every if each.text == fact.text or each.extra("was") in ids}
+    ids |= {each.id for each in every if each.text == fact.text or (isinstance(each, Tombstone) and each.was in ids)}
     others = [each for each in every if each.id not in ids and each.status != FORGOTTEN]
     return fact, [fact, *(each for each in every if each.id in ids)], others
 
@@ -144,10 +146,10 @@ def _with_versions(index: Index, wanted: str | Fact) -> tuple[Fact, list[Fact], 
 def _wordings(layout: Layout, versions: list[Fact]) -> list[Fact]:
     """With what each line said before it was edited by hand."""
     found, ids = list(versions), {fact.id for fact in versions}
-    for fact in (fact for fact in versions if is_document(fact.file)):
+    for fact in (fact for fact in versions if isinstance(fact, Section)):
         # A section is made of whole lines of its document.
         own = map(one_line, MarkdownFile.read(layout.path(fact.file)).text.splitlines())
-        found += [fact._replace(text=line) for line in own if len(terms(line)) > 1 and line in fact.text]
+        found += [replace(fact, text=line) for line in own if len(terms(line)) > 1 and line in fact.text]
     commits = History(layout).log(patch=True) if has_git() and History(layout).is_sound() else []
     lines = (line for commit in commits for line in commit.patch.splitlines() if line.startswith("+"))
     earlier = (parse_bullet(line[1:], "") for line in lines if any(f"<!-- {key}" in line for key in ids))
@@ -155,7 +157,7 @@ def _wordings(layout: Layout, versions: list[Fact]) -> list[Fact]:
 
 
 def _outside_the_memory(layout: Layout, fact: Fact) -> list[str]:
-    root, source = layout.root, fact.extra("source") if is_document(fact.file) else ""
+    root, source = layout.root, fact.source if isinstance(fact, Section) else ""
     places = [f"{source}, from which it was imported."] if source else []
     if files := project_git(root, "grep", "-lIF", "-e", fact.text).splitlines():
         places.append(f"The project's files: {', '.join(files[:10])}.")

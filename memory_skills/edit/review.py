@@ -6,7 +6,8 @@ from memory_skills.edit.add import check_guidance, drafted
 from memory_skills.edit.forget import forget
 from memory_skills.edit.lookup import find, standing
 from memory_skills.errors import ConflictError, MemskillsError
-from memory_skills.learn.apply import apply
+from memory_skills.lean import replace
+from memory_skills.learn.apply import apply, offer_of
 from memory_skills.learn.known import Known, repeats, with_known
 from memory_skills.learn.notes import as_add
 from memory_skills.learn.operations import Add, Confirm, Operation, Retract, Revise
@@ -14,9 +15,9 @@ from memory_skills.learn.scope import names_the_project
 from memory_skills.learn.trust import contradicted
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
+from memory_skills.store.bullets import format_bullet
 from memory_skills.store.change import Change
-from memory_skills.store.facts import ACTIVE, PENDING, Fact, format_bullet
-from memory_skills.store.filenames import TRACKED
+from memory_skills.store.facts import ACTIVE, PENDING, Fact, Note, Question
 from memory_skills.store.store import LOCK_SECONDS, Store
 
 
@@ -32,9 +33,9 @@ def approve(
 
     def operations(known: Known) -> Iterator[Operation]:
         for fact in _still_pending(known.index, shown):
-            if fact.extra("forgets"):
+            if isinstance(fact, Question) and fact.forgets:
                 settled[fact] = ""
-                target = known.get(fact.extra("forgets"))
+                target = known.get(fact.forgets)
                 yield from [Retract(target)] if target and target.status == ACTIVE else []
                 continue
             old, new = standing(known.index, fact), _as_approved(store, known, fact, wording)
@@ -73,13 +74,13 @@ def _approval(known: Known, proposal: Fact, old: list[Fact], new: Add) -> Iterat
 def _are_rivals(known: Known, one: Fact, other: Fact) -> bool:
     """Readings of one remark, or corrections of one fact."""
     ours, theirs = (
-        {fact.id, fact.extra("offer"), *(old.id for old in standing(known.index, fact))} for fact in (one, other)
+        {fact.id, offer_of(fact), *(old.id for old in standing(known.index, fact))} for fact in (one, other)
     )
     return bool(ours & theirs - {""})
 
 
 def _note_conflict(change: Change, fact: Fact, others: list[Fact]) -> str:
-    change.reword(fact, format_bullet(fact._replace(replaces=(*fact.replaces, *(other.id for other in others)))))
+    change.reword(fact, format_bullet(replace(fact, replaces=(*fact.replaces, *(other.id for other in others)))))
     change.tell("Hold for review", fact)
     return f"“{fact.text}” contradicts “{others[0].text}” It stays pending; approve it again to replace that."
 
@@ -87,14 +88,14 @@ def _note_conflict(change: Change, fact: Fact, others: list[Fact]) -> str:
 def _as_approved(store: Store, known: Known, fact: Fact, wording: str | None) -> Add:
     """Approved, it is the user's word, which an agent cannot change unasked. It stays in its scope."""
     corrects_users = any(old.scope == "user" for old in standing(known.index, fact)) and not names_the_project(fact)
-    fact = fact.with_extra("scope", fact.extra("scope") or ("user" if corrects_users else "project"))
-    fact = fact._replace(origin="user", status=ACTIVE)
+    fact = replace(fact, wanted_scope=fact.wanted_scope or ("user" if corrects_users else "project"))
+    fact = replace(fact, origin="user", status=ACTIVE)
     if wording is None or (own := drafted(wording, fact.category, None, "user")).text == fact.text:
         return Add(fact)
     check_guidance(store.layout, own.text)
     # Under its own id, so that the discarded words are not its source.
-    replaces = (*fact.replaces, fact.id) if fact.file.startswith(TRACKED) else fact.replaces  # whose line has to go
-    return as_add(fact._replace(id=own.id, text=own.text, tags=own.tags, time=own.time, replaces=replaces))
+    replaces = (*fact.replaces, fact.id) if fact.is_tracked else fact.replaces  # whose line has to go
+    return as_add(replace(Note.of(fact), id=own.id, text=own.text, tags=own.tags, time=own.time, replaces=replaces))
 
 
 def reject(store: Store, shown: Sequence[str | Fact]) -> list[Fact]:

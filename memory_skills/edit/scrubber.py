@@ -5,9 +5,11 @@ from functools import cache
 from typing import get_args
 
 from memory_skills.recall.visibility import echoes
+from memory_skills.store.bullets import MARKER, fields_of, parse_bullet
 from memory_skills.store.change import Verb
 from memory_skills.store.description import LEAD_IN, NO_KEYWORDS, SUMMARY_MARK
-from memory_skills.store.facts import MARKER, Fact, parse_bullet
+from memory_skills.store.facts import Fact
+from memory_skills.store.filenames import SCRATCH_FILE
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import rarity
@@ -72,10 +74,10 @@ class Scrubber:
         if told := re.match(_COMMIT_LINE, line):
             is_other = told[1] in self._others
             return line if is_other or not self._is_quoted(told[1]) else "A change to a purged fact\n"
-        fact = parse_bullet(line, "")
+        fact = parse_bullet(line, SCRATCH_FILE)
         is_other = fact.text in self._others and fact.id not in self._ids
-        for field in ("quote", "cited"):
-            if fact.extra(field) and self.reveals(fact.extra(field)):
+        for field, said in fields_of(fact).items():
+            if field in ("quote", "cited") and self.reveals(said):
                 line = re.sub(f"; {field}=[^;>]*?(?=;| -->)", "", line)
         is_bullet = re.match(MARKER, line.lstrip()) is not None
         gives_away = fact.id in self._ids or self._holds(line) or (is_bullet and self.reveals(fact.text))

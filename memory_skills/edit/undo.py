@@ -6,11 +6,12 @@ from difflib import SequenceMatcher
 
 from memory_skills.edit.forget import take_repeating_notes
 from memory_skills.errors import MemskillsError
-from memory_skills.learn.apply import is_question
+from memory_skills.lean import replace
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
+from memory_skills.store.bullets import parse_bullet
 from memory_skills.store.change import Change, placed, revived
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, REJECTED, UNDONE, Fact, parse_bullet
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, REJECTED, UNDONE, Fact, Question
 from memory_skills.store.filenames import FORGOTTEN_FILE, OF_USER, holds_superseded, is_document, is_own_file
 from memory_skills.store.files import decode, read_bytes
 from memory_skills.store.history import MERGED, USER_COMMIT, Commit, History, Versions
@@ -63,8 +64,8 @@ def _leaving(versions: Versions) -> list[Fact]:
     removed, added = _removed(versions), _added(versions)
     # Under another id, or as a private copy of a tracked line, a fact is not new.
     earlier = {fact.id for fact in removed} | {fact.text for fact in removed if fact.status != FORGOTTEN}
-    new = [fact for fact in added if earlier.isdisjoint((fact.id, fact.text)) and not fact.extra("over")]
-    return [fact for fact in new if fact.status in (ACTIVE, PENDING) and not is_question(fact)]
+    new = [fact for fact in added if earlier.isdisjoint((fact.id, fact.text)) and not fact.over]
+    return [fact for fact in new if fact.status in (ACTIVE, PENDING) and not isinstance(fact, Question)]
 
 
 def _put_note_back(layout: Layout, change: Change, tombstone: Fact) -> None:
@@ -157,7 +158,7 @@ def _where_they_are_now(layout: Layout, facts: list[Fact]) -> list[Fact]:
     for fact in facts:
         if not (line := lines.get((_shelf(fact.file), fact.bullet.strip()))):
             raise _changed_since(f"“{shorten(fact.text, 80)}”")
-        found.append(fact._replace(file=line[0], bullet=line[1]))
+        found.append(replace(fact, file=line[0], bullet=line[1]))
     return found
 
 
@@ -174,10 +175,10 @@ def _check_not_published(layout: Layout, versions: Versions) -> None:
     earlier = {fact.id: fact for fact in _removed(versions) if fact.status == ACTIVE}
     for fact in (fact for fact in _added(versions) if fact.status == ACTIVE):
         line, old = lines.get(fact.id), earlier.get(fact.id)
-        if fact.extra("over"):
-            is_written = not line or seal(line) != fact.extra("over")
+        if fact.over:
+            is_written = not line or seal(line) != fact.over
         else:
-            is_written = bool(line and old and (seal(old) != seal(line) or old.extra("share") != fact.extra("share")))
+            is_written = bool(line and old and (seal(old) != seal(line) or old.share != fact.share))
         if is_written:
             raise MemskillsError(
                 f"The change to “{shorten(fact.text, 80)}” is in the shared files by now, so nothing was undone. "

@@ -5,16 +5,16 @@ from collections.abc import Callable, Sequence
 from memory_skills.edit.add import check_guidance
 from memory_skills.edit.lookup import find, standing
 from memory_skills.errors import MemskillsError
+from memory_skills.lean import replace
 from memory_skills.learn.apply import apply
 from memory_skills.learn.known import Known, with_known
 from memory_skills.learn.notes import as_add
 from memory_skills.learn.operations import Revise
-from memory_skills.learn.scope import follows_the_user, in_scope, names_the_project
+from memory_skills.learn.scope import follows_the_user, names_the_project
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
-from memory_skills.store.change import Change, Verb, placed, public
-from memory_skills.store.facts import ACTIVE, PENDING, SUPERSEDED, Fact
-from memory_skills.store.filenames import TRACKED, is_document
+from memory_skills.store.change import Change, Verb, placed
+from memory_skills.store.facts import ACTIVE, PENDING, SUPERSEDED, Fact, Note, Section, in_scope
 from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.store import Store
@@ -24,7 +24,7 @@ from memory_skills.store.team.publishing import retired_by_repository, under_a_n
 Edits = dict[Fact, Fact]  # as it is, and as it is to be
 
 
-def update(store: Store, wanted: str | Fact, draft: Callable[[Fact], Fact], scope: str | None) -> Fact:
+def update(store: Store, wanted: str | Fact, draft: Callable[[Fact], Note], scope: str | None) -> Fact:
     """`draft` makes the new version from the old. Only new words supersede the fact."""
 
     def plan(known: Known) -> tuple[Change, Fact]:
@@ -33,13 +33,13 @@ def update(store: Store, wanted: str | Fact, draft: Callable[[Fact], Fact], scop
             raise MemskillsError(f"{old.id} no longer holds. `memskills why {old.id}` shows what replaced it.")
         new = draft(old)
         check_guidance(store.layout, " ".join([new.text, *new.tags]))
-        if (new.text, new.origin, old.status) == (old.text, "user", ACTIVE) and not is_document(old.file):
-            edited = moved(old._replace(tags=new.tags, origin="user"), new.category, scope)
+        if (new.text, new.origin, old.status) == (old.text, "user", ACTIVE) and not isinstance(old, Section):
+            edited = moved(replace(old, tags=new.tags, origin="user"), new.category, scope)
             change, (fact,) = plan_in_place(store.layout, {old: edited}, "Edit")
             return change, fact
         if old.status == PENDING and (old.origin, new.origin) == ("user", "agent"):
             raise MemskillsError(f"{old.id} waits for the user's own decision in `memskills review`.")
-        new = new.with_extra("scope", scope or ("project" if names_the_project(new) else old.scope))
+        new = replace(new, wanted_scope=scope or ("project" if names_the_project(new) else old.scope))
         replaced = [old] if old.status == ACTIVE else [old, *standing(known.index, old)]
         revised = apply([Revise(tuple(replaced), (as_add(new),))], known, is_direct=True)
         if scope == "project" and old.scope == "user" and new.origin == "user":
@@ -64,7 +64,7 @@ def change_in_place(
 
 
 def plan_in_place(layout: Layout, edits: Edits, verb: Verb) -> tuple[Change, list[Fact]]:
-    if others := [old.id for old in edits if old.status != ACTIVE or is_document(old.file)]:
+    if others := [old.id for old in edits if old.status != ACTIVE or isinstance(old, Section)]:
         raise MemskillsError(f"{others[0]} is not an active fact, so nothing was changed.")
     change, done = Change(), {old: old for old in edits}
     edits = {old: new for old, new in edits.items() if new != old}
@@ -74,11 +74,11 @@ def plan_in_place(layout: Layout, edits: Edits, verb: Verb) -> tuple[Change, lis
     for old, new in edits.items():
         new = under_a_new_id(layout, change, new) if old.id in retired else new
         change.tell(verb, new)
-        if old.file.startswith(TRACKED):
+        if old.is_tracked:
             done[old] = _ahead_of_its_line(change, old, new, copies[old.id])
         elif (old.category, old.scope) == (new.category, new.scope):
             change.take(old)
-            done[old] = change.put_in_place_of(old, public(new))
+            done[old] = change.put_in_place_of(old, new)
         elif not any(old.bullet in below[old.file].get(other.bullet, ()) for other in edits if below[old.file]):
             done[old] = _with_sub_bullets(change, old, new, below[old.file].get(old.bullet, []))
         else:
@@ -89,9 +89,7 @@ def plan_in_place(layout: Layout, edits: Edits, verb: Verb) -> tuple[Change, lis
 
 def _ahead_of_its_line(change: Change, line: Fact, new: Fact, copies: list[Fact]) -> Fact:
     """Only `consolidate` writes a tracked file. Until then a private copy counts in place of the line."""
-    new = change.put(
-        public(new).with_extra("over", seal(line)).with_extra("share", new.extra("share") or "yes"), ACTIVE
-    )
+    new = change.put(replace(new, over=seal(line), share=new.share or "yes"), ACTIVE)
     for copy in copies:
         change.take(copy)
     return new
@@ -99,22 +97,22 @@ def _ahead_of_its_line(change: Change, line: Fact, new: Fact, copies: list[Fact]
 
 def _with_sub_bullets(change: Change, old: Fact, new: Fact, below: list[str]) -> Fact:
     change.take(old)
-    new = change.put(public(new), ACTIVE)
+    new = change.put(new, ACTIVE)
     change.remove[old.file] += below
     change.add[new.file] += below
     return new
 
 
 def moved(fact: Fact, category: str | None, scope: str | None) -> Fact:
-    fact = fact._replace(category=category or fact.category)
-    return in_scope(fact.with_extra("share", ""), scope) if scope and scope != fact.scope else fact
+    fact = replace(fact, category=category or fact.category)
+    return in_scope(replace(fact, share=""), scope) if scope and scope != fact.scope else fact
 
 
 def marked_shared(fact: Fact, is_wanted: bool) -> Fact:
     """What goes to the team is the project's."""
-    if is_wanted and fact.file.startswith(TRACKED):
+    if is_wanted and fact.is_tracked:
         return fact
-    return moved(fact, None, "project" if is_wanted else None).with_extra("share", "yes" if is_wanted else "no")
+    return replace(moved(fact, None, "project" if is_wanted else None), share="yes" if is_wanted else "no")
 
 
 def gather_personal_facts(store: Store) -> list[str]:
@@ -122,8 +120,8 @@ def gather_personal_facts(store: Store) -> list[str]:
 
     def personal(index: Index) -> list[Fact]:
         facts = index.facts(ACTIVE, "identity") + index.facts(ACTIVE, "preferences")
-        own = (fact for fact in facts if fact.scope != "user" and not fact.file.startswith(TRACKED))
-        return [fact for fact in own if fact.extra("share") != "yes" and follows_the_user(fact, store.layout, index)]
+        own = (fact for fact in facts if fact.scope != "user" and not fact.is_tracked)
+        return [fact for fact in own if fact.share != "yes" and follows_the_user(fact, store.layout, index)]
 
     with store.writing():
         edits = {fact: in_scope(fact, "user") for fact in with_index(store.layout, personal)}

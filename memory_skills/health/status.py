@@ -15,8 +15,9 @@ from memory_skills.hosts import HOSTS
 from memory_skills.learn.model.usage import calls_by_day, is_capped, usage_of_month, usage_today, weak_models
 from memory_skills.recall.index import Index
 from memory_skills.store import reports
+from memory_skills.store.bullets import parse_bullet
 from memory_skills.store.description import read_summary
-from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, NOTED, PENDING, SUPERSEDED, parse_bullet
+from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, NOTED, PENDING, SUPERSEDED
 from memory_skills.store.filenames import CATEGORIES, is_document, skill_file
 from memory_skills.store.files import decode, encoding_of, read_bytes
 from memory_skills.store.git import has_git, private_git

@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from memory_skills.errors import MemskillsError
+from memory_skills.lean import replace
 from memory_skills.learn.known import Known, is_later
 from memory_skills.learn.operations import Add, Ask, Confirm, Operation, Retract, Revise
 from memory_skills.learn.scope import scoped
 from memory_skills.learn.trust import contradicted, credited, is_vouched_for, needs_approval
 from memory_skills.recall.index import FACTS, RULES
 from memory_skills.recall.recaps import Recap
-from memory_skills.store.change import Change, Verb, placed, public, tombstone
+from memory_skills.store.bullets import format_bullet
+from memory_skills.store.change import Change, Verb, placed, tombstone
 from memory_skills.store.facts import (
     ACTIVE,
     FORGOTTEN,
@@ -20,11 +22,10 @@ from memory_skills.store.facts import (
     REJECTED,
     SUPERSEDED,
     Fact,
-    format_bullet,
+    Question,
     new_id,
     now,
 )
-from memory_skills.store.filenames import TRACKED
 from memory_skills.store.reports import summary
 from memory_skills.store.team.shareable import may_go_unasked
 from memory_skills.text.dates import end_date
@@ -123,7 +124,7 @@ class _Applier:
         is_proposal = fact.status == PENDING
         gone = tombstone(fact, REJECTED * is_proposal, said.fact.time if said else "")
         # A question that is turned down must leave no tombstone, which would hide the turns behind a true fact.
-        if not is_question(fact):
+        if not isinstance(fact, Question):
             self.plan.change.put(gone, FORGOTTEN)
         self.plan.change.tell("Reject" if is_proposal else "Forget", gone)
         self._known.put(gone, is_new=False)
@@ -133,13 +134,7 @@ class _Applier:
     def ask(self, question: Ask) -> None:
         note = question.said.fact
         for option in question.options[:_MAX_OPTIONS]:
-            if isinstance(option, Retract):
-                extras = (("forgets", option.fact.id),)
-                fact = option.fact._replace(text=f"Forget: {option.fact.text}", replaces=(), extras=extras)
-            else:
-                extras = (("offer", note.id),)
-                fact = option.new[0].fact._replace(replaces=tuple(old.id for old in option.old), extras=extras)
-            fact = fact._replace(id=new_id(note.id, fact.text), time=note.time, origin=note.origin)
+            fact = _question(option, note)
             if not self._known.get(fact.id):
                 self._cite(self._put(fact, PENDING, "Hold for review"), question.said)
             self.plan.outcomes[note.id] = placed(fact, PENDING)
@@ -147,9 +142,9 @@ class _Applier:
     def _absorb(self, kept: Fact, new: Fact, others: list[Fact], is_merge: bool) -> None:
         """A stored fact keeps its line, and takes the others' place or gains tags."""
         for other in others:
-            self._supersede(other, kept._replace(time=max(other, kept, key=lambda fact: fact.moment).time), is_merge)
-        fact = _inheriting(public(kept._replace(tags=new.tags)), others)
-        fact = fact._replace(bullet=format_bullet(fact))
+            self._supersede(other, replace(kept, time=max(other, kept, key=lambda fact: fact.moment).time), is_merge)
+        fact = _inheriting(Fact.of(replace(kept, tags=new.tags)), others)
+        fact = replace(fact, bullet=format_bullet(fact))
         self._touch(kept)
         self.plan.change.reword(kept, fact.bullet)
         self._known.put(fact, is_new=False)
@@ -162,7 +157,7 @@ class _Applier:
         fact = fact if is_vouched_for(add.fact) else credited(fact, older)
         if newer:
             # It arrived late: something said since has already replaced it.
-            fact = self._put(fact._replace(until=min(new.date for new in newer)), SUPERSEDED, "File as past")
+            fact = self._put(replace(fact, until=min(new.date for new in newer)), SUPERSEDED, "File as past")
         elif fact.status == SUPERSEDED:
             fact = self._put(fact, SUPERSEDED, "File as past")
         else:
@@ -174,38 +169,38 @@ class _Applier:
         """As one proposal, since approving half of a split would lose the other half."""
         lead = next((add.fact for add in new if add.fact.origin != "user"), new[0].fact)
         whole = Add(
-            lead._replace(text=" ".join(add.fact.text for add in new)),
+            replace(lead, text=" ".join(add.fact.text for add in new)),
             tuple(source for add in new for source in add.evidence),
         )
         fact = self._completed(whole.fact, [*older, *contradicted(whole.fact, self._known)])
         # The list of pending facts is the project's, so a proposal for the user's store has to say so.
-        fact = self._put(fact.with_extra("scope", "user" * (fact.scope == "user")), PENDING, "Hold for review")
+        fact = self._put(replace(fact, wanted_scope="user" * (fact.scope == "user")), PENDING, "Hold for review")
         self._cite(fact, whole)
         self.plan.outcomes |= {add.fact.id: fact for add in new}
 
     def _completed(self, note: Fact, older: list[Fact]) -> Fact:
-        fact = public(scoped(note, self._known.layout, self._known.index))
+        fact = Fact.of(scoped(note, self._known.layout, self._known.index))
         # A note's own `replaces` only hid the old fact until now.
-        fact = _inheriting(fact._replace(replaces=()) if note.status == NOTED else fact, older)
+        fact = _inheriting(replace(fact, replaces=()) if note.status == NOTED else fact, older)
         doubted = filter(None, map(self._known.get, fact.doubts))
-        if any(old.extra("share") == "no" for old in (*older, *doubted)):
-            fact = fact.with_extra("share", "no")
-        elif any(old.extra("share") or old.file.startswith(TRACKED) for old in older):
+        if any(old.share == "no" for old in (*older, *doubted)):
+            fact = replace(fact, share="no")
+        elif any(old.share or old.is_tracked for old in older):
             # The team loses the old version, so it gets the new one, unless that has turned personal.
-            fact = fact.with_extra("share", "yes" * may_go_unasked(self._known.layout, fact, ()))
-        return fact.with_extra("ends", end_date(fact.text, fact.date))
+            fact = replace(fact, share="yes" * may_go_unasked(self._known.layout, fact, ()))
+        return replace(fact, ends=end_date(fact.text, fact.date))
 
     def _settle(self, proposal: Fact) -> None:
         """What was never approved has no past to keep. Of several readings of one remark, only one can hold."""
-        offer = proposal.extra("offer")
-        rivals = [fact for fact in self._known.index.facts(PENDING) if fact.extra("offer") == offer] if offer else []
+        offer = offer_of(proposal)
+        rivals = [fact for fact in self._known.index.facts(PENDING) if offer_of(fact) == offer] if offer else []
         for fact in dict.fromkeys([proposal, *rivals]):
             self.plan.change.take(fact)
 
     def _supersede(self, old: Fact, new: Fact, is_merge: bool) -> None:
         self._touch(old)
         self.plan.change.supersede(old, new, "Merge" if is_merge else "Replace")
-        self._known.put(old._replace(status=SUPERSEDED, until=new.date), is_new=False)
+        self._known.put(replace(old, status=SUPERSEDED, until=new.date), is_new=False)
         self.plan.counts["merged" if is_merge else "replaced"] += 1
 
     def _touch(self, fact: Fact) -> None:
@@ -224,18 +219,27 @@ class _Applier:
         self.plan.change.sources += [source.row(fact.id) for source in said.evidence]
 
 
-def is_question(fact: Fact) -> bool:
-    """Whether it only asks the user what was meant, and states nothing of its own."""
-    return fact.status == PENDING and bool(fact.extra("forgets") or fact.extra("offer"))
+def _question(option: Revise | Retract, note: Fact) -> Question:
+    meant = option.fact if isinstance(option, Retract) else option.new[0].fact
+    text = f"Forget: {meant.text}" if isinstance(option, Retract) else meant.text
+    question = Question(new_id(note.id, text), text, meant.category, PENDING, note.time, meant.tags, note.origin)
+    if isinstance(option, Retract):
+        return replace(question, forgets=meant.id)
+    return replace(question, replaces=tuple(old.id for old in option.old), offer=note.id)
+
+
+def offer_of(fact: Fact) -> str:
+    return fact.offer if isinstance(fact, Question) else ""
 
 
 def _inheriting(fact: Fact, older: list[Fact]) -> Fact:
-    for mark in ("pin", "always"):
-        fact = fact.with_extra(mark, fact.extra(mark) or "yes" * any(old.extra(mark) for old in older))
-    fact = fact.with_extra(
-        "aside", fact.extra("aside") or " ".join(filter(None, (old.extra("aside") for old in older)))
+    return replace(
+        fact,
+        replaces=tuple(dict.fromkeys([*fact.replaces, *(old.id for old in older)])),
+        is_pinned=any(each.is_pinned for each in (fact, *older)),
+        is_always=any(each.is_always for each in (fact, *older)),
+        aside=fact.aside or " ".join(old.aside for old in older if old.aside),
     )
-    return fact._replace(replaces=tuple(dict.fromkeys([*fact.replaces, *(old.id for old in older)])))
 
 
 def _nothing() -> Fact:

@@ -8,16 +8,16 @@ from memory_skills.learn.engine_choice import Engines
 from memory_skills.learn.known import Known
 from memory_skills.learn.operations import Operation
 from memory_skills.recall.recaps import Sitting, recaps_due
-from memory_skills.store.facts import NOTED, Fact
+from memory_skills.store.facts import NOTED, Note
 
 
-def classify(known: Known, notes: list[Fact], engines: Engines, progress: Progress) -> Plan:
+def classify(known: Known, notes: list[Note], engines: Engines, progress: Progress) -> Plan:
     """The notes of a session whose engine fails stay in scratch."""
-    sittings: dict[Sitting, list[Fact]] = {}
+    sittings: dict[Sitting, list[Note]] = {}
     for note in sorted(notes, key=lambda note: note.moment):
-        sittings.setdefault(Sitting(*map(note.extra, Sitting._fields)), []).append(note)
+        sittings.setdefault(Sitting(note.session, note.host, note.model), []).append(note)
     sittings |= {sitting: [] for sitting in recaps_due(known.layout) if sitting not in sittings}
-    filed: list[Fact] = []
+    filed: list[Note] = []
     agents: list[str] = []
 
     def operations() -> Iterator[Operation]:

@@ -1,9 +1,9 @@
 """`consolidate --deep`: what was learned is judged again against its sources, and the whole memory is tidied."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from memory_skills.hosts import HOSTS
+from memory_skills.lean import replace
 from memory_skills.learn.apply import Plan, apply
 from memory_skills.learn.engine import Engine, Learned, Progress, Turn
 from memory_skills.learn.engine_choice import Engines
@@ -111,4 +111,4 @@ def _summaries(known: Known, engine: Engine) -> dict[str, str]:
 def _sample(facts: list[Fact], size: int) -> list[str]:
     """What every session needs, and others spread evenly over time."""
     spread = facts[:: len(facts) // size + 1]
-    return [fact.text[:200] for fact in dict.fromkeys([*(f for f in facts if f.extra("always")), *spread])][:size]
+    return [fact.text[:200] for fact in dict.fromkeys([*(f for f in facts if f.is_always), *spread])][:size]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from memory_skills.learn.known import Known
-from memory_skills.learn.notes import Note
+from memory_skills.learn.notes import Draft
 from memory_skills.learn.operations import Operation
-from memory_skills.store.facts import Fact
+from memory_skills.store.facts import Fact, Note
 from memory_skills.store.journal import Message
 
 Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and its size
@@ -38,10 +38,10 @@ class Engine(Protocol):
     name: str
     batch_size: int  # turns
 
-    def summarize(self, turns: list[Turn], known: Known) -> list[Note]:
+    def summarize(self, turns: list[Turn], known: Known) -> list[Draft]:
         """Layer 1: what is worth remembering in these turns of one session."""
 
-    def reconcile(self, session: str, notes: list[Fact], known: Known) -> Iterator[Operation]:
+    def reconcile(self, session: str, notes: list[Note], known: Known) -> Iterator[Operation]:
         """Layer 2: what a session's notes do to the facts, and its recap. `known` follows each operation."""
 
     def review(self, learned: list[Learned], changeable: set[str], known: Known) -> Iterator[Operation]:

@@ -12,7 +12,19 @@ from memory_skills.recall.indexing import with_index
 from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import rank_facts
 from memory_skills.recall.visibility import echoes
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, REJECTED, SUPERSEDED, Fact, moment_of
+from memory_skills.store.facts import (
+    ACTIVE,
+    FORGOTTEN,
+    NOTED,
+    PENDING,
+    REJECTED,
+    SUPERSEDED,
+    Fact,
+    Note,
+    Tombstone,
+    moment_of,
+    why_gone,
+)
 from memory_skills.store.layout import Layout
 from memory_skills.text.keywords import rarity
 from memory_skills.text.statements import says_nothing_new, statement
@@ -82,17 +94,17 @@ def with_known(layout: Layout, use: Callable[[Known], Result]) -> Result:
 def is_later(fact: Fact, note: Fact) -> bool:
     """A bullet with no date, or with one that has not come yet, is taken to be older than anything said."""
     is_misdated = fact.moment > time.time() + _CLOCK_ERROR_SECONDS >= note.moment
-    return fact.moment > note.moment and not fact.extra("undated") and not is_misdated
+    return fact.moment > note.moment and not fact.is_undated and not is_misdated
 
 
 def repeats(note: Fact, fact: Fact) -> bool:
     """The same words again. Said anew after it was replaced or forgotten, a fact is news."""
     if fact.status == PENDING and note.origin == "user":
         return False
-    if fact.status in (SUPERSEDED, FORGOTTEN) and not note.extra("turn"):
+    if fact.status in (SUPERSEDED, FORGOTTEN) and not (isinstance(note, Note) and note.turn):
         return False  # added by hand, just now
-    if fact.status == FORGOTTEN:
-        is_old = note.moment < moment_of(fact.extra("gone")) or note.moment == fact.moment
+    if isinstance(fact, Tombstone):
+        is_old = note.moment < moment_of(fact.gone) or note.moment == fact.moment
         return is_old and is_ruled_out(note, fact)
     if fact.status == SUPERSEDED and note.moment >= fact.moment and note.date >= fact.until:
         return False
@@ -101,7 +113,7 @@ def repeats(note: Fact, fact: Fact) -> bool:
 
 def is_ruled_out(note: Fact, tombstone: Fact) -> bool:
     """Whether the note says what was forgotten, and not its opposite, nor the same of something else."""
-    if tombstone.extra("why") == REJECTED and note.origin == "user":
+    if why_gone(tombstone) == REJECTED and note.origin == "user":
         return False
     old, new = statement(tombstone.text), statement(note.text)
     if old.is_negative != new.is_negative or not echoes(note.text, tombstone):

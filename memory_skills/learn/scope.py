@@ -2,9 +2,9 @@
 
 import re
 
+from memory_skills.lean import replace
 from memory_skills.recall.index import FACTS, Index
-from memory_skills.store.facts import Fact
-from memory_skills.store.filenames import OF_USER
+from memory_skills.store.facts import Fact, Note, in_scope
 from memory_skills.store.layout import Layout
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import stem, terms, words
@@ -35,15 +35,15 @@ _OWN_NAME = 0.95
 
 def scoped(note: Fact, layout: Layout, index: Index) -> Fact:
     """In the scope that was asked for, or else in the one that it belongs to."""
-    is_general = not note.extra("scope") and layout.user is not None and follows_the_user(note, layout, index)
-    scope = note.extra("scope") or ("user" if is_general else "project" if names_the_project(note) else note.scope)
-    return in_scope(note.with_extra("scope", ""), scope)
+    is_general = not note.wanted_scope and layout.user is not None and follows_the_user(note, layout, index)
+    scope = note.wanted_scope or ("user" if is_general else "project" if names_the_project(note) else note.scope)
+    return in_scope(replace(note, wanted_scope=""), scope)
 
 
 def follows_the_user(fact: Fact, layout: Layout, index: Index) -> bool:
     if fact.category not in ("identity", "preferences") or f"memory-{fact.category}" in layout.shared:
         return False
-    if fact.origin != "user" or fact.extra("speaker") or fact.extra("unsure"):
+    if fact.origin != "user" or fact.speaker or fact.is_unsure:
         return False
     if re.search(_EVERYWHERE, fact.text):
         return True
@@ -63,8 +63,6 @@ def follows_the_user(fact: Fact, layout: Layout, index: Index) -> bool:
 
 
 def names_the_project(fact: Fact) -> bool:
-    return re.search(_ABOUT_THE_PROJECT, f"{fact.text} {fact.extra('quote')}") is not None
-
-
-def in_scope(fact: Fact, scope: str) -> Fact:
-    return fact._replace(file=OF_USER if scope == "user" else "")
+    return (
+        re.search(_ABOUT_THE_PROJECT, f"{fact.text} {fact.quote}" if isinstance(fact, Note) else fact.text) is not None
+    )

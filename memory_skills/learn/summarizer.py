@@ -3,16 +3,16 @@
 import textwrap
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 
 from memory_skills.capture.guidance import Guidance, read_guidance
+from memory_skills.lean import replace
 from memory_skills.learn.engine import Engine, Progress, Turn
 from memory_skills.learn.engine_choice import Engines
 from memory_skills.learn.known import with_known
-from memory_skills.learn.notes import Note, as_fact
+from memory_skills.learn.notes import Draft, as_note
 from memory_skills.recall.recaps import Sitting, mark_recaps_due
 from memory_skills.store.change import Change
-from memory_skills.store.facts import MAX_FACT_CHARS, NOTED, Fact
+from memory_skills.store.facts import MAX_FACT_CHARS, NOTED, Note
 from memory_skills.store.journal import AGENT, FIXED, USER, Entry, Journal, Message
 from memory_skills.store.layout import Layout
 from memory_skills.store.store import Store
@@ -27,7 +27,7 @@ Said = dict[tuple[str, str], Message]  # the last message of each session and ro
 def summarize(store: Store, engines: Engines, progress: Progress) -> None:
     """Notes are in scratch before their turns leave the queue, so a failure loses nothing."""
     entries: list[Entry] = []
-    notes: list[Fact] = []
+    notes: list[Note] = []
     saved = time.monotonic()
     for engine, batch, noted in summaries(store.layout, engines, progress):
         entries, notes = entries + batch, notes + noted
@@ -38,7 +38,7 @@ def summarize(store: Store, engines: Engines, progress: Progress) -> None:
         _save(store, entries, notes)
 
 
-def _save(store: Store, entries: list[Entry], notes: list[Fact]) -> None:
+def _save(store: Store, entries: list[Entry], notes: list[Note]) -> None:
     if notes:
         change = Change()
         for note in notes:
@@ -49,7 +49,7 @@ def _save(store: Store, entries: list[Entry], notes: list[Fact]) -> None:
     Journal(store.layout).mark_summarized(entries)
 
 
-def summaries(layout: Layout, engines: Engines, progress: Progress) -> Iterator[tuple[Engine, list[Entry], list[Fact]]]:
+def summaries(layout: Layout, engines: Engines, progress: Progress) -> Iterator[tuple[Engine, list[Entry], list[Note]]]:
     """A session whose engine fails stays queued, and the others go on."""
     journal, guidance = Journal(layout), read_guidance(layout)
     queue, done = list(journal.queued()), 0
@@ -63,7 +63,7 @@ def summaries(layout: Layout, engines: Engines, progress: Progress) -> Iterator[
             if engines.is_ready(engine := engines.serving(sitting)):  # asked again, since the daily cap may be reached
                 with engines.trying(engine):
                     notes = _notes(layout, engine, [entry.message for entry in batch if entry.message], said)
-                    yield engine, batch, [as_fact(part) for note in notes for part in _storable(note, guidance)]
+                    yield engine, batch, [as_note(part) for note in notes for part in _storable(note, guidance)]
             done += len(batch)
             progress("Summarizing", done, len(queue))
 
@@ -84,11 +84,11 @@ def _batches(queue: list[Entry], size: int) -> Iterator[list[Entry]]:
     yield queue[start:]
 
 
-def _notes(layout: Layout, engine: Engine, messages: list[Message], said: Said) -> list[Note]:
+def _notes(layout: Layout, engine: Engine, messages: list[Message], said: Said) -> list[Draft]:
     """In the order in which it was said. A mended command needs no judgement."""
     turns = turns_in(messages, said)
     notes = with_known(layout, lambda known: engine.summarize(turns, known)) if turns else []
-    notes += [Note(each.content, "lessons", each.content, each) for each in messages if each.role == FIXED]
+    notes += [Draft(each.content, "lessons", each.content, each) for each in messages if each.role == FIXED]
     order = {message: place for place, message in enumerate(messages)}
     return sorted(notes, key=lambda note: order.get(note.source, -1))
 
@@ -110,7 +110,7 @@ def turns_in(messages: list[Message], said: Said) -> list[Turn]:
     return turns
 
 
-def _storable(note: Note, guidance: Guidance) -> list[Note]:
+def _storable(note: Draft, guidance: Guidance) -> list[Draft]:
     """A note too long for one fact becomes several. The margin is for pinned dates and the speaker's name."""
     is_only_a_secret = MASK in note.text and len(terms(note.text.replace(MASK, ""))) < 5
     if is_only_a_secret or guidance.forbids(note.text):

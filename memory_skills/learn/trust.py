@@ -2,13 +2,14 @@
 
 import re
 
+from memory_skills.lean import replace
 from memory_skills.learn.known import Known
 from memory_skills.learn.offline.corrections import compare
 from memory_skills.recall.index import Excerpt, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_excerpts
 from memory_skills.recall.visibility import Retired
-from memory_skills.store.facts import ACTIVE, PENDING, SUPERSEDED, Fact
+from memory_skills.store.facts import ACTIVE, PENDING, SUPERSEDED, Fact, Note
 from memory_skills.store.journal import USER
 from memory_skills.text.sentences import is_rule, is_standing
 from memory_skills.text.statements import statement
@@ -32,17 +33,17 @@ def needs_approval(index: Index, note: Fact, replaced: list[Fact]) -> bool:
 def contradicted(proposal: Fact, known: Known) -> list[Fact]:
     """The facts that could not hold beside it, whenever either was said."""
     others = (fact for fact in known.closest(proposal.text) if fact.status == ACTIVE and fact.text != proposal.text)
-    return [fact for fact in others if compare(proposal, fact._replace(time="")).is_plain]
+    return [fact for fact in others if compare(proposal, replace(fact, time="")).is_plain]
 
 
 def is_vouched_for(note: Fact) -> bool:
     """A mended command was seen to work, and what the user imports by hand counts as approved."""
-    return bool(note.extra("command") or note.extra("imported"))
+    return isinstance(note, Note) and (note.is_command or note.is_imported)
 
 
 def credited(fact: Fact, replaced: list[Fact]) -> Fact:
     """What replaces the user's word without approval was said by the user, so an agent gains no right to it."""
-    return fact._replace(origin="user") if any(old.origin == "user" for old in replaced) else fact
+    return replace(fact, origin="user") if any(old.origin == "user" for old in replaced) else fact
 
 
 def _user_said(index: Index, text: str) -> bool:

@@ -10,8 +10,8 @@ from memory_skills.recall.loader import Session
 from memory_skills.recall.recaps import lines_of, read_recaps
 from memory_skills.recall.use import last_used, most_restated
 from memory_skills.recall.visibility import Retired, is_statement
-from memory_skills.store.facts import ACTIVE, Fact
-from memory_skills.store.filenames import CATEGORIES, is_document
+from memory_skills.store.facts import ACTIVE, Fact, Section
+from memory_skills.store.filenames import CATEGORIES
 from memory_skills.store.layout import Layout
 from memory_skills.text.changes import names_a_change
 from memory_skills.text.dates import end_date
@@ -87,11 +87,13 @@ def _ordered(index: Index, layout: Layout, retired: Retired, limit: int, today: 
 
 
 def _active(index: Index, ids: list[str]) -> list[Fact]:
-    return [fact for key in ids for fact in index.with_id(key) if fact.status == ACTIVE and not is_document(fact.file)]
+    return [
+        fact for key in ids for fact in index.with_id(key) if fact.status == ACTIVE and not isinstance(fact, Section)
+    ]
 
 
 def _has_ended(fact: Fact, today: date) -> bool:
-    end = fact.extra("ends") or end_date(fact.text, fact.date)
+    end = fact.ends or end_date(fact.text, fact.date)
     return end < today.isoformat() if end else False
 
 
@@ -114,7 +116,7 @@ def _current(index: Index, retired: Retired, category: str, limit: int) -> list[
 
 
 def _is_weak(index: Index, fact: Fact) -> bool:
-    is_talk = bool(fact.extra("unsure")) or fact.text.endswith("?")
+    is_talk = fact.is_unsure or fact.text.endswith("?")
     return is_talk or any(names_a_change(later.text) for later in index.doubting(fact.id))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from memory_skills.errors import MemskillsError
 from memory_skills.recall.index import SECTION, Index
 from memory_skills.recall.search import STATUSES, is_restorable, search
-from memory_skills.store.facts import FORGOTTEN, Fact, moment_of
+from memory_skills.store.facts import FORGOTTEN, Fact, Tombstone, moment_of
 from memory_skills.store.layout import Layout
 from memory_skills.store.topic_names import topics_of
 from memory_skills.text.words import folded, stem
@@ -54,9 +54,10 @@ def browse(
 
 def _deleted(index: Index) -> dict[int, Fact]:
     """The last to go comes first."""
-    tombstones = index.facts_at(index.outlines([FORGOTTEN]))
-    docs = sorted(tombstones, key=lambda doc: (moment_of(tombstones[doc].extra("gone")), doc), reverse=True)
-    return {doc: tombstones[doc] for doc in docs if is_restorable(tombstones[doc])}
+    found = index.facts_at(index.outlines([FORGOTTEN]))
+    gone = {doc: moment_of(fact.gone) for doc, fact in found.items() if isinstance(fact, Tombstone)}
+    docs = sorted(gone, key=lambda doc: (gone[doc], doc), reverse=True)
+    return {doc: found[doc] for doc in docs if is_restorable(found[doc])}
 
 
 def search_words(query: str) -> list[str]:

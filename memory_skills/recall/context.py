@@ -7,8 +7,7 @@ from functools import cached_property
 from memory_skills.lean import NamedTuple
 from memory_skills.recall.code.notes import GONE, gone_from_code, renamed_in_code
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
-from memory_skills.store.facts import Fact
-from memory_skills.store.filenames import is_document
+from memory_skills.store.facts import Fact, Section
 from memory_skills.store.journal import AGENT
 from memory_skills.store.layout import Layout
 from memory_skills.text.plain import shorten
@@ -88,7 +87,7 @@ class Page:
         return self._add_fact(item, words, superseded)
 
     def _add_fact(self, fact: Fact, words: tuple[str, ...], superseded: bool) -> bool:
-        heading = _defused(f"from {fact.extra('source')}:") if is_document(fact.file) else f"memory-{fact.category}:"
+        heading = _defused(f"from {fact.source}:") if isinstance(fact, Section) else f"memory-{fact.category}:"
         labels = [
             fact.date,
             "from the agent" if fact.origin == "agent" else "",
@@ -97,7 +96,7 @@ class Page:
         if fact.scope == "user" and fact.category == "preferences":
             labels.append("for all projects")
         labels += [f"superseded {fact.until}".strip()] if superseded else []
-        text, ending = _defused(f"{fact.extra('under')} {fact.text}".lstrip()), f" ({', '.join(filter(None, labels))})"
+        text, ending = _defused(f"{fact.under} {fact.text}".lstrip()), f" ({', '.join(filter(None, labels))})"
         if len(heading + text + ending) + 4 > self._capacity:
             ending = f" [cut: memskills why {fact.id}]{ending}"
             left = self.room - len(heading + ending) - 4

@@ -44,7 +44,7 @@ def without_overtaken(query: Query, facts: list[Hit], excerpts: list[Hit]) -> tu
 
 def _is_correction(fact: Fact) -> bool:
     announces = bool(fact.replaces or fact.doubts) or names_a_change(fact.text)
-    return fact.status == ACTIVE and announces and not fact.extra("speaker")
+    return fact.status == ACTIVE and announces and not fact.speaker
 
 
 def _outdates(fact: Fact, said: Hit) -> bool:

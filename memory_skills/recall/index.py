@@ -9,9 +9,20 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
-from memory_skills.lean import NamedTuple
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, SUPERSEDED, Fact
-from memory_skills.store.filenames import is_document
+from memory_skills.lean import Any, NamedTuple
+from memory_skills.store.facts import (
+    ACTIVE,
+    FORGOTTEN,
+    NOTED,
+    PENDING,
+    SUPERSEDED,
+    Fact,
+    Note,
+    Question,
+    Section,
+    Tombstone,
+)
+from memory_skills.store.filenames import layer_of
 from memory_skills.store.files import touch
 from memory_skills.text.attributes import attributes
 from memory_skills.text.dates import without_pinned_dates
@@ -51,6 +62,8 @@ PRAGMA user_version = 1;
 # Terms that no word can be.
 SUBJECT, ATTRIBUTE, SPEAKER = "#", "#=", "@"
 _DOUBT, _PINNED, _ALWAYS = "?", "!", "*"  # links that are no replacements
+_KINDS = {kind.__name__: kind for kind in (Fact, Note, Tombstone, Question, Section)}
+_BASICS = Fact.__match_args__[: Fact.__match_args__.index("until") + 1]
 _END_TURNS = 10
 _ALL = ""  # the term under which a shelf's size is counted
 
@@ -113,8 +126,8 @@ class Index:
 
     def add_fact(self, fact: Fact) -> None:
         # A document's sections are searched, and not listed.
-        shelf, status = shelf_of(fact), SECTION if is_document(fact.file) else fact.status
-        row = (shelf, fact.id, fact.category, status, fact.moment, fact.file, fact.bullet, json.dumps(fact[:-2]))
+        shelf, status = shelf_of(fact), SECTION if isinstance(fact, Section) else fact.status
+        row = (shelf, fact.id, fact.category, status, fact.moment, fact.file, fact.bullet, _encoded(fact))
         weights = weights_of(fact)
         given = json.dumps({term: weight for term, weight in weights.items() if term.startswith(ATTRIBUTE)})
         doc = self.db.execute("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, given)).lastrowid
@@ -151,14 +164,18 @@ class Index:
         where, values = ("status = ? AND category = ?", [status, category]) if category else ("status = ?", [status])
         return list(self._facts(f"{where} ORDER BY {order} LIMIT ?", [*values, limit]).values())
 
+    def notes(self, limit: int) -> list[Note]:
+        """The newest in scratch."""
+        return [note for note in self.facts(NOTED, limit=limit) if isinstance(note, Note)]
+
     def outlines(self, statuses: Sequence[str]) -> dict[int, Fact]:
         """Newest first, with only the id, text, category, tags and file: several times quicker than whole facts."""
-        text, tags = (f"json_extract(fields, '$[{Fact._fields.index(name)}]')" for name in ("text", "tags"))
+        text, tags = (_stored(name) for name in ("text", "tags"))
         query = f"SELECT doc, id, {text}, category, {tags}, file FROM facts"
         where = f"status IN ({','.join('?' * len(statuses))})"
         rows = self.db.execute(f"{query} WHERE {where} ORDER BY moment DESC, doc DESC", statuses)
         return {
-            doc: Fact(fact_id, text, category, tags=() if tags == "[]" else tuple(json.loads(tags)), file=file)
+            doc: Fact(fact_id, text, category, tags=_tags(tags), layer=layer_of(file), file=file)
             for doc, fact_id, text, category, tags, file in rows
         }
 
@@ -189,7 +206,7 @@ class Index:
         return dict(self.db.execute("SELECT category, count(*) FROM facts WHERE status = ? GROUP BY 1", (status,)))
 
     def said_between(self, first_day: str, last_day: str, limit: int) -> list[Fact]:
-        day = f"substr(json_extract(fields, '$[{Fact._fields.index('time')}]'), 1, 10)"
+        day = f"substr({_stored('time')}, 1, 10)"
         where = f"shelf <= {PAST} AND {day} BETWEEN ? AND ? ORDER BY moment DESC LIMIT ?"
         return list(self._facts(where, [first_day, last_day, limit]).values())
 
@@ -287,13 +304,13 @@ class Index:
 
 
 def shelf_of(fact: Fact) -> int:
-    if is_document(fact.file):
+    if isinstance(fact, Section):
         return SECTIONS
     return _SHELVES.get(fact.status, FACTS if fact.category == "knowledge" else RULES)
 
 
 def weights_of(fact: Fact) -> dict[str, int]:
-    return _fact_weights(fact.text, fact.tags, fact.extra("under"))
+    return _fact_weights(fact.text, fact.tags, fact.under)
 
 
 @lru_cache(maxsize=8192)  # a note is indexed in scratch, while it is filed, and in its skill file
@@ -312,7 +329,7 @@ def _weights(text: str, tags: tuple[str, ...] = ()) -> dict[str, int]:
 
 
 def _links(fact: Fact) -> list[str]:
-    marks = [_PINNED] * fact.is_pinned + [_ALWAYS] * bool(fact.extra("always"))
+    marks = [_PINNED] * fact.is_pinned + [_ALWAYS] * fact.is_always
     return [*fact.replaces, *(_DOUBT + old for old in fact.doubts), *marks]
 
 
@@ -320,6 +337,28 @@ def _listed(docs: Collection[int]) -> str:
     return ",".join(map(str, docs))
 
 
+def _encoded(fact: Fact) -> str:
+    """What every fact has, by position. Then its kind, and whatever else is set."""
+    rest = {name: value for name in fact.__match_args__[len(_BASICS) :] if (value := getattr(fact, name))}
+    for name in ("layer", "file", "bullet"):
+        rest.pop(name, None)
+    return json.dumps([*(getattr(fact, name) for name in _BASICS), type(fact).__name__, rest])
+
+
 def _decoded(fields: str, file: str, bullet: str) -> Fact:
-    *plain, tags, origin, replaces, until, extras = json.loads(fields)
-    return Fact._make([*plain, tuple(tags), origin, tuple(replaces), until, tuple(map(tuple, extras)), file, bullet])
+    *basics, kind, rest = json.loads(fields)
+    named = {name: _frozen(value) for name, value in rest.items()}
+    named |= {"layer": layer_of(file), "file": file, "bullet": bullet}
+    return _KINDS[kind](*map(_frozen, basics), **named)
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def _stored(name: str) -> str:
+    return f"json_extract(fields, '$[{_BASICS.index(name)}]')"
+
+
+def _tags(stored: str) -> tuple[str, ...]:
+    return () if stored == "[]" else tuple(json.loads(stored))

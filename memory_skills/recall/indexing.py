@@ -8,8 +8,10 @@ from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
+from memory_skills.lean import replace
 from memory_skills.recall.index import SENTENCE_BITS, TURN_BITS, Excerpt, Index
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, MAX_FACT_CHARS, PENDING, Fact, new_id, parse_bullet
+from memory_skills.store.bullets import parse_bullet
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, MAX_FACT_CHARS, PENDING, Fact, Section, new_id
 from memory_skills.store.filenames import (
     FORGOTTEN_FILE,
     OF_USER,
@@ -27,7 +29,7 @@ from memory_skills.text.secrets import redact
 from memory_skills.text.words import terms
 
 # Raise it when the schema, the tokenizer, subjects.tsv or attributes.tsv changes. A new index is then built.
-INDEX_VERSION = 3
+INDEX_VERSION = 4
 
 _HOOK_BULLETS = 3000
 _HOOK_BULLET_CHARS = 600_000
@@ -169,7 +171,7 @@ def _entries(
         led_in = file.led_in(name)
         if name in standing:
             served = (
-                fact.with_extra("under", led_in[fact.bullet].extra("under")) if fact.bullet in led_in else fact
+                replace(fact, under=led_in[fact.bullet].under) if fact.bullet in led_in else fact
                 for fact in standing[name]
             )
             yield name, {_key(name, fact.bullet, fact.status): fact for fact in served}
@@ -276,16 +278,16 @@ def _as_served(index: Index, fact: Fact, file_signature: str) -> Fact:
     """A hand-typed bullet may hold a secret, lack a date, or have been copied together with another's id."""
     if (
         fact.status == ACTIVE
-        and not is_document(fact.file)
+        and not isinstance(fact, Section)
         and any(other.status == ACTIVE for other in index.with_id(fact.id))
     ):
-        fact = fact._replace(id=new_id(fact.file, fact.bullet))
+        fact = replace(fact, id=new_id(fact.file, fact.bullet))
     if not fact.time and file_signature:
         saved = datetime.fromtimestamp(int(file_signature.split(":")[1]) // 10**9).astimezone()
-        fact = fact._replace(time=saved.isoformat(), extras=(*fact.extras, ("undated", "yes")))
+        fact = replace(fact, time=saved.isoformat(), is_undated=True)
     if all(redact(form) == form for form in (fact.bullet, fact.text)):
         return fact
-    return fact._replace(text=redact(fact.text), tags=tuple(map(redact, fact.tags)), bullet=redact(fact.bullet))
+    return replace(fact, text=redact(fact.text), tags=tuple(map(redact, fact.tags)), bullet=redact(fact.bullet))
 
 
 def _sync_journal(index: Index, layout: Layout, hurried: bool) -> bool:

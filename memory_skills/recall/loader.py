@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from datetime import date
 from itertools import combinations, islice
 
-from memory_skills.lean import NamedTuple
+from memory_skills.lean import NamedTuple, replace
 from memory_skills.recall.asking import (
     TOPIC_RARITY,
     asks_for_the_recap,
@@ -28,8 +28,7 @@ from memory_skills.recall.recaps import lines_of, read_recaps
 from memory_skills.recall.relevance import excerpts_bear, facts_bear, naming
 from memory_skills.recall.use import note_used
 from memory_skills.recall.visibility import Retired, is_statement
-from memory_skills.store.facts import FORGOTTEN, SUPERSEDED, Fact, moment_of
-from memory_skills.store.filenames import is_document
+from memory_skills.store.facts import FORGOTTEN, SUPERSEDED, Fact, Note, Section, moment_of
 from memory_skills.store.layout import Layout
 from memory_skills.text.dates import Span, asked_span, without_pinned_dates
 from memory_skills.text.keywords import rarity
@@ -59,11 +58,11 @@ class Session(NamedTuple):
 
     def has(self, fact: Fact) -> bool:
         """It was sent before, or the host loads its source by itself."""
-        return fact.id in self.sent or (bool(self.host) and self.host in fact.extra("seen").split())
+        return fact.id in self.sent or (bool(self.host) and self.host in fact.seen_by.split())
 
     def saw(self, item: Fact | Excerpt) -> bool:
         """It was said in this session, and is still in its context."""
-        name = item.session if isinstance(item, Excerpt) else item.extra("session")
+        name = item.session if isinstance(item, Excerpt | Note) else ""
         return bool(name) and name == self.name and moment_of(item.time) >= self.cleared
 
 
@@ -141,18 +140,16 @@ def _ranked(
     # Whoever gives a larger budget wants the weaker matches too.
     # A short order is about one thing, in its own words. A question is often put in others.
     is_short_order = len(query.text) <= _ONE_MATTER_CHARS and not is_question and not is_plain_question(query.text)
-    floors = {
-        Fact: min(0.33 if is_short_order else 0.18, 400 / max(max_chars, 1)),
-        Excerpt: min(0.45, 500 / max(max_chars, 1)),
-    }
+    fact_floor = min(0.33 if is_short_order else 0.18, 400 / max(max_chars, 1))
+    excerpt_floor = min(0.45, 500 / max(max_chars, 1))
     # The best facts come first, however many turns share their words.
     leading = [hit for hit in facts[:LEADING_FACTS] if hit.score >= 0.6 * facts[0].score]
-    rest = [hit for hit in hits if hit.score >= floors[type(hit.item)] * hits[0].score]
+    rest = [h for h in hits if h.score >= (fact_floor if isinstance(h.item, Fact) else excerpt_floor) * hits[0].score]
     return leading + sorted(rest, key=lambda hit: _is_in_every_brief(hit.item))
 
 
 def _is_in_every_brief(item: Fact | Excerpt) -> bool:
-    return isinstance(item, Fact) and (item.is_pinned or bool(item.extra("always")))
+    return isinstance(item, Fact) and (item.is_pinned or item.is_always)
 
 
 def _without_guesses(query: Query, facts: list[Hit], most: int) -> list[Hit]:
@@ -223,7 +220,7 @@ def _fill(
             is_known = excerpt_id(item) in session.sent
         else:
             is_known = session.has(item) or session.saw(item)
-            item = _matching_items(item, query) if is_document(item.file) else item
+            item = _matching_items(item, query) if isinstance(item, Section) else item
         if is_known or page.add(item, words, superseded=old is not None):
             shown.append(said)
         elif isinstance(item, Fact) and not old and score >= _GOOD_MATCH * hits[0].score:
@@ -238,16 +235,16 @@ def _may_be_heard(index: Index, said: Excerpt, question: str) -> bool:
     return may_be_heard(index, said, question)
 
 
-def _matching_items(section: Fact, query: Query) -> Fact:
+def _matching_items(section: Section, query: Query) -> Fact:
     """Of a list in an imported document, only the items that the prompt is about."""
-    heading = section.extra("heading") and f"{section.extra('heading')}: "
+    heading = section.heading and f"{section.heading}: "
     opening, *items = re.split(r"(?:^| )(?=[-*+•] )", section.text.removeprefix(heading))
     weights = {concept.term: concept.weight for concept in query.concepts}
     scores = [sum(weights.get(term, 0) for term in set(terms(item)) - set(terms(heading))) for item in items]
     if len(items) < 3 or not any(scores):
         return section
     kept = [item for item, score in zip(items, scores, strict=True) if score >= _GOOD_MATCH * max(scores)]
-    return section._replace(text=heading + " ".join([opening, *kept]).strip())
+    return replace(section, text=heading + " ".join([opening, *kept]).strip())
 
 
 def _is_beside_the_point(old: Fact, query: Query, retired: Retired) -> bool:

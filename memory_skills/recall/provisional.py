@@ -26,7 +26,7 @@ def plain_changes(index: Index, layout: Layout, names: list[str], existing: set[
             doc: _STAGES.get(status, 0)
             for doc, status, file in index.db.execute("SELECT doc, status, file FROM facts WHERE id = ?", (fact.id,))
             if file not in (SCRATCH_FILE, PENDING_FILE)
-            and (doc not in gone or (file.startswith(TRACKED) and not fact.file.startswith(TRACKED)))
+            and (doc not in gone or (file.startswith(TRACKED) and not fact.is_tracked))
         }
         if fact.id not in new and _STAGES.get(fact.status, 0) > max(copies.values(), default=-1):
             gone.update(copies)

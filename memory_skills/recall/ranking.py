@@ -110,10 +110,10 @@ def rank_facts(index: Index, query: Query, shelves: tuple[int, ...], count: int,
     matches = match(index, query, shelves, count, keep=count + count // 4)
     hits = []
     for doc, fact in index.facts_at(matches).items():
-        score = total(matches[doc]) * _timeliness(fact.time, span) * _said_by(fact.extra("speaker"), query)
+        score = total(matches[doc]) * _timeliness(fact.time, span) * _said_by(fact.speaker, query)
         # A rule is often long, and must not lose to short notes for that alone.
         score *= 1 if fact.category == "knowledge" else _RULE * max(1, min(len(fact.text) / 90, 1.2))
-        score *= _UNSURE if fact.extra("unsure") else 1
+        score *= _UNSURE if fact.is_unsure else 1
         hits.append((score, fact.moment, doc, Hit(score, fact, matches[doc])))
     return [hit for *_, hit in nlargest(2 * count, hits)]
 

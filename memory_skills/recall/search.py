@@ -4,12 +4,24 @@ from dataclasses import dataclass
 from datetime import date
 
 from memory_skills.errors import MemskillsError
+from memory_skills.lean import replace
 from memory_skills.recall.index import FACTS, PAST, PENDING_SHELF, RULES, SECTIONS, Excerpt, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_excerpts, rank_facts
 from memory_skills.recall.recaps import RECAPS, lines_of, read_recaps
 from memory_skills.recall.visibility import Retired
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, NO_WORDS, PENDING, SUPERSEDED, Fact, ancestors, new_id
+from memory_skills.store.facts import (
+    ACTIVE,
+    FORGOTTEN,
+    NO_WORDS,
+    PENDING,
+    SUPERSEDED,
+    Fact,
+    Remark,
+    ancestors,
+    is_former_wording,
+    new_id,
+)
 from memory_skills.store.journal import AGENT, USER, Journal
 from memory_skills.store.layout import Layout
 from memory_skills.store.sources import Source, sources_of
@@ -49,7 +61,7 @@ def list_facts(index: Index, category: str | None, status: str, as_of: date | No
 
 def is_restorable(tombstone: Fact) -> bool:
     """Not what a purge has left, nor the former wording of a line that still stands."""
-    return tombstone.text != NO_WORDS and not tombstone.extra("was")
+    return tombstone.text != NO_WORDS and not is_former_wording(tombstone)
 
 
 def search(index: Index, text: str, limit: int) -> list[Fact]:
@@ -95,7 +107,7 @@ def _chain(index: Index, fact: Fact) -> list[Fact]:
 
 
 def search_history(index: Index, layout: Layout, text: str, limit: int, *, pasted: bool) -> list[Fact]:
-    """In the shape of facts, with the category `said`. What was forgotten is left out."""
+    """With the category `said`. What was forgotten is left out."""
     query = parse_query(index, text, expanded=False)
     hits = rank_excerpts(index, query, max(limit, 20), None)
     worded = [hit for hit in hits if any(not query.concepts[place].is_subject for place in hit.earned)]
@@ -104,9 +116,8 @@ def search_history(index: Index, layout: Layout, text: str, limit: int, *, paste
     for said in (_with_every_word(layout, text, limit) if pasted else []) + found:
         if len(facts) < limit and not ((old := retired.behind(said)) and old.status == FORGOTTEN):
             origin, status = "user" if said.role == USER else "agent", SUPERSEDED if old else ACTIVE
-            extras = (("session", said.session),)
-            fact = Fact(new_id(said.time, said.text), said.text, SAID, status, said.time, origin=origin, extras=extras)
-            facts.setdefault((said.time, said.text), fact._replace(file="journal"))
+            remark = Remark(new_id(said.time, said.text), said.text, SAID, status, said.time, origin=origin)
+            facts.setdefault((said.time, said.text), replace(remark, file="journal", session=said.session))
     return list(facts.values())
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 
 from memory_skills.recall.index import FORGOTTEN_SHELF, PAST, Excerpt, Index
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, REJECTED, SUPERSEDED, Fact, moment_of
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, REJECTED, SUPERSEDED, Fact, Note, moment_of, why_gone
 from memory_skills.store.journal import AGENT
 from memory_skills.text.attributes import same_attribute
 from memory_skills.text.dates import without_pinned_dates
@@ -25,7 +25,7 @@ class Retired:
 
     @cached_property
     def notes(self) -> list[Fact]:
-        return self._index.facts(NOTED, limit=200)
+        return list(self._index.notes(limit=200))
 
     @cached_property
     def hidden(self) -> set[str]:
@@ -53,7 +53,7 @@ class Retired:
         later = [fact]
         for _ in range(_MAX_CHAIN):
             later = [new for old in later if old.status == SUPERSEDED for new in self._index.replacing(old.id)]
-            if forgotten := [new for new in later if new.status == FORGOTTEN and new.extra("why") != REJECTED]:
+            if forgotten := [new for new in later if new.status == FORGOTTEN and why_gone(new) != REJECTED]:
                 return forgotten[0]
         return fact
 
@@ -92,7 +92,7 @@ class Retired:
         # In the exchange where a fact was stated, one telling word is enough.
         is_close = 0 <= moment_of(excerpt.time) - fact.moment <= _ECHO_SECONDS
         shared = set(terms(excerpt.text)) & set(terms(fact.text))
-        if fact.extra("why") == REJECTED and excerpt.role != AGENT:
+        if why_gone(fact) == REJECTED and excerpt.role != AGENT:
             return False
         if fact.status == FORGOTTEN:
             return echoes(excerpt.text, fact) or (is_close and any(rarity(term) > 0.8 for term in shared))
@@ -103,7 +103,7 @@ class Retired:
         # A name that the fact gave, or one of its numbers beside another of its words.
         names = {stem(word) for word in words(fact.text) if word[0].isupper() and rarity(stem(word)) > 0.85}
         given = {term for term in shared if term in names or (term[0].isdigit() and len(shared) > 1)}
-        if not is_echo and not (given and not fact.extra("speaker")):
+        if not is_echo and not (given and not fact.speaker):
             return False
         successor = self.successor(fact)
         if successor is None:
@@ -132,11 +132,11 @@ def _on_one_matter(one: str, other: str) -> bool:
 
 def is_statement(fact: Fact) -> bool:
     """False for a note that asks to forget, that waits to correct something, or that is an agent's unjudged word."""
-    if fact.status != NOTED:
+    if not isinstance(fact, Note):
         return True
-    is_trusted = fact.origin == "user" or bool(fact.extra("command"))
-    is_request = fact.extra("retracts") or fact.extra("about")
-    return is_trusted and not is_request and (bool(fact.replaces) or not fact.extra("tentative"))
+    is_trusted = fact.origin == "user" or fact.is_command
+    is_request = fact.is_retraction or fact.about
+    return is_trusted and not is_request and (bool(fact.replaces) or not fact.is_tentative)
 
 
 def echoes(text: str, fact: Fact) -> bool:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from memory_skills.lean import replace
+from memory_skills.store.bullets import KIND_OF_STATUS, format_bullet, parse_bullet
 from memory_skills.store.facts import (
     ACTIVE,
     FORGOTTEN,
@@ -10,18 +12,19 @@ from memory_skills.store.facts import (
     PENDING,
     SUPERSEDED,
     Fact,
-    format_bullet,
+    Question,
+    Section,
+    Tombstone,
+    in_scope,
     now,
-    parse_bullet,
 )
 from memory_skills.store.filenames import (
     FORGOTTEN_FILE,
     OF_USER,
     PENDING_FILE,
     SCRATCH_FILE,
-    TRACKED,
-    is_document,
     is_own_file,
+    layer_of,
     skill_file,
     superseded_file,
 )
@@ -35,10 +38,6 @@ Verb = Literal[
     "Hold for review", "File as past", "Reject", "Restore", "Share", "Unshare",
 ]  # fmt: skip
 _LISTED_IN_MESSAGE = 200
-_PRIVATE_EXTRAS = (
-    "session turn host model worded retracts asked tentative command quote cited cited_from undated about forgets offer"
-    " imported under"
-).split()
 
 
 def placed(fact: Fact, status: str) -> Fact:
@@ -51,23 +50,20 @@ def placed(fact: Fact, status: str) -> Fact:
         NOTED: SCRATCH_FILE,
     }
     is_users = fact.scope == "user" and status not in (PENDING, NOTED)
-    fact = fact._replace(status=status, file=(OF_USER if is_users else "") + files[status])
-    return fact._replace(bullet=format_bullet(fact))
-
-
-def public(fact: Fact) -> Fact:
-    """Without the fields that stay in private state."""
-    return fact._replace(extras=tuple(pair for pair in fact.extras if pair[0] not in _PRIVATE_EXTRAS))
+    file = (OF_USER if is_users else "") + files[status]
+    # So a note's quote never gets into a skill file.
+    kind = Question if isinstance(fact, Question) and status == PENDING else KIND_OF_STATUS.get(status, Fact)
+    fact = fact if type(fact) is kind and kind is not Fact else kind.of(fact)
+    fact = replace(fact, status=status, layer=layer_of(file), file=file)
+    return replace(fact, bullet=format_bullet(fact))
 
 
 def tombstone(fact: Fact, why: str = "", gone: str = "") -> Fact:
-    """Dated, so that only what is said after it can bring the fact back. It keeps all that `restore` needs."""
-    return placed(public(fact).with_extra("gone", gone or now()).with_extra("why", why), FORGOTTEN)
+    return placed(replace(Tombstone.of(fact), gone=gone or now(), why=why), FORGOTTEN)
 
 
 def revived(fact: Fact) -> Fact:
-    extras = tuple(pair for pair in fact.extras if pair[0] not in ("gone", "why", "was"))
-    return public(fact._replace(until="", extras=extras))
+    return replace(Fact.of(fact), until="")
 
 
 @dataclass
@@ -125,7 +121,7 @@ class Change:
 
     def take(self, fact: Fact) -> None:
         """One in a tracked file or a document stays there; its superseded or forgotten copy hides it."""
-        if not fact.file.startswith(TRACKED) and not is_document(fact.file):
+        if not fact.is_tracked and not isinstance(fact, Section):
             self.remove.setdefault(fact.file, []).append(fact.bullet)
 
     def reword(self, fact: Fact, bullet: str) -> None:
@@ -137,10 +133,10 @@ class Change:
 
     def put_in_place_of(self, old: Fact, new: Fact) -> Fact:
         """Active, and on the old one's line if it stays in that category and scope."""
-        is_ours = is_own_file(old.file.removeprefix(OF_USER)) and not is_document(old.file)
+        is_ours = is_own_file(old.file.removeprefix(OF_USER)) and not isinstance(old, Section)
         if not is_ours or (old.status, old.category, old.scope) != (ACTIVE, new.category, new.scope):
             return self.put(new, ACTIVE)
-        new = placed(new, ACTIVE)._replace(file=old.file)
+        new = replace(placed(new, ACTIVE), file=old.file)
         self.reword(old, new.bullet)
         self.add.setdefault(new.file, []).append(new.bullet)  # in case an editor has just changed the line
         return new
@@ -159,10 +155,10 @@ class Change:
     def supersede(self, old: Fact, new: Fact, verb: Verb = "Replace") -> None:
         """A project's word does not change the user's store. Its copy in the project's history hides it there."""
         if old.scope == "user" and new.scope != "user":
-            old = old._replace(file="")
+            old = in_scope(old, "project")
         else:
             self.take(old)
-        self.tell(verb, self.put(public(old._replace(until=new.date)), SUPERSEDED))
+        self.tell(verb, self.put(replace(old, until=new.date), SUPERSEDED))
 
     def tell(self, verb: Verb, fact: Fact) -> None:
         self.lines.append(f"{verb}: {fact.text}")

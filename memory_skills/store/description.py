@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from memory_skills.store.facts import Fact, parse_bullet
+from memory_skills.store.bullets import parse_bullet
+from memory_skills.store.facts import Fact
 from memory_skills.store.files import MISSING
 from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
 from memory_skills.text.plain import shorten

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from memory_skills.lean import NamedTuple
-from memory_skills.store.facts import MARKER, Fact, new_id
+from memory_skills.lean import NamedTuple, replace
+from memory_skills.store.bullets import MARKER
+from memory_skills.store.facts import Fact, Section, new_id
+from memory_skills.store.filenames import layer_of
 from memory_skills.store.markdown import FRONT_MATTER
 from memory_skills.text.plain import one_line
 
@@ -36,14 +38,15 @@ class Document(NamedTuple):
 
     def sections(self, file: str) -> list[Fact]:
         """Each reads as a fact does. Its id follows its words, so a forgotten one stays so after another import."""
-        found, header = [], re.match(FRONT_MATTER, self.text)
+        found, header = list[Fact](), re.match(FRONT_MATTER, self.text)
         # How Cursor marks a rule that every session needs.
         is_always = bool(header and re.search(r"""(?mi)^alwaysApply:\s*["']?true\b""", header[0]))
         for heading, body in _sections(self.text):
             text, source = f"{heading}: {body}" if heading else body, self.source or file
-            extras = (("source", source), ("heading", heading), ("seen", self.seen), *[("always", "yes")] * is_always)
-            fact = Fact(new_id(text), text, "knowledge", time=self.date, origin=self.origin, extras=extras, file=file)
-            found.append(fact._replace(bullet=f"{text} {self.source} {self.origin} {self.seen}{' always' * is_always}"))
+            bullet = f"{text} {self.source} {self.origin} {self.seen}{' always' * is_always}"
+            section = Section(new_id(text), text, "knowledge", time=self.date, origin=self.origin, bullet=bullet)
+            section = replace(section, source=source, heading=heading, seen_by=self.seen, is_always=is_always)
+            found.append(replace(section, layer=layer_of(file), file=file))
         return found
 
 

@@ -1,20 +1,16 @@
-"""A fact, and the markdown bullet that holds it."""
+"""A fact, and the kinds that have more to them: a note, a tombstone, a question, a section, a remark."""
 
-import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from operator import attrgetter
 
-from memory_skills.lean import NamedTuple
-from memory_skills.store.filenames import (
-    CATEGORIES,
-    FORGOTTEN_FILE,
-    OF_USER,
-    PENDING_FILE,
-    SCRATCH_FILE,
-    holds_superseded,
-    unprefixed,
-)
-from memory_skills.text.plain import digest, one_line
+from memory_skills.lean import dataclass, replace
+from memory_skills.store.filenames import OWN, TEAMS, USERS
+from memory_skills.text.plain import digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Self
 
 MAX_FACT_CHARS = 4000
 MAX_TAGS = 20
@@ -31,15 +27,11 @@ BY_HAND, UNDONE, REJECTED, PURGED = "hand", "undone", "rejected", "purged"
 
 NO_WORDS = "…"  # the text of a line that only hides its id
 
-_STATUS_OF_FILE = {PENDING_FILE: PENDING, FORGOTTEN_FILE: FORGOTTEN, SCRATCH_FILE: NOTED}
 
-MARKER = r"(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]"
-_COMMENT = r"<!-- ?(?=[a-z]*\d)([a-z0-9]{6,12})(?![^\s;])([^<>]*?) ?-->"
-_ASIDE = r"(?:<!--(?:(?!<!--|-->).)*--> ?)+$"  # a person's own comments, at the end of the line
-_DATES = r"\((\d{4}-\d\d-\d\d)?(?:(?:, )?superseded (\d{4}-\d\d-\d\d))?\)"
+@dataclass(frozen=True)
+class Fact:
+    """To give bullets a new field, add it here and name it in `bullets.FIELDS`."""
 
-
-class Fact(NamedTuple):
     id: str
     text: str
     category: str
@@ -49,9 +41,32 @@ class Fact(NamedTuple):
     origin: str = "user"
     replaces: tuple[str, ...] = ()
     until: str = ""  # the day on which it was superseded
-    extras: tuple[tuple[str, str], ...] = ()  # other fields of the comment, which travel with the fact
+
+    speaker: str = ""
+    is_pinned: bool = False
+    is_always: bool = False  # a model judged that every session needs it
+    is_unsure: bool = False  # it may be passing talk
+    ends: str = ""  # the last day on which it holds
+    doubts: tuple[str, ...] = ()  # ids of earlier facts that it may correct, but not surely enough to replace them
+    share: str = ""  # "yes" or "no", where its owner has chosen
+    over: str = ""  # the seal of a line in the team's files, to which it is a change that is not written yet
+    wanted_scope: str = ""  # where it is to go, once it is stored or approved
+    imported_from: str = ""  # a digest of the file's name
+    seen_by: str = ""  # the hosts that load that file by themselves
+    aside: str = ""  # a person's own comment at the end of the line
+    unknown_fields: tuple[tuple[str, str], ...] = ()
+
+    # Known from where it stands, and not written in it.
+    layer: str = OWN
     file: str = ""
     bullet: str = ""  # exactly as it stands in the file
+    under: str = ""  # the words of the bullet that it goes on from
+    is_undated: bool = False  # so its time is the file's
+
+    @classmethod
+    def of(cls, fact: "Fact") -> "Self":
+        """The same statement as this kind, to be written anew."""
+        return cls(*_KEPT_BY_EVERY_KIND(fact))
 
     @property
     def date(self) -> str:
@@ -62,24 +77,80 @@ class Fact(NamedTuple):
         return moment_of(self.time)
 
     @property
-    def doubts(self) -> list[str]:
-        """Ids of earlier facts that it may correct, but not surely enough to replace them."""
-        return self.extra("doubts").split(",") if self.extra("doubts") else []
-
-    @property
     def scope(self) -> str:
-        return "user" if self.file.startswith(OF_USER) else "project"
+        return "user" if self.layer == USERS else "project"
 
     @property
-    def is_pinned(self) -> bool:
-        return bool(self.extra("pin"))
+    def is_tracked(self) -> bool:
+        return self.layer == TEAMS
 
-    def with_extra(self, key: str, value: str) -> "Fact":
-        """An empty value takes the field out."""
-        return self._replace(extras=tuple(pair for pair in (dict(self.extras) | {key: value}).items() if pair[1]))
 
-    def extra(self, key: str) -> str:
-        return dict(self.extras).get(key, "") if self.extras else ""
+_KEPT_BY_EVERY_KIND = attrgetter(*Fact.__match_args__[: Fact.__match_args__.index("under")])
+
+
+@dataclass(frozen=True)
+class Note(Fact):
+    """A statement on its way into the memory: from a turn, `add` or an import. One from a turn waits in scratch."""
+
+    session: str = ""
+    turn: str = ""  # the message's id; empty for what was added on purpose
+    host: str = ""
+    model: str = ""  # the one that it was said to
+    worded: str = ""  # the model that wrote it
+    quote: str = ""  # the words that it rests on, if they are not its text
+    cited: str = ""  # the other side's words that it rests on too
+    cited_from: str = ""  # their origin, time and message id
+    about: str = ""  # words of the talk that a bare correction answers
+    is_asked: bool = False  # the user asked for it to be remembered
+    is_retraction: bool = False  # the text says what to forget
+    is_tentative: bool = False  # kept only if it corrects a fact, or was said before
+    is_command: bool = False  # a command that failed, with the form that worked
+    is_imported: bool = False  # by the user's hand
+
+
+@dataclass(frozen=True)
+class Tombstone(Fact):
+    """What was forgotten. It keeps the turns behind it from loading, and has all that `restore` needs."""
+
+    gone: str = ""  # when; only what is said after it can bring the fact back
+    why: str = ""
+    was: str = ""  # the id of the line that had this wording before a hand edit
+
+
+@dataclass(frozen=True)
+class Question(Fact):
+    """Waits in review to ask what the user meant, and states nothing of its own."""
+
+    forgets: str = ""  # the id of the fact that approving it forgets
+    offer: str = ""  # the id of the note of which it is one reading
+
+
+@dataclass(frozen=True)
+class Section(Fact):
+    """A piece of an imported document."""
+
+    source: str = ""
+    heading: str = ""
+
+
+@dataclass(frozen=True)
+class Remark(Fact):
+    """A sentence from the journal, as a search returns it."""
+
+    session: str = ""
+
+
+def why_gone(fact: Fact) -> str:
+    """Empty for one that is not forgotten, or was simply asked to be."""
+    return fact.why if isinstance(fact, Tombstone) else ""
+
+
+def is_former_wording(fact: Fact) -> bool:
+    return isinstance(fact, Tombstone) and bool(fact.was)
+
+
+def in_scope(fact: Fact, scope: str) -> Fact:
+    return replace(fact, layer=USERS if scope == "user" else OWN)
 
 
 def now() -> str:
@@ -116,76 +187,3 @@ def new_id(*parts: str) -> str:
     number = int(digest(*parts), 16)
     letters = "".join("abcdefghijkmnpqrstuvwxyz23456789"[number >> shift & 31] for shift in range(0, 35, 5))
     return f"{letters}{(number >> 35) % 10}"
-
-
-def format_bullet(fact: Fact) -> str:
-    fields = {
-        "at": fact.time[11:].removesuffix("+00:00"),
-        "by": "" if fact.origin == "user" else fact.origin,
-        "replaces": ",".join(fact.replaces),
-        "category": "" if fact.status in (ACTIVE, SUPERSEDED) else fact.category,
-        **dict(fact.extras),
-    }
-    aside = fields.pop("aside") if re.fullmatch(_ASIDE, fields.get("aside", "")) else ""
-    head = " ".join(filter(None, [fact.id, ", ".join(_escape(tag, ",=") for tag in fact.tags)]))
-    comment = "; ".join([head, *(f"{key}={_escape(value)}" for key, value in fields.items() if value)])
-    dates = ", ".join(filter(None, [fact.date, fact.until and f"superseded {fact.until}"]))
-    text = re.sub(r"<(\\*)!--", r"<\\\1!--", fact.text)
-    return " ".join([f"- {text}", *filter(None, [dates and f"({dates})", f"<!-- {comment} -->", aside])])
-
-
-def parse_bullet(bullet: str, file: str) -> Fact:
-    text = one_line(re.sub(r"^[ \t]*" + MARKER, "", bullet))
-    identifier = comment = typed_after = ""
-    if found := re.search(_COMMENT, text):
-        identifier, comment = found.groups()
-        text, typed_after = text[: found.start()].rstrip(), text[found.end() :].lstrip()
-    text, aside = _without_aside(text)
-    text, date, until = _without_dates(text)
-    # A preview hides the comment, so people go on typing behind it.
-    text, last_aside = _without_aside(f"{text} {typed_after}".strip())
-    text = re.sub(r"<\\(\\*)!--", r"<\1!--", text) if "!--" in text else text
-    tags, *pairs = comment.split(";")
-    fields = {key.strip(): _unescape(value) for key, _, value in (pair.partition("=") for pair in pairs)}
-    category = fields.pop("category", unprefixed(file).split("/")[0].removeprefix("memory-"))
-    clock = fields.pop("at", "")
-    fields |= {"aside": f"{aside} {last_aside}".strip()} if aside or last_aside else {}
-    time = f"{date}T{clock}{'' if clock[8:] else '+00:00'}"
-    return Fact(
-        id=identifier or new_id(text),
-        text=text,
-        category=category if category in CATEGORIES else "knowledge",
-        status=SUPERSEDED if holds_superseded(file) else _STATUS_OF_FILE.get(unprefixed(file), ACTIVE),
-        time=time if clock and is_time(time) else date,
-        tags=tuple(_unescape(tag.strip()) for tag in tags.split(",") if tag.strip()),
-        origin=fields.pop("by", "user"),
-        replaces=tuple(filter(None, fields.pop("replaces", "").split(","))),
-        until=until,
-        extras=tuple(fields.items()),
-        file=file,
-        bullet=bullet,
-    )
-
-
-def _without_aside(text: str) -> tuple[str, str]:
-    found = re.compile(_ASIDE).search(text, max(len(text) - 1000, 1)) if text.endswith("-->") else None
-    return (text[: found.start()].rstrip(), found[0]) if found else (text, "")
-
-
-def _without_dates(text: str) -> tuple[str, str, str]:
-    """What only looks like a date, such as 2026-13-45, stays part of the text."""
-    found = re.search(f" {_DATES}$", text)
-    if found and any(found.groups()) and all(is_time(day) for day in found.groups() if day):
-        return text[: found.start()], found[1] or "", found[2] or ""
-    return text, "", ""
-
-
-def _escape(value: str, also: str = "") -> str:
-    return "".join(f"%{ord(char):02X}" if char in "%;<>" + also else char for char in one_line(value))
-
-
-def _unescape(value: str) -> str:
-    if "%" not in value:
-        return value
-    # An escape must not bring back a control character.
-    return one_line(re.sub("%([0-9A-F]{2})", lambda found: chr(int(found[1], 16)), value))

@@ -15,8 +15,9 @@ TEAM_FOLDERS = ("memory-knowledge", "memory-lessons")
 PENDING_FILE = "pending.md"
 FORGOTTEN_FILE = "forgotten.md"
 SCRATCH_FILE = "scratch.md"
-TRACKED = "tracked/"  # before the name of a file that belongs to the repository
-OF_USER = "user/"  # before the name of a file of the user's store
+# Whose files they are: the project's own, those that its repository tracks for the team, or the user store's.
+OWN, TEAMS, USERS = "own", "teams", "users"
+TRACKED, OF_USER = "tracked/", "user/"  # before the names of the last two
 IMPORTED = "memory-knowledge/references/imported/"
 
 _CONFLICT = r"(?i)\([^()]*(?:conflicted|conflict [^a-z])|\.sync-conflict-|_conflict-\d|_(?:backup|base|local|remote)_\d"
@@ -28,6 +29,10 @@ _OWN_FILE = (
 
 def skill_file(category: str) -> str:
     return f"memory-{category}/SKILL.md"
+
+
+def layer_of(name: str) -> str:
+    return TEAMS if name.startswith(TRACKED) else USERS if name.startswith(OF_USER) else OWN
 
 
 def unprefixed(name: str) -> str:

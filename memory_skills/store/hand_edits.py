@@ -2,19 +2,10 @@
 
 from collections.abc import Iterator
 
-from memory_skills.lean import NamedTuple
+from memory_skills.lean import NamedTuple, replace
+from memory_skills.store.bullets import format_bullet, parse_bullet
 from memory_skills.store.change import Change
-from memory_skills.store.facts import (
-    ACTIVE,
-    BY_HAND,
-    FORGOTTEN,
-    NO_WORDS,
-    Fact,
-    format_bullet,
-    new_id,
-    now,
-    parse_bullet,
-)
+from memory_skills.store.facts import ACTIVE, BY_HAND, FORGOTTEN, NO_WORDS, Fact, Tombstone, new_id, now, why_gone
 from memory_skills.store.filenames import FORGOTTEN_FILE, holds_superseded, is_document, markdown_files
 from memory_skills.store.files import read_json
 from memory_skills.store.layout import COMMITTED, Layout
@@ -46,9 +37,9 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
     for fact in stale + moved_away:
         change.take(fact)
     # Only `share` makes a private fact public again.
-    private = {fact.id for fact in removed if fact.extra("share") == "no"}
-    for fact in (fact for fact in added if fact.id in private and not fact.extra("share")):
-        change.reword(fact, format_bullet(fact.with_extra("share", "no")))
+    private = {fact.id for fact in removed if fact.share == "no"}
+    for fact in (fact for fact in added if fact.id in private and not fact.share):
+        change.reword(fact, format_bullet(replace(fact, share="no")))
     for fact in added:
         change.tell("Write", fact)
         # Cut from one file and pasted into another, a line is missing from the save in between.
@@ -59,7 +50,7 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
     for fact in deleted:
         change.tell("Forget", fact)
         if fact.id not in tombstones:
-            change.erase(fact._replace(text=redact(fact.text)), BY_HAND)
+            change.erase(replace(fact, text=redact(fact.text)), BY_HAND)
     old_text = {fact.id: fact.text for fact in removed}
     for fact in (fact for fact in added if fact.origin == "agent" and fact.status == ACTIVE):
         if old_text.get(fact.id, fact.text) != fact.text:  # reworded, so it is the user's word now
@@ -74,7 +65,7 @@ def find_hand_edits(layout: Layout, ours: Change) -> HandEdits:
 
 def _is_from_an_old_buffer(fact: Fact, tombstone: Fact | None) -> bool:
     """A line that memskills took out on request is back, comment and all. Whoever wants it types it, or restores it."""
-    if not tombstone or tombstone.extra("why") == BY_HAND or f"<!-- {fact.id}" not in fact.bullet:
+    if not tombstone or why_gone(tombstone) == BY_HAND or f"<!-- {fact.id}" not in fact.bullet:
         return False
     return tombstone.text in (fact.text, NO_WORDS)
 
@@ -108,8 +99,7 @@ def _former_wordings(removed: list[Fact], added: list[Fact]) -> Iterator[Fact]:
     new_text = {fact.id: fact.text for fact in added}
     for old in (fact for fact in removed if fact.status == ACTIVE and fact.id in new_text):
         if set(terms(old.text)) - set(terms(redact(new_text[old.id]))):
-            extras = (("gone", now()), ("was", old.id))
-            yield old._replace(id=new_id(old.id, old.text), replaces=(), extras=extras)
+            yield replace(Tombstone.of(old), id=new_id(old.id, old.text), replaces=(), gone=now(), was=old.id)
 
 
 def _only_in(layout: Layout, ours: Change, *, committed: bool) -> Iterator[Fact]:

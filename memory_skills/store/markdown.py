@@ -5,7 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from memory_skills.bundled import template_path
-from memory_skills.store.facts import MARKER, Fact, parse_bullet
+from memory_skills.lean import replace
+from memory_skills.store.bullets import MARKER, parse_bullet
+from memory_skills.store.facts import Fact
 from memory_skills.store.files import encoding_of, read_bytes
 from memory_skills.text.secrets import MASK, redact
 
@@ -81,11 +83,11 @@ class MarkdownFile:
         }
 
     def led_in(self, name: str) -> dict[str, Fact]:
-        """Sub-bullets that go on from a bullet which ends in a colon. Their field `under` has its words."""
+        """Sub-bullets that go on from a bullet which ends in a colon. Their `under` has its words."""
         found: dict[str, Fact] = {}
         for bullet, below in self.sub_bullets().items() if re.search(r"\n[ \t]", self.text) else ():
             if (opening := parse_bullet(bullet, name).text).endswith((":", "：")):
-                found |= {child: parse_bullet(child, name).with_extra("under", redact(opening)) for child in below}
+                found |= {child: replace(parse_bullet(child, name), under=redact(opening)) for child in below}
         return found
 
     def _families(self, blocks: list[re.Match[str]]) -> dict[re.Match[str], list[re.Match[str]]]:

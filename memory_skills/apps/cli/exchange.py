@@ -13,7 +13,7 @@ from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
 from memory_skills.project.opening import find_memory
 from memory_skills.store.facts import FORGOTTEN
-from memory_skills.store.filenames import TRACKED, skill_file
+from memory_skills.store.filenames import skill_file
 from memory_skills.store.git import project_git
 from memory_skills.store.layout import Layout, user_layout
 from memory_skills.store.team.merging import merged_files
@@ -76,8 +76,8 @@ def _check_not_the_codes_remote(layout: Layout, url: str) -> None:
 def _confirm_first_sync(memory: Memory, scope: str, url: str) -> None:
     facts = memory.facts(status="all") + memory.facts(status=FORGOTTEN) if is_interactive() else []
     # The user's store, opened by itself, holds its facts as a project does.
-    if facts := [fact for fact in facts if fact.scope == "project" and not fact.file.startswith(TRACKED)]:
-        print_facts(facts)
+    if facts := [fact for fact in facts if fact.scope == "project" and not fact.is_tracked]:
+        print_facts(facts, {})
         click.confirm(f"Send these, and the rest of the {scope}'s skill files, to {redact(url)}?", True, abort=True)
 
 

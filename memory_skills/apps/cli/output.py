@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import click
@@ -13,8 +13,8 @@ from rich.text import Text
 
 from memory_skills.learn.engine import Progress
 from memory_skills.memory import Memory
-from memory_skills.store.facts import ACTIVE, PENDING, Fact
-from memory_skills.store.filenames import is_document
+from memory_skills.store.bullets import fields_of
+from memory_skills.store.facts import ACTIVE, PENDING, Fact, Section
 from memory_skills.store.files import Json
 from memory_skills.text.plain import visible
 
@@ -55,7 +55,7 @@ def print_json(value: object) -> None:
     click.echo(text if visible(text) == text else json.dumps(value, indent=2))
 
 
-def fact_json(fact: Fact) -> Json:
+def fact_json(fact: Fact, code_mark: str = "") -> Json:
     fields = (
         "id",
         "text",
@@ -71,28 +71,30 @@ def fact_json(fact: Fact) -> Json:
         "scope",
         "is_pinned",
     )
-    section = {name: fact.extra(name) for name in ("source", "heading")} if is_document(fact.file) else {}
-    return {name: getattr(fact, name) for name in fields} | {"extras": dict(fact.extras)} | section
+    section = {"source": fact.source, "heading": fact.heading} if isinstance(fact, Section) else {}
+    extras = dict(fact.unknown_fields) | fields_of(fact) | ({"code": code_mark} if code_mark else {})
+    return {name: getattr(fact, name) for name in fields} | {"extras": extras} | section
 
 
-def marks(fact: Fact) -> str:
+def marks(fact: Fact, code_mark: str = "") -> str:
     applies = {
         "from the agent": fact.origin == "agent",
         "pending, unconfirmed": fact.status == PENDING,
         f"{fact.status} {fact.until}".strip(): fact.status not in (ACTIVE, PENDING),
         "pinned": fact.is_pinned,
-        fact.extra("code"): bool(fact.extra("code")),
-        f"from {fact.extra('source')}": is_document(fact.file),
+        code_mark: bool(code_mark),
     }
     labels = [label for label in applies if applies[label]]
+    labels += [f"from {fact.source}"] if isinstance(fact, Section) else []
     return f"  [{', '.join(labels)}]" if labels else ""
 
 
-def print_facts(facts: Sequence[Fact]) -> None:
+def print_facts(facts: Sequence[Fact], code_marks: Mapping[str, str]) -> None:
     if not sys.stdout.isatty():
         say(
             "\n".join(
-                f"{fact.id}  {fact.date}  {fact.scope:<7}  {fact.category:<11}  {fact.text}{marks(fact)}"
+                f"{fact.id}  {fact.date}  {fact.scope:<7}  {fact.category:<11}  {fact.text}"
+                + marks(fact, code_marks.get(fact.id, ""))
                 for fact in facts
             )
         )
@@ -103,7 +105,8 @@ def print_facts(facts: Sequence[Fact]) -> None:
     table.add_column("fact", overflow="fold")
     for fact in facts:
         category = Text(fact.category, f"not dim {_COLOURS.get(fact.category, 'blue')}")
-        table.add_row(fact.id, fact.date, fact.scope, category, Text.assemble(fact.text, (marks(fact), "italic dim")))
+        text = Text.assemble(fact.text, (marks(fact, code_marks.get(fact.id, "")), "italic dim"))
+        table.add_row(fact.id, fact.date, fact.scope, category, text)
     Console().print(table)
 
 

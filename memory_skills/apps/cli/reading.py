@@ -24,7 +24,7 @@ from memory_skills.recall.context import Context
 from memory_skills.recall.loader import PROMPT_CHARS
 from memory_skills.recall.search import STATUSES
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, Fact
-from memory_skills.store.filenames import CATEGORIES, TRACKED
+from memory_skills.store.filenames import CATEGORIES
 from memory_skills.text.plain import plural
 
 _SCREENFUL = 50
@@ -39,17 +39,12 @@ def _memory_if_any() -> Memory | None:
         return None
 
 
-def _with_code_marks(memory: Memory, facts: list[Fact]) -> list[Fact]:
-    marked = memory.code_marks()
-    return [fact.with_extra("code", marked[fact.id]) if fact.id in marked else fact for fact in facts]
-
-
 def _show(memory: Memory | None, facts: list[Fact], as_json: bool, when_empty: str) -> None:
-    facts = _with_code_marks(memory, facts) if memory else facts
+    code_marks = memory.code_marks() if memory else {}
     if as_json:
-        print_json([fact_json(fact) for fact in facts])
+        print_json([fact_json(fact, code_marks.get(fact.id, "")) for fact in facts])
     elif facts:
-        print_facts(facts)
+        print_facts(facts, code_marks)
     else:
         warn(when_empty)
 
@@ -138,23 +133,25 @@ def why(fact_id: str, as_json: bool) -> None:
       memskills why k3f9a2x7
     """
     found = (memory := open_memory()).why(fact_id)
-    fact, sources, chain = _with_code_marks(memory, [found.fact])[0], found.sources, found.chain
+    fact, sources, chain = found.fact, found.sources, found.chain
+    code_mark = memory.code_marks().get(fact.id, "")
     if as_json:
         print_json(
-            fact_json(fact) | {"sources": [s._asdict() for s in sources], "chain": [fact_json(f) for f in chain]}
+            fact_json(fact, code_mark)
+            | {"sources": [s._asdict() for s in sources], "chain": [fact_json(f) for f in chain]}
         )
         return
-    say(f"{fact.text}{marks(fact)}", "bold")
+    say(f"{fact.text}{marks(fact, code_mark)}", "bold")
     say(f"{fact.category}, in {fact.file}" + (f"; tags: {', '.join(fact.tags)}" if fact.tags else ""), "dim")
     for source in sources:
         where = f" in session {source.session}" if source.session else ", added directly"
         say(f"\nSaid on {source.time[:16].replace('T', ' at ')}{where}:\n  “{source.quote}”")
     if not sources:
-        is_shared = fact.file.startswith(TRACKED)
+        is_shared = fact.is_tracked
         say("\nFrom a shared file; `git blame` names its author." if is_shared else "\nWritten straight into the file.")
     if len(chain) > 1:
         say("\nCorrections, oldest first:")
-        print_facts(chain)
+        print_facts(chain, {})
 
 
 @click.command()

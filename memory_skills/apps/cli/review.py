@@ -6,7 +6,7 @@ from memory_skills.apps.cli.output import fact_json, is_interactive, json_option
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
 from memory_skills.recall.search import Explanation
-from memory_skills.store.facts import Fact
+from memory_skills.store.facts import Fact, Question
 from memory_skills.text.plain import plural
 
 
@@ -59,7 +59,7 @@ def _walk(memory: Memory, facts: list[Fact]) -> None:
             continue
         _show(found := memory.why(facts[place].id))  # anew, since each answer may change its chain
         facts[place] = found.fact
-        asked = "Forget it?" if facts[place].extra("forgets") else "Keep it?"
+        asked = "Forget it?" if _forgets(facts[place]) else "Keep it?"
         question = f"({place + 1}/{len(facts)}) {asked} [y]es, [n]o, [e]dit, [s]kip, [a]ll the rest, [q]uit"
         answer = click.prompt(question, type=click.Choice(list("ynesaq"), case_sensitive=False), show_choices=False)
         try:
@@ -74,7 +74,7 @@ def _carry_out(memory: Memory, answer: str, remaining: list[Fact]) -> None:
     fact = remaining[0]
     if answer == "y":
         memory.approve([fact])
-        say("Forgotten." if fact.extra("forgets") else "Kept.", "green")
+        say("Forgotten." if _forgets(fact) else "Kept.", "green")
     elif answer == "n":
         memory.reject([fact])
     elif answer == "e":
@@ -95,3 +95,7 @@ def _show(found: Explanation) -> None:
         say(f"  From {who} on {source.time[:10]}, {where}: “{source.quote}”", "dim")
     for old in found.would_replace:
         say(f"  It would replace: {old.text}", "yellow")
+
+
+def _forgets(fact: Fact) -> bool:
+    return isinstance(fact, Question) and bool(fact.forgets)

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
-from memory_skills.store.facts import MARKER, Fact, new_id, parse_bullet
-from memory_skills.store.filenames import TRACKED
+from memory_skills.store.bullets import MARKER, parse_bullet
+from memory_skills.store.facts import Fact, new_id
 from memory_skills.store.history import Commit
 
 _COMMITS = 30
@@ -31,7 +31,7 @@ def retyped_as(memory: Memory, gone: Fact) -> Fact | None:
 
 
 def _beside(gone: Fact, typed: list[Fact], has_history: bool) -> list[Fact]:
-    return [fact for fact in typed if fact.file == gone.file and (fact.file.startswith(TRACKED) or not has_history)]
+    return [fact for fact in typed if fact.file == gone.file and (fact.is_tracked or not has_history)]
 
 
 def _ids(hunk: str, sign: str) -> list[str]:

@@ -6,7 +6,7 @@ from memory_skills.apps.web.shown import from_shown
 from memory_skills.apps.web.visit import Visit
 from memory_skills.errors import MemskillsError
 from memory_skills.store.facts import PENDING, Fact
-from memory_skills.store.filenames import CATEGORIES, TRACKED
+from memory_skills.store.filenames import CATEGORIES
 from memory_skills.text.plain import plural
 
 _SCOPES = {"project": "this project", "user": "all projects"}
@@ -58,7 +58,7 @@ def _restore(visit: Visit, facts: list[Fact]) -> Response:
 
 
 def if_shared(facts: list[Fact]) -> list[str]:
-    return [_FOR_THE_TEAM] if any(fact.file.startswith(TRACKED) for fact in facts) else []
+    return [_FOR_THE_TEAM] if any(fact.is_tracked for fact in facts) else []
 
 
 def _count(facts: list[Fact]) -> str:

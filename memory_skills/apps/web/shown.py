@@ -13,6 +13,7 @@ class _Shown(BaseModel):
     status: str
     tags: tuple[str, ...]
     replaces: tuple[str, ...]
+    layer: str
     file: str
 
 

@@ -8,8 +8,8 @@ from memory_skills.apps.web.marking import marked
 from memory_skills.apps.web.messages import with_links
 from memory_skills.apps.web.shown import as_shown
 from memory_skills.health.agents import title_of
-from memory_skills.store.facts import Fact, is_time, moment_of
-from memory_skills.store.filenames import CATEGORIES, TRACKED, is_document
+from memory_skills.store.facts import Fact, Question, Section, is_time, moment_of
+from memory_skills.store.filenames import CATEGORIES
 from memory_skills.store.history import MERGED
 from memory_skills.text.dates import end_date
 from memory_skills.text.plain import plural
@@ -34,7 +34,7 @@ def _ago(time: str) -> str:
 
 def ended_on(fact: Fact) -> str:
     """Its last day, if that has passed."""
-    end = fact.extra("ends") or end_date(fact.text, fact.date)
+    end = fact.ends or end_date(fact.text, fact.date)
     return end if is_time(end) and end < date.today().isoformat() else ""
 
 
@@ -48,7 +48,10 @@ _ENVIRONMENT = Environment(
 )
 _ENVIRONMENT.filters.update(day=_day, moment=_moment, ago=_ago, plural=plural, thousands="{:,}".format)
 _ENVIRONMENT.filters.update(as_shown=as_shown, with_links=with_links, marked=marked, agent=title_of, ended=ended_on)
-_ENVIRONMENT.globals.update(CATEGORIES=CATEGORIES, TRACKED=TRACKED, MERGED=MERGED, is_document=is_document)
+_ENVIRONMENT.globals.update(CATEGORIES=CATEGORIES, MERGED=MERGED)
+_ENVIRONMENT.tests.update(
+    section=lambda fact: isinstance(fact, Section), question=lambda fact: isinstance(fact, Question)
+)
 
 
 def render(template: str, **values: object) -> str:

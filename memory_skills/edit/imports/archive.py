@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from memory_skills.errors import MemskillsError
 from memory_skills.store.description import SUMMARY_MARK
 from memory_skills.store.documents import without_front_matter
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, REJECTED, SUPERSEDED, UNDONE, Fact
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, REJECTED, SUPERSEDED, UNDONE, Fact, why_gone
 from memory_skills.store.filenames import is_document, is_own_file
 from memory_skills.store.files import Json
 from memory_skills.store.markdown import MarkdownFile, skeleton
@@ -83,7 +83,7 @@ def joined(ours: Files, theirs: Files) -> Files:
     here, there = facts_of(ours), facts_of(theirs)
     # An import that was undone can be made again. Undone proposals are filed as rejected, and only return to review.
     again = {(fact.id, REJECTED if fact.status == PENDING else UNDONE) for fact in there if fact.status != FORGOTTEN}
-    stages = {fact.id: _stage(fact) for fact in sorted(here, key=_stage) if (fact.id, fact.extra("why")) not in again}
+    stages = {fact.id: _stage(fact) for fact in sorted(here, key=_stage) if (fact.id, why_gone(fact)) not in again}
     said = {fact.text for fact in here if fact.status == ACTIVE}
     known = {
         fact

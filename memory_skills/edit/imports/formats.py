@@ -11,20 +11,22 @@ import frontmatter
 
 from memory_skills.edit.imports.archive import KEY, Archive, edited
 from memory_skills.errors import MemskillsError
+from memory_skills.lean import replace
+from memory_skills.store.bullets import MARKER, with_fields
 from memory_skills.store.change import placed
 from memory_skills.store.documents import without_front_matter
 from memory_skills.store.facts import (
     ACTIVE,
     FORGOTTEN,
-    MARKER,
     MAX_FACT_CHARS,
     PENDING,
     SUPERSEDED,
     Fact,
+    in_scope,
     is_time,
     new_id,
 )
-from memory_skills.store.filenames import CATEGORIES, OF_USER
+from memory_skills.store.filenames import CATEGORIES, OWN, USERS
 from memory_skills.store.files import Json, decode
 from memory_skills.store.journal import parse_time
 from memory_skills.text.cleaning import clean, without_private
@@ -76,7 +78,7 @@ def _note(text: str) -> list[Fact]:
         return []
     fact = new_fact(re.sub(f"(?m)^{MARKER}", "", body), category=_CATEGORY_OF_TYPE[str(kind)])
     about = one_line(str(header.get("description") or ""))[:60]
-    return [fact._replace(tags=(about,) if about else ())]
+    return [replace(fact, tags=(about,) if about else ())]
 
 
 def new_fact(text: str, *, category: str = "", time: str = "") -> Fact:
@@ -129,7 +131,9 @@ def _retirement(row: Json) -> str:
 def _listing(facts: list[Fact]) -> Archive:
     files = {}
     for scope in sorted({fact.scope for fact in facts}):
-        some = (fact._replace(file="") for fact in reversed(facts) if fact.scope == scope)  # a listing is newest first
+        some = (
+            in_scope(fact, "project") for fact in reversed(facts) if fact.scope == scope
+        )  # a listing is newest first
         files[scope] = edited({}, add=(placed(fact, fact.status) for fact in some))
     return Archive(files, left_out=["documents, prose and quotes, which only `memskills export` has"])
 
@@ -139,16 +143,17 @@ def _own(row: Json) -> Fact:
     time, until = (str(row.get(key) or "") for key in ("time" if row.get("time") else "date", "until"))
     extras = row["extras"] if isinstance(row.get("extras"), dict) else {}
     fact = new_fact(_text_of(row), category=row["category"], time=time if is_time(time) else "")
-    return fact._replace(
+    fact = replace(
+        fact,
         id=row["id"] if _is_id(row.get("id")) else fact.id,
         status=row["status"] if row.get("status") in (SUPERSEDED, PENDING, FORGOTTEN) else ACTIVE,
-        file=OF_USER if row.get("scope") == "user" else "",
+        layer=USERS if row.get("scope") == "user" else OWN,
         tags=_words(row.get("tags")),
         origin="agent" if row.get("origin") == "agent" else "user",
         replaces=tuple(filter(_is_id, _words(row.get("replaces")))),
         until=until[:10] if is_time(until) else "",
-        extras=tuple((key, redact(str(value))) for key, value in extras.items() if re.fullmatch(_FIELD, key)),
     )
+    return with_fields(fact, {key: redact(str(value)) for key, value in extras.items() if re.fullmatch(_FIELD, key)})
 
 
 def _from_mem0(row: Json) -> Iterator[Fact]:
@@ -158,7 +163,7 @@ def _from_mem0(row: Json) -> Iterator[Fact]:
     tags = _words(row.get("categories") or row.get("tags"))
     for part in re.findall(rf"(?s)\S.{{0,{MAX_FACT_CHARS - 1}}}(?=\s|$)|\S{{1,{MAX_FACT_CHARS}}}", redact(text)):
         fact = new_fact(part, time=time)
-        yield fact._replace(tags=tags)
+        yield replace(fact, tags=tags)
 
 
 def _is_id(value: object) -> bool:

@@ -16,27 +16,30 @@ from memory_skills.edit.imports.export import Restoring
 from memory_skills.edit.imports.formats import new_fact, read_source
 from memory_skills.edit.imports.sources import Followed
 from memory_skills.errors import MemskillsError
+from memory_skills.lean import replace
 from memory_skills.learn.apply import apply
 from memory_skills.learn.known import Known, with_known
 from memory_skills.learn.operations import Add, Operation, Revise
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import refresh_index
 from memory_skills.store import reports
+from memory_skills.store.bullets import MARKER
 from memory_skills.store.change import Change
 from memory_skills.store.documents import Document
 from memory_skills.store.facts import (
     ACTIVE,
     FORGOTTEN,
-    MARKER,
     MAX_FACT_CHARS,
     PENDING,
     REJECTED,
     SUPERSEDED,
     UNDONE,
     Fact,
+    Note,
     is_time,
     new_id,
     now,
+    why_gone,
 )
 from memory_skills.store.filenames import IMPORTED, SKILL_FOLDERS
 from memory_skills.store.files import decode, read_bytes
@@ -146,9 +149,7 @@ class _Importer:
     def is_held(self, name: str) -> bool:
         """Whether the memory still has something from this source."""
         ids = self.followed.read.get(name, [])
-        facts = (
-            fact for key in ids for fact in self._index.with_id(key) if fact.extra("why") not in (UNDONE, REJECTED)
-        )
+        facts = (fact for key in ids for fact in self._index.with_id(key) if why_gone(fact) not in (UNDONE, REJECTED))
         return any(self._copies(_stem_of(name))) or any(self._notes_from(name)) or any(facts)
 
     def finish(self, known: Known) -> Change:
@@ -161,7 +162,7 @@ class _Importer:
     def _take_archive(self, archive: Archive, name: str) -> str:
         facts = [fact for fact in facts_of(archive.files.get("project", {})) if fact.status == ACTIVE]
         if self._origin == "agent":  # who may propose facts, but neither retire any nor write prose
-            return self._take_facts([fact._replace(file="", bullet="") for fact in facts], name, "", is_note=False)
+            return self._take_facts([replace(fact, file="", bullet="") for fact in facts], name, "", is_note=False)
         self.followed.read[name] = [fact.id for fact in facts]
         return self.restoring.take(archive, self._passed)
 
@@ -179,12 +180,12 @@ class _Importer:
         key, added, earlier = digest(name)[:8], 0, self._notes_from(name) if is_note else []
         before = self._seen_before(name, [fact.id for fact in facts])
         for fact in (fact for fact in facts if self._may_record(fact) and fact.id not in before):
-            fact = fact._replace(tags=tuple(tag for tag in fact.tags if not self._guidance.forbids(tag)))
+            fact = replace(fact, tags=tuple(tag for tag in fact.tags if not self._guidance.forbids(tag)))
             if is_note:
-                fact = fact.with_extra("note", key).with_extra("seen", seen)
-                fact = fact._replace(replaces=tuple(old.id for old in earlier if old.text != fact.text))
+                fact = replace(fact, imported_from=key, seen_by=seen)
+                fact = replace(fact, replaces=tuple(old.id for old in earlier if old.text != fact.text))
             if earlier and fact.replaces and any(old.status == SUPERSEDED for old in self._index.with_id(fact.id)):
-                fact = fact._replace(id=new_id(fact.id, *fact.replaces))  # back to an earlier wording
+                fact = replace(fact, id=new_id(fact.id, *fact.replaces))  # back to an earlier wording
             added += self._add(fact, earlier)
         if is_note and added:
             for copy, data in self._copies(_stem_of(name)):
@@ -199,11 +200,11 @@ class _Importer:
 
     def _notes_from(self, name: str) -> list[Fact]:
         key = digest(name)[:8]
-        return [fact for fact in self._stored.values() if fact.extra("note") == key]
+        return [fact for fact in self._stored.values() if fact.imported_from == key]
 
     def _add(self, fact: Fact, earlier: list[Fact]) -> bool:
         known = self._index.with_id(fact.id)
-        if self._origin == "user" and known and known[0].extra("why") == UNDONE and fact.id not in self._added:
+        if self._origin == "user" and known and why_gone(known[0]) == UNDONE and fact.id not in self._added:
             self._documents.take(known.pop(0))  # an import that was undone can be made again
         known = known or ([self._stored[fact.text]] if fact.text in self._stored else [])
         is_approved_now = self._origin == "user" and fact.status == ACTIVE and known and known[0].status == PENDING
@@ -213,8 +214,8 @@ class _Importer:
             return False
         self._added.add(fact.id)
         origin = "agent" if self._origin == "agent" else fact.origin
-        fact = fact._replace(time=fact.time or now(), origin=origin).with_extra("scope", "project")
-        fact = fact.with_extra("imported", "yes" * (self._origin == "user"))
+        fact = replace(fact, time=fact.time or now(), origin=origin, wanted_scope="project")
+        fact = replace(Note.of(fact), is_imported=self._origin == "user")
         replaced = [old for old in earlier if old.status == ACTIVE] + (known[:1] if is_approved_now else [])
         self._operations.append(Revise(tuple(replaced), (Add(fact),)))
         return True
@@ -231,7 +232,7 @@ class _Importer:
         text, held = self._without_removed(without_purged_lines(self._layout, allowed), document.source, kept), 0
         if self._origin == "agent":
             text, rules = _without_new_rules(text, kept)
-            held = sum(self._add(new_fact(rule[:MAX_FACT_CHARS])._replace(status=PENDING), []) for rule in rules)
+            held = sum(self._add(replace(new_fact(rule[:MAX_FACT_CHARS]), status=PENDING), []) for rule in rules)
         else:
             self._drop_held_rules(text)
         is_approved_now = self._origin == "user" and any(

@@ -1,17 +1,17 @@
 """The engine that asks a language model."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from memory_skills.bundled import render, template_path
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import EngineError
+from memory_skills.lean import replace
 from memory_skills.learn.engine import Learned, Turn
 from memory_skills.learn.known import Known, repeats
 from memory_skills.learn.model import usage
-from memory_skills.learn.model.reconcile import Table
+from memory_skills.learn.model.reconcile import ReviewTable, SessionTable
 from memory_skills.learn.model.replies import (
     Call,
     Notes,
@@ -24,14 +24,14 @@ from memory_skills.learn.model.replies import (
     schema_of,
 )
 from memory_skills.learn.model.summarize import Noting, both_ends
-from memory_skills.learn.notes import Note
+from memory_skills.learn.notes import Draft
 from memory_skills.learn.offline.engine import OfflineEngine
 from memory_skills.learn.offline.reconcile import operations_for
 from memory_skills.learn.offline.requests import plainly_asks_to_remember
 from memory_skills.learn.operations import Operation
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.recall.recaps import Recap
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, Fact
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, Fact, Note
 from memory_skills.store.files import Json
 from memory_skills.store.journal import AGENT, USER, Message
 from memory_skills.store.layout import Layout
@@ -59,7 +59,7 @@ class ModelEngine:
         # After a failure the request is made smaller, in case its size was the cause.
         self.batch_size = 1 if name in last_failure(layout, "learning").get("engines", []) else TURNS_PER_CALL
 
-    def summarize(self, turns: list[Turn], known: Known) -> list[Note]:
+    def summarize(self, turns: list[Turn], known: Known) -> list[Draft]:
         telling = [turn for turn in turns if not _is_bare_acknowledgement(turn)]
         if telling and self._is_weak():
             notes = self._with_keywords(self._offline.summarize(turns, known), turns)
@@ -68,7 +68,7 @@ class ModelEngine:
         usage.count_turns(self._layout, self.name, sum(turn.user is not None for turn in turns))
         return notes
 
-    def reconcile(self, session: str, notes: list[Fact], known: Known) -> Iterator[Operation]:
+    def reconcile(self, session: str, notes: list[Note], known: Known) -> Iterator[Operation]:
         said = known.index.said_in(session)
         talk = _talk(said)
         if self.name in usage.weak_models(self._layout) or not (notes or len(talk) >= _RECAP_MESSAGES):
@@ -79,9 +79,9 @@ class ModelEngine:
         notes = [note for note in notes if note not in left_by_offline and not _was_forgotten(note, known)]
         for start in range(0, len(notes) or 1, _NOTES_PER_CALL):
             some = notes[start : start + _NOTES_PER_CALL]
-            table = Table(some, self._beside(some, known), known, self.name)
+            table = SessionTable(some, self._beside(some, known), known, self.name)
             data = {"facts": table.shown_facts(), "notes": table.shown_notes(), "talk": talk}
-            yield from table.for_session(reply := self._ask("reconcile", data, Reconciled))
+            yield from table.operations(reply := self._ask("reconcile", data, Reconciled))
         yield from operations_for(left_by_offline, known)
         lines = {label: redact(shorten(one_line(text), _RECAP_CHARS)) for label, text in reply.recap}
         time = said[-1].time if said else ""
@@ -99,11 +99,11 @@ class ModelEngine:
             # Those still to be judged may be junk themselves.
             waiting = {each.fact.id for each in learned[start:]}
             others = [fact for fact in _closest(facts, known) if fact.id not in waiting]
-            table = Table(facts, others, known, self.name, context=" ".join(map(str, shown.values())))
+            table = ReviewTable(facts, others, known, self.name, context=" ".join(map(str, shown.values())))
             if some:
                 reply = self._ask("review", {"facts": table.shown_facts(), "notes": shown}, Verdicts)
                 just_written = {fact.id for fact in others if not known.index.with_id(fact.id)}
-                yield from table.for_review(reply, changeable | just_written)
+                yield from table.operations(reply, changeable | just_written)
 
     def describe(self, files: dict[str, list[str]]) -> dict[str, str]:
         if self._is_weak():
@@ -117,20 +117,20 @@ class ModelEngine:
             usage.record_trial(self._layout, self.name, has_failed=_fails_trial(notes))
         return self.name in usage.weak_models(self._layout)
 
-    def _with_keywords(self, picks: list[Note], turns: list[Turn]) -> list[Note]:
+    def _with_keywords(self, picks: list[Draft], turns: list[Turn]) -> list[Draft]:
         """All that a weak model is trusted with: it is shown what the offline engine kept, and adds keywords."""
-        sure = [pick for pick in picks if not (pick.is_tentative or pick.retracts)]
+        sure = [pick for pick in picks if not (pick.is_tentative or pick.is_retraction)]
         notes = self._noted([Turn(pick.source._replace(content=pick.text)) for pick in sure], None) if sure else []
         tags = {note.source.content: note.tags for note in notes}
         return [replace(pick, tags=tags.get(pick.text, ())) for pick in picks]
 
-    def _noted(self, turns: list[Turn], known: Known | None) -> list[Note]:
+    def _noted(self, turns: list[Turn], known: Known | None) -> list[Draft]:
         noting = Noting(turns, known, self.name)
         # Left without a bound, a small model writes notes until its tokens run out.
         most = sum(3 + len(terms(own_words(turn.user.content)) if turn.user else []) // 8 for turn in turns)
         return noting.notes_in(self._ask("summarize", noting.data, Notes, most))
 
-    def _beside(self, notes: list[Fact], known: Known) -> list[Fact]:
+    def _beside(self, notes: list[Note], known: Known) -> list[Fact]:
         """Every fact while they fit the call and the day's budget, and the closest ones after that."""
         limit = _CLOSEST_FACTS if usage.is_over_budget(self._layout) else _ALL_FACTS
         facts = known.active(limit + 1) if notes else []
@@ -152,7 +152,7 @@ class ModelEngine:
         return read_reply(reply.text, shape)
 
 
-def _with_requests(notes: list[Note], turns: list[Turn], known: Known) -> list[Note]:
+def _with_requests(notes: list[Draft], turns: list[Turn], known: Known) -> list[Draft]:
     """What the user asks to have remembered is kept, even if the model passed over it."""
     for turn in (turn for turn in turns if turn.user and plainly_asks_to_remember(turn.user.content)):
         messages = (turn.user, turn.agent, turn.earlier_agent)
@@ -170,16 +170,16 @@ def _is_bare_acknowledgement(turn: Turn) -> bool:
     return not said and not any(len(reply) > _SHORT_REPLY_CHARS or set(reply) & set("?？") for reply in replies)
 
 
-def _is_for_offline(note: Fact) -> bool:
+def _is_for_offline(note: Note) -> bool:
     """A doubt, an objection or a request to forget, noted before a model took over."""
-    return not note.extra("worded") and any(map(note.extra, ("tentative", "about", "retracts")))
+    return not note.worded and (note.is_tentative or note.is_retraction or bool(note.about))
 
 
-def _was_forgotten(note: Fact, known: Known) -> bool:
+def _was_forgotten(note: Note, known: Known) -> bool:
     return any(fact.status == FORGOTTEN and repeats(note, fact) for fact in known.related(note.text))
 
 
-def _closest(notes: list[Fact], known: Known) -> list[Fact]:
+def _closest(notes: Sequence[Fact], known: Known) -> list[Fact]:
     """What they are known to replace, then each one's best match, each one's second best, and so on."""
     ranked = [
         known.closest(" ".join([note.text, *note.tags]), count=_CLOSEST_FACTS // len(notes) + 4) for note in notes
@@ -217,5 +217,5 @@ def _trial_turns() -> list[Turn]:
     ]
 
 
-def _fails_trial(notes: list[Note]) -> bool:
+def _fails_trial(notes: list[Draft]) -> bool:
     return len({note.source.session for note in notes} - {_WITH_A_FACT}) > _FORGIVEN

@@ -8,9 +8,9 @@ from memory_skills.learn.engine import Turn
 from memory_skills.learn.known import CURRENT, Known
 from memory_skills.learn.model.evidence import inventions, passage_with, tags_from
 from memory_skills.learn.model.replies import Noted, Notes, Withdrawn
-from memory_skills.learn.notes import Note
+from memory_skills.learn.notes import Draft
 from memory_skills.recall.index import NOTES
-from memory_skills.store.facts import NOTED, Fact
+from memory_skills.store.facts import NOTED, Fact, Note
 from memory_skills.store.files import Json
 from memory_skills.store.journal import Message
 from memory_skills.text.plain import one_line, shorten
@@ -43,11 +43,11 @@ class Noting:
         }
         self.data = {name: value for name, value in shown.items() if value}
 
-    def notes_in(self, reply: Notes) -> list[Note]:
+    def notes_in(self, reply: Notes) -> list[Draft]:
         notes = [self._withdrawal(each) for each in reply.withdrawn] + [self._note(each) for each in reply.notes]
         return list(filter(None, notes))
 
-    def _note(self, noted: Noted) -> Note | None:
+    def _note(self, noted: Noted) -> Draft | None:
         """None unless it is quoted truly and invents nothing. The quote itself is no fact, so it cannot stand in."""
         text = one_line(noted.fact)
         if not (text and (found := self._quoted(noted.turn, noted.user_said, noted.agent_said))):
@@ -63,24 +63,26 @@ class Noting:
         lead = users or agents
         if not lead or not lead[1] or (not users and noted.category == "identity"):
             return None  # also the agent's guess about the user
-        return Note(
+        return Draft(
             text,
             noted.category,
             lead[1],
             lead[0],
             tags_from(noted.keywords, text),
-            always=noted.always,
+            is_always=noted.always,
             cited=agents if users else None,
             worded=self._worded,
             replaces=self._hidden(noted.replaces, by_user=users is not None),
         )
 
-    def _withdrawal(self, withdrawn: Withdrawn) -> Note | None:
+    def _withdrawal(self, withdrawn: Withdrawn) -> Draft | None:
         fact, found = self._known.get(withdrawn.id), self._quoted(withdrawn.turn, withdrawn.quote, withdrawn.quote)
         if not fact or not found or not (lead := found[1] or found[2]):
             return None
         hidden = self._hidden([withdrawn.id], by_user=found[1] is not None)
-        return Note(fact.text, fact.category, lead[1], lead[0], worded=self._worded, replaces=hidden, retracts=True)
+        return Draft(
+            fact.text, fact.category, lead[1], lead[0], worded=self._worded, replaces=hidden, is_retraction=True
+        )
 
     def _quoted(self, number: int, user_said: str, agent_said: str) -> tuple[Turn, Quoted | None, Quoted | None] | None:
         """A model may miscount the turns, so the others are tried too."""
@@ -115,13 +117,14 @@ class Noting:
 def _bearing_on(turns: list[Turn], known: Known) -> list[Fact]:
     """The closest facts, and the session's last notes, which "no, not that" may be about."""
     messages = [message for turn in turns for message in (turn.user, turn.agent) if message]
-    facts = [note for note in known.index.facts(NOTED, limit=50) if note.extra("session") == messages[0].session]
+    facts: list[Fact] = [note for note in known.index.notes(limit=50) if note.session == messages[0].session]
     del facts[_LATEST_NOTES:]
     for turn in turns:
         for message, count in ((turn.user, _CLOSE_TO_USER), (turn.agent, _CLOSE_TO_AGENT)):
             facts += known.closest(own_words(message.content), (*CURRENT, NOTES), count) if message else []
     replaced = {old for note in facts if note.status == NOTED for old in note.replaces}
-    stated = (fact for fact in facts if not (fact.extra("retracts") or fact.extra("tentative") or fact.id in replaced))
+    unsure = [note for note in facts if isinstance(note, Note) and (note.is_retraction or note.is_tentative)]
+    stated = (fact for fact in facts if fact not in unsure and fact.id not in replaced)
     return list({fact.text: fact for fact in stated}.values())
 
 

@@ -114,7 +114,7 @@ def _is_on_one_matter(old: str, new: str) -> bool:
 
 
 def _said(fact: Fact) -> str:
-    return fact.text.removeprefix(f"{fact.extra('speaker')}: ")
+    return fact.text.removeprefix(f"{fact.speaker}: ")
 
 
 def _adds_nothing(old: str, new: str) -> bool:

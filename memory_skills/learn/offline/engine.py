@@ -1,19 +1,19 @@
 """The engine that needs no model: small linear classifiers pick a few of the user's own sentences."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from memory_skills.capture.guidance import Guidance, read_guidance
+from memory_skills.lean import replace
 from memory_skills.learn.engine import Learned, Turn
 from memory_skills.learn.known import Known
-from memory_skills.learn.notes import Note
+from memory_skills.learn.notes import Draft
 from memory_skills.learn.offline.recap import recap_of
 from memory_skills.learn.offline.reconcile import operations_for
 from memory_skills.learn.offline.requests import asked_to_forget, asked_to_remember, objections
 from memory_skills.learn.offline.summarize import extract
 from memory_skills.learn.operations import Operation, Retract
 from memory_skills.recall.visibility import echoes
-from memory_skills.store.facts import Fact
+from memory_skills.store.facts import Fact, Note
 from memory_skills.store.journal import Message
 from memory_skills.store.settings import OFFLINE
 from memory_skills.text.changes import names_a_plain_change
@@ -25,11 +25,11 @@ class OfflineEngine:
     name = OFFLINE
     batch_size = 1000
 
-    def summarize(self, turns: list[Turn], known: Known) -> list[Note]:
+    def summarize(self, turns: list[Turn], known: Known) -> list[Draft]:
         guidance = read_guidance(known.layout)
         return [note for turn in turns if turn.user for note in _notes(turn.user, turn, guidance)]
 
-    def reconcile(self, session: str, notes: list[Fact], known: Known) -> Iterator[Operation]:
+    def reconcile(self, session: str, notes: list[Note], known: Known) -> Iterator[Operation]:
         yield from operations_for(notes, known)
         yield recap_of(session, known.index.said_in(session))
 
@@ -52,7 +52,7 @@ class OfflineEngine:
         return {}
 
 
-def _notes(message: Message, turn: Turn, guidance: Guidance) -> list[Note]:
+def _notes(message: Message, turn: Turn, guidance: Guidance) -> list[Draft]:
     if objection := objections(turn):
         return objection
     asked = asked_to_remember(turn, guidance)
@@ -63,7 +63,7 @@ def _notes(message: Message, turn: Turn, guidance: Guidance) -> list[Note]:
     return asked + notes if is_plain else asked_to_forget(message) or notes
 
 
-def _is_covered(note: Note, covered: set[str]) -> bool:
+def _is_covered(note: Draft, covered: set[str]) -> bool:
     said = set(terms(note.text))
     return len(said & covered) >= 0.8 * len(said)
 
@@ -71,4 +71,4 @@ def _is_covered(note: Note, covered: set[str]) -> bool:
 def _is_copied(fact: Fact, quote: str) -> bool:
     """An answer that was stored with its question is no copy, and neither is a model's wording."""
     own = set(terms(without_pinned_dates(fact.text)))
-    return len(own - set(terms(f"{quote} {fact.extra('speaker')}"))) <= 3 * fact.text.startswith("(")
+    return len(own - set(terms(f"{quote} {fact.speaker}"))) <= 3 * fact.text.startswith("(")

@@ -4,7 +4,7 @@ import re
 
 from memory_skills.capture.guidance import Guidance
 from memory_skills.learn.engine import Turn
-from memory_skills.learn.notes import Note
+from memory_skills.learn.notes import Draft
 from memory_skills.learn.offline.judging import is_order
 from memory_skills.learn.offline.relations import values
 from memory_skills.learn.offline.wording import points_back, tidy
@@ -48,14 +48,14 @@ def plainly_asks_to_remember(text: str) -> bool:
     return any(_request(sentence, sentences) for sentence in sentences)
 
 
-def asked_to_remember(turn: Turn, guidance: Guidance) -> list[Note]:
+def asked_to_remember(turn: Turn, guidance: Guidance) -> list[Draft]:
     assert turn.user
     message, notes = turn.user, []
     sentences = split_sentences(own_words(message.content))
     for place, sentence in enumerate(sentences):
         if not (found := _request(sentence, sentences)):
             if guidance.wants(sentence) and not sentence.endswith(("?", "？")):
-                notes.append(Note(tidy(sentence), kind_of(sentence).category, sentence, message, is_asked=True))
+                notes.append(Draft(tidy(sentence), kind_of(sentence).category, sentence, message, is_asked=True))
             continue
         around = [sentence[: found.start()].strip(), sentence[found.end() :].rstrip("?")]
         rest = " ".join(filter(_says_something, around))
@@ -67,7 +67,7 @@ def asked_to_remember(turn: Turn, guidance: Guidance) -> list[Note]:
         elif rest.startswith("to "):
             rest, category = f"Remember {rest}", "preferences"
         if rest:
-            notes.append(Note(tidy(rest), category or kind_of(rest).category, quote, message, is_asked=True))
+            notes.append(Draft(tidy(rest), category or kind_of(rest).category, quote, message, is_asked=True))
         elif turn.earlier_agent:
             notes += _finding(turn.earlier_agent, message, sentence)
     return notes
@@ -106,7 +106,7 @@ def _is_talk(sentence: str) -> bool:
     return odds["request"] + odds["question"] > 0.7 or (odds["chat"] > 0.7 and len(terms(sentence)) < 3)
 
 
-def _finding(reply: Message, asking: Message, request: str) -> list[Note]:
+def _finding(reply: Message, asking: Message, request: str) -> list[Draft]:
     """What the agent has just found out: the sentence that names a cause, with those that lean on it."""
     sentences = [each.replace("**", "") for each in split_sentences(own_words(reply.content))]
     telling = [each for each in sentences if len(terms(each)) > 2 and not each.endswith(("?", "？", ":"))]
@@ -122,22 +122,24 @@ def _finding(reply: Message, asking: Message, request: str) -> list[Note]:
     text = " ".join(passage)
     category = "lessons" if _CAUSE.search(text) or kind_of(text).category != "knowledge" else "knowledge"
     if is_standing(text):  # the user may have meant another part of the reply, so a rule waits for approval
-        return [Note(text, category, text, reply, is_asked=True)]
-    return [Note(text, category, request, asking, cited=(reply, text), is_asked=True)]
+        return [Draft(text, category, text, reply, is_asked=True)]
+    return [Draft(text, category, request, asking, cited=(reply, text), is_asked=True)]
 
 
-def asked_to_forget(message: Message) -> list[Note]:
+def asked_to_forget(message: Message) -> list[Draft]:
     sentences = split_sentences(own_words(message.content))
     topics = [(sentence, forget_topic(sentence)) for sentence in sentences]
-    return [Note(topic, "knowledge", sentence, message, retracts=True) for sentence, topic in topics if terms(topic)]
+    return [
+        Draft(topic, "knowledge", sentence, message, is_retraction=True) for sentence, topic in topics if terms(topic)
+    ]
 
 
-def objections(turn: Turn) -> list[Note]:
+def objections(turn: Turn) -> list[Draft]:
     """What was said just before tells which fact is meant."""
     if not turn.user or not bare_correction(said := own_words(turn.user.content)):
         return []
     before = "\n".join(message.content for message in (turn.earlier_user, turn.earlier_agent) if message)
-    return [Note(said, "knowledge", said, turn.user, about=" ".join(keywords(own_words(before[-1500:]))[:8]))]
+    return [Draft(said, "knowledge", said, turn.user, about=" ".join(keywords(own_words(before[-1500:]))[:8]))]
 
 
 def forget_topic(sentence: str) -> str:

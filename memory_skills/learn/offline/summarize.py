@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from memory_skills.learn.engine import Turn
-from memory_skills.learn.notes import Note
+from memory_skills.learn.notes import Draft
 from memory_skills.learn.offline.judging import Judge, is_order, is_passing
 from memory_skills.learn.offline.relations import announces_change
 from memory_skills.learn.offline.requests import forget_topic
@@ -26,7 +26,7 @@ _ASKS_FOR_A_FACT = re.compile(r"(?i)(?:.*, )?(?:which|what|where|who|when|how)\b
 _ASKS_HOW_THINGS_ARE = re.compile(r"(?i)(?:which|what|where|who|when|how)\b.{0,30}\b(?:is|are|do|does)\b")
 
 
-def extract(message: Message, turn: Turn) -> list[Note]:
+def extract(message: Message, turn: Turn) -> list[Draft]:
     judge, reply = Judge(message.content), turn.agent.content if turn.agent else ""
     sentences, texts = judge.sentences, wordings(judge)
     odds = {place: judge.worth(text, place) for place, text in texts.items()}
@@ -97,7 +97,7 @@ def _continues(earlier: str, sentence: str, is_sure: bool) -> bool:
     )
 
 
-def _notes(message: Message, sentences: list[str], earlier: str, turn: Turn, *, is_tentative: bool) -> list[Note]:
+def _notes(message: Message, sentences: list[str], earlier: str, turn: Turn, *, is_tentative: bool) -> list[Draft]:
     quote, kept = " ".join(sentences), list(map(_stated, sentences))
     category = "preferences" if is_standing(kept[0]) and len(kept) > 1 else kind_of(_joined(kept)).category
     is_divisible = len(kept) == 1 and category in ("knowledge", "identity")
@@ -106,7 +106,7 @@ def _notes(message: Message, sentences: list[str], earlier: str, turn: Turn, *, 
         text = _resolved(part, tidy(earlier) if earlier else "", turn)
         # What "it" was cannot be told, so the sentence is of use only as a correction.
         is_loose = text != part and text.startswith("(") and not forget_topic(earlier)
-        notes.append(Note(text, category, quote, message, is_tentative=is_tentative or is_loose))
+        notes.append(Draft(text, category, quote, message, is_tentative=is_tentative or is_loose))
         earlier = earlier if text != part else text
     return notes
 
@@ -119,7 +119,7 @@ def _resolved(text: str, earlier: str, turn: Turn) -> str:
     return (earlier and with_name(text, earlier)) or with_topic(text, earlier, turn)
 
 
-def _answer(message: Message, answer: str, turn: Turn) -> list[Note]:
+def _answer(message: Message, answer: str, turn: Turn) -> list[Draft]:
     """A few words in reply to the agent's question mean something only together with it."""
     asked = split_sentences(own_words(turn.earlier_agent.content[-2000:]))[-2:] if turn.earlier_agent else []
     question = next((sentence for sentence in reversed(asked) if sentence.endswith(("?", "？", "か。"))), "")
@@ -137,7 +137,7 @@ def _answer(message: Message, answer: str, turn: Turn) -> list[Note]:
     kind = kind_of_answer(question, answer)
     is_lookup = _ASKS_HOW_THINGS_ARE.match(question) and _has_rare_word(answer)
     is_lasting = kind.lasting > (0.15 if is_lookup else _ANSWER)
-    return [Note(f"{question} {tidy(answer)}", kind.category, answer, message)] if is_lasting else []
+    return [Draft(f"{question} {tidy(answer)}", kind.category, answer, message)] if is_lasting else []
 
 
 def _stated(sentence: str) -> str:

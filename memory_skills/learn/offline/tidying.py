@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from memory_skills.lean import replace
 from memory_skills.learn.engine import Progress
 from memory_skills.learn.known import Known
 from memory_skills.learn.offline.corrections import Bearing, compare
 from memory_skills.learn.operations import Add, Operation, Revise
 from memory_skills.store.facts import ACTIVE, MAX_TAGS, Fact
-from memory_skills.store.filenames import TRACKED
 from memory_skills.text.keywords import rarity, unguessed_tags
 from memory_skills.text.statements import says_nothing_new, statement
 from memory_skills.text.tables import look_up
@@ -35,14 +35,14 @@ def tidy_all(known: Known, progress: Progress) -> Iterator[Operation]:
     for done, fact in enumerate(facts, 1):
         for other in known.closest(" ".join([fact.text, *names.get(fact.id, [])]), count=_NEIGHBOURS):
             newer, older = known.current(fact), known.current(other)
-            is_comparable = (older.scope, older.extra("speaker")) == (newer.scope, newer.extra("speaker"))
+            is_comparable = (older.scope, older.speaker) == (newer.scope, newer.speaker)
             if is_comparable and newer.status == older.status == ACTIVE and order[older.id] > order[newer.id]:
                 yield from _settled(older, newer, names)
         progress("Tidying", done, len(facts))
     for fact in (known.current(fact) for fact in facts if fact.tags or fact.id in names):
         tags = tuple(dict.fromkeys([*unguessed_tags(fact.text, fact.tags), *names.get(fact.id, [])]))[:MAX_TAGS]
-        if fact.status == ACTIVE and tags != fact.tags and not fact.file.startswith(TRACKED):
-            yield Revise((fact,), (Add(fact._replace(tags=tags)),))
+        if fact.status == ACTIVE and tags != fact.tags and not fact.is_tracked:
+            yield Revise((fact,), (Add(replace(fact, tags=tags)),))
 
 
 def _settled(older: Fact, newer: Fact, names: Names) -> Iterator[Revise]:
@@ -53,7 +53,7 @@ def _settled(older: Fact, newer: Fact, names: Names) -> Iterator[Revise]:
     for kept, lesser in pairs:
         if not lesser.is_pinned and _is_repeat(lesser, kept, names):
             tags = tuple(dict.fromkeys(kept.tags + lesser.tags))[:MAX_TAGS]
-            yield Revise((lesser, kept), (Add(kept._replace(tags=tags)),), is_merge=True)
+            yield Revise((lesser, kept), (Add(replace(kept, tags=tags)),), is_merge=True)
             return
     is_related = max(_share(older, newer, names), _share(newer, older, names)) >= _RELATED
     may_overrule = newer.moment > older.moment and not older.is_pinned and newer.origin in ("user", older.origin)

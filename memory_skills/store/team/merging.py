@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, format_bullet, new_id
+from memory_skills.lean import replace
+from memory_skills.store.bullets import format_bullet
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, new_id
 from memory_skills.store.filenames import is_document
 from memory_skills.store.git import united
 from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
@@ -48,15 +50,15 @@ def _merged_fact(base: Fact | None, ours: Fact | None, theirs: Fact | None) -> l
     if base and ours.status == ACTIVE and (ours.category == base.category) != (theirs.category == base.category):
         moved, edited = (theirs, ours) if ours.category == base.category else (ours, theirs)
         if moved.text == base.text:
-            return [edited._replace(file=moved.file)]
+            return [replace(edited, file=moved.file)]
     if ours.text == theirs.text or ours.status != ACTIVE:
         # The same on both machines, so that they agree without another round.
         return [max(ours, theirs, key=lambda fact: (not base or fact.bullet != base.bullet, fact.bullet, fact.file))]
     if base and base.text in (ours.text, theirs.text):
         return [theirs if ours.text == base.text else ours]
     # Reworded on both sides: two corrections of one fact, which go to review.
-    rivals = [fact._replace(id=new_id(fact.id, fact.text), replaces=(fact.id,)) for fact in (ours, theirs)]
-    return [fact._replace(bullet=format_bullet(fact)) for fact in rivals]
+    rivals = [replace(fact, id=new_id(fact.id, fact.text), replaces=(fact.id,)) for fact in (ours, theirs)]
+    return [replace(fact, bullet=format_bullet(fact)) for fact in rivals]
 
 
 def _merged_file(base: bytes, ours: bytes, theirs: bytes, bullets: list[str]) -> bytes:

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection
 
+from memory_skills.lean import replace
 from memory_skills.store.documents import Document
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, ancestors
+from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, Tombstone, ancestors
 from memory_skills.store.filenames import (
     FORGOTTEN_FILE,
     OF_USER,
     PENDING_FILE,
     SCRATCH_FILE,
     TEAM_FOLDERS,
-    TRACKED,
     is_document,
 )
 from memory_skills.store.layout import Layout
@@ -35,7 +35,7 @@ def copies_of(layout: Layout, ids: Collection[str]) -> dict[str, list[Fact]]:
 
 def seal(tracked: Fact) -> str:
     """A private copy whose field `over` holds this is a change to the line, which is yet to be written there."""
-    return digest(tracked.text, tracked.category, tracked.extra("pin"), *tracked.tags)[:8]
+    return digest(tracked.text, tracked.category, "yes" * tracked.is_pinned, *tracked.tags)[:8]
 
 
 def standing_facts(layout: Layout, names: list[str]) -> dict[str, list[Fact]]:
@@ -45,34 +45,36 @@ def standing_facts(layout: Layout, names: list[str]) -> dict[str, list[Fact]]:
     # Of a fact's copies, the one that is furthest along counts; then the repository's, which others may have edited.
     chosen: dict[str, Fact] = {}
     copies = []
-    changed = {fact.id for fact in facts if fact.extra("over")}
-    seals = {fact.id: seal(fact) for fact in facts if fact.id in changed and fact.file.startswith(TRACKED)}
+    changed = {fact.id for fact in facts if fact.over}
+    seals = {fact.id: seal(fact) for fact in facts if fact.id in changed and fact.is_tracked}
     for fact in sorted(facts, key=lambda fact: _precedence(fact, seals.get(fact.id))):
         first = chosen.setdefault(fact.id, fact)
         is_reworded_copy = (fact.file, fact.status) == (first.file, ACTIVE) and fact.text != first.text
         if is_reworded_copy:
             copies.append(fact)
     kept = [fact for fact in [*chosen.values(), *copies] if fact.id not in gone or fact.status == FORGOTTEN]
-    kept += [fact._replace(status=FORGOTTEN) for fact in chosen.values() if fact.id in gone and _is_own(fact)]
+    kept += [
+        replace(Tombstone.of(fact), status=FORGOTTEN) for fact in chosen.values() if fact.id in gone and _is_own(fact)
+    ]
     rivals = _rivals(kept, facts) if layout.is_merged else {}
     by_file: dict[str, list[Fact]] = {name: [] for name in names}
     order = {(fact.file, fact.bullet): place for place, fact in enumerate(facts)}
     for fact in sorted(kept, key=lambda fact: order[fact.file, fact.bullet]):
         is_contested = fact.status == ACTIVE and fact.id in rivals
-        by_file[fact.file].append(fact._replace(status=PENDING, replaces=rivals[fact.id]) if is_contested else fact)
+        by_file[fact.file].append(replace(fact, status=PENDING, replaces=rivals[fact.id]) if is_contested else fact)
     return by_file
 
 
 def _is_own(fact: Fact) -> bool:
-    return fact.status != FORGOTTEN and not fact.file.startswith(TRACKED)
+    return fact.status != FORGOTTEN and not fact.is_tracked
 
 
 def _precedence(fact: Fact, tracked_seal: str | None) -> tuple[int, bool, bool, bool]:
-    is_ahead = fact.extra("over") == tracked_seal or fact.extra("share") == "no"
+    is_ahead = fact.over == tracked_seal or fact.share == "no"
     return (
         (FORGOTTEN, SUPERSEDED, ACTIVE).index(fact.status),
         not is_ahead,
-        not fact.file.startswith(TRACKED),
+        not fact.is_tracked,
         fact.file.startswith(OF_USER),
     )
 
@@ -83,7 +85,7 @@ def _gone(layout: Layout, facts: list[Fact]) -> set[str]:
         return set()
     from memory_skills.store.team.trail import read_trail
 
-    present = {fact.id for fact in facts if fact.file.startswith(TRACKED)}
+    present = {fact.id for fact in facts if fact.is_tracked}
     trail = read_trail(layout, present)
     apart = layout.apart
     folders = {name for name in apart if (layout.tracked_skills / name).is_dir()}
@@ -93,7 +95,7 @@ def _gone(layout: Layout, facts: list[Fact]) -> set[str]:
         for fact in facts
         if (f"memory-{fact.category}" if f"memory-{fact.category}" in apart else TEAM_FOLDERS[0]) in folders
     }
-    private = {fact.id for fact in facts if fact.extra("share") == "no" or fact.scope == "user"}
+    private = {fact.id for fact in facts if fact.share == "no" or fact.scope == "user"}
     return (shelved - private) & (trail.deleted | (trail.committed - present))
 
 

@@ -6,20 +6,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 from memory_skills.errors import MemskillsError
+from memory_skills.lean import replace
 from memory_skills.store import topics
+from memory_skills.store.bullets import format_bullet, parse_bullet
 from memory_skills.store.change import Change, revived
 from memory_skills.store.description import misses_facts, refresh_description
-from memory_skills.store.facts import (
-    ACTIVE,
-    PENDING,
-    SUPERSEDED,
-    Fact,
-    ancestors,
-    format_bullet,
-    new_id,
-    now,
-    parse_bullet,
-)
+from memory_skills.store.facts import ACTIVE, PENDING, SUPERSEDED, Fact, ancestors, is_former_wording, new_id, now
 from memory_skills.store.filenames import (
     FORGOTTEN_FILE,
     OF_USER,
@@ -40,7 +32,7 @@ from memory_skills.store.sources import sources_of
 from memory_skills.store.store import Store
 from memory_skills.store.team.merging import merged_files
 from memory_skills.store.team.overlay import facts_in, seal, standing_facts
-from memory_skills.store.team.shareable import as_shared, is_shared, shelf_of
+from memory_skills.store.team.shareable import is_shared, shared_bullet, shelf_of
 from memory_skills.store.team.trail import on_any_branch, read_trail
 from memory_skills.text.personal import is_personal
 from memory_skills.text.plain import digest
@@ -71,7 +63,7 @@ class Difference:
         self.past = {f.id: f.until for f in self.own + self.there if f.status == SUPERSEDED and f.id not in waiting}
         written = _taken_out(layout)
         self.withheld = unknown & written
-        self.private = {fact.id for fact in self.own if fact.extra("share") == "no" or fact.scope == "user"}
+        self.private = {fact.id for fact in self.own if fact.share == "no" or fact.scope == "user"}
         self.parents, sheltered = _surroundings(layout, self.own, folders)
         shared = [f for f in self.own if f.status == ACTIVE and f.id not in sheltered and is_shared(layout, f, folders)]
         new = unknown - elsewhere - self.withheld - waiting - self.past.keys()
@@ -92,7 +84,7 @@ def _surroundings(layout: Layout, own: list[Fact], folders: Collection[str]) -> 
             sheltered.update(() if is_shared(layout, parent, folders) else children)
         personal = (text for title, text in file.sections() if is_personal(title))
         sheltered |= {f.id for text in personal for f in MarkdownFile(text.encode("utf-8", "replace")).facts(name)}
-    return parents, sheltered - {fact.id for fact in own if fact.extra("share") == "yes"}
+    return parents, sheltered - {fact.id for fact in own if fact.share == "yes"}
 
 
 def _own_facts(layout: Layout) -> list[Fact]:
@@ -121,12 +113,12 @@ def publish(store: Store) -> list[str]:
     ended = [fact for fact in active if fact.id in diff.past]
     staying = [fact for fact in active if fact.id not in diff.past]
     filed = {fact.id for fact in diff.there if fact.status == SUPERSEDED}
-    ahead = {(fact.id, fact.extra("over")): fact for fact in diff.own if fact.extra("over")}
+    ahead = {(fact.id, fact.over): fact for fact in diff.own if fact.over}
     edited = {line: ahead[key] for line in staying if (key := (line.id, seal(line))) in ahead}
     # Versions that the team never had stay private, so a correction names the last one that it did have.
     unseen = {key: olds for key, olds in replaced.items() if key not in diff.present}
-    new = [f._replace(replaces=tuple(old for old in ancestors(f, unseen) if old in diff.present)) for f in diff.new]
-    past = [fact._replace(status=SUPERSEDED, until=diff.past[fact.id]) for fact in ended if fact.id not in filed]
+    new = [replace(f, replaces=tuple(old for old in ancestors(f, unseen) if old in diff.present)) for f in diff.new]
+    past = [replace(fact, status=SUPERSEDED, until=diff.past[fact.id]) for fact in ended if fact.id not in filed]
     _edit(layout, diff.files, leaving + ended + _repeats(diff.there), edited, new + past)
     _nest(diff.files, {fact.id: diff.parents[fact.id] for fact in new if fact.id in diff.parents})
     save_tracked(layout.tracked_skills, diff.files, is_large=len(new + past) >= _KEYWORDS_FROM or bool(leaving))
@@ -150,8 +142,8 @@ def _mark_private_copies(store: Store, diff: Difference) -> None:
     """Their changes are written now. And a line that someone took out again before committing stays private."""
     change = Change(subject=PUBLISHED)
     for fact in (fact for fact in diff.own if fact.status == ACTIVE):
-        marked = fact.with_extra("over", "") if fact.extra("over") and fact.id in diff.present else fact
-        if (marked := marked.with_extra("share", "no") if fact.id in diff.withheld else marked) != fact:
+        marked = replace(fact, over="") if fact.over and fact.id in diff.present else fact
+        if (marked := replace(marked, share="no") if fact.id in diff.withheld else marked) != fact:
             change.reword(fact, format_bullet(marked))
     if change.reworded:
         store.apply(change)
@@ -188,7 +180,7 @@ def retired_by_repository(layout: Layout) -> set[str]:
 
 def under_a_new_id(layout: Layout, change: Change, fact: Fact) -> Fact:
     """With its sources."""
-    again = fact._replace(id=new_id(fact.id, now(), "again")).with_extra("over", "")
+    again = replace(fact, id=new_id(fact.id, now(), "again"), over="")
     change.sources += [source.row(again.id) for source in sources_of(layout, [fact.id])[fact.id]]
     return again
 
@@ -203,7 +195,9 @@ def revive(store: Store) -> None:
     retiring = (part for part in patch.split("diff --git ") if re.match(r"\S*(?:forgotten|superseded)\.md", part))
     lines = [line for part in retiring for line in part.splitlines() if line[1:3] == "- "]
     undone = {
-        fact.id: fact for line in lines if (fact := parse_bullet(line[1:], "")).id not in active and line[0] == "-"
+        fact.id: fact
+        for line in lines
+        if (fact := parse_bullet(line[1:], FORGOTTEN_FILE)).id not in active and line[0] == "-"
     }
     still = {
         fact.id
@@ -212,8 +206,8 @@ def revive(store: Store) -> None:
         if fact.status != ACTIVE
     }
     categories = {fact.id: fact.category for facts in standing.values() for fact in facts}
-    for fact in (fact for fact in undone.values() if fact.id not in still and not fact.extra("was")):
-        again = revived(fact)._replace(replaces=(), category=categories.get(fact.id, fact.category))
+    for fact in (fact for fact in undone.values() if fact.id not in still and not is_former_wording(fact)):
+        again = replace(revived(fact), replaces=(), category=categories.get(fact.id, fact.category))
         change.tell("Restore", change.put(under_a_new_id(layout, change, again), ACTIVE))
     store.apply(change)
 
@@ -228,12 +222,9 @@ def _repeats(facts: list[Fact]) -> list[Fact]:
 def _edit(
     layout: Layout, files: dict[str, MarkdownFile], removed: list[Fact], edited: dict[Fact, Fact], added: list[Fact]
 ) -> None:
-    def bullet(fact: Fact) -> str:
-        return redact(format_bullet(as_shared(layout, fact)))
-
     new: dict[str, list[str]] = {}
     for old, fact in edited.items():
-        line = f"{bullet(fact._replace(replaces=old.replaces))} {old.extra('aside')}".rstrip()
+        line = f"{shared_bullet(layout, replace(fact, replaces=old.replaces))} {old.aside}".rstrip()
         if old.file.startswith(f"memory-{shelf_of(layout, fact)}/"):
             files[old.file].replace({old.bullet: line})
         else:
@@ -243,7 +234,9 @@ def _edit(
     for fact in sorted(added, key=lambda fact: fact.moment):
         shelf = shelf_of(layout, fact)
         files.setdefault(skill_file(shelf), MarkdownFile(skeleton(skill_file(shelf))))
-        new.setdefault((skill_file if fact.status == ACTIVE else superseded_file)(shelf), []).append(bullet(fact))
+        new.setdefault((skill_file if fact.status == ACTIVE else superseded_file)(shelf), []).append(
+            shared_bullet(layout, fact)
+        )
     for name in {*new, *(fact.file for fact in removed)}:
         file = files.setdefault(name, MarkdownFile(skeleton(name)))
         file.edit({fact.bullet for fact in removed if fact.file == name}, new.get(name, []))

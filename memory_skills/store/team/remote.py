@@ -7,9 +7,10 @@ import time
 from contextlib import suppress
 
 from memory_skills.errors import MemskillsError
+from memory_skills.store.bullets import format_bullet
 from memory_skills.store.change import Change
 from memory_skills.store.description import refresh_description
-from memory_skills.store.facts import NO_WORDS, PURGED, SUPERSEDED, Fact, ancestors, format_bullet
+from memory_skills.store.facts import NO_WORDS, PURGED, SUPERSEDED, Fact, ancestors, why_gone
 from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, is_document, is_own_file
 from memory_skills.store.files import read_bytes, touch
 from memory_skills.store.git import private_git, private_git_bytes, remote_git
@@ -140,7 +141,7 @@ def remote_of(layout: Layout) -> str:
 
 def _purged(files: Files) -> set[str]:
     tombstones = MarkdownFile(files.get(FORGOTTEN_FILE, b"")).facts(FORGOTTEN_FILE)
-    return {fact.id for fact in tombstones if fact.extra("why") == PURGED}
+    return {fact.id for fact in tombstones if why_gone(fact) == PURGED}
 
 
 def _without_the_users(layout: Layout, files: Files) -> dict[str, bytes]:
@@ -155,17 +156,21 @@ def _without_the_users(layout: Layout, files: Files) -> dict[str, bytes]:
         file = MarkdownFile(data)
         facts = [] if is_document(name) else file.facts(name)
         past = [fact for fact in facts if fact.status == SUPERSEDED and fact.id in ids]
-        file.replace({fact.bullet: format_bullet(fact._replace(text=NO_WORDS, tags=(), extras=())) for fact in past})
+        file.replace({fact.bullet: format_bullet(_without_words(fact)) for fact in past})
         is_list = name in (PENDING_FILE, FORGOTTEN_FILE)
         file.edit(
             {
                 f.bullet
                 for f in facts
-                if is_list and (f.extra("scope") == "user" or f.text.removeprefix("Forget: ") in texts)
+                if is_list and (f.wanted_scope == "user" or f.text.removeprefix("Forget: ") in texts)
             }
         )
         kept[name] = file.to_bytes()
     return kept
+
+
+def _without_words(fact: Fact) -> Fact:
+    return Fact(fact.id, NO_WORDS, fact.category, fact.status, fact.time, (), fact.origin, fact.replaces, fact.until)
 
 
 def _failure(what: str, error: MemskillsError) -> MemskillsError:

@@ -4,7 +4,7 @@ import re
 from functools import cache, partial
 
 from memory_skills.lean import NamedTuple
-from memory_skills.store.facts import MARKER, parse_bullet
+from memory_skills.store.bullets import MARKER, parse_bullet
 from memory_skills.store.filenames import SKILL_FOLDERS, TRACKED
 from memory_skills.store.git import project_git
 from memory_skills.store.layout import Layout

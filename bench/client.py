@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from bench.scenario import Json
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.worker.wake import is_working
 
 

@@ -20,7 +20,7 @@ from bench.scenario import SCENARIOS, Json, Scenario
 from memory_skills import Memory
 from memory_skills.recall.indexing import refresh_index
 from memory_skills.store.filenames import CATEGORIES, skill_file
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.worker.wake import is_working
 from training.corpus import rows
 

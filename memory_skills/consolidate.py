@@ -27,11 +27,11 @@ from memory_skills.store import reports
 from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, NOTED, Fact, Note
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import LEARN_LOCK, Layout
+from memory_skills.store.layout import Layout
 from memory_skills.store.lock import locked
 from memory_skills.store.reports import summary
 from memory_skills.store.settings import Settings, read_settings
-from memory_skills.store.state import keep_house
+from memory_skills.store.state import LEARN_LOCK, keep_house
 from memory_skills.store.store import LOCK_SECONDS, Store, refresh_descriptions
 from memory_skills.store.team.publishing import publish
 from memory_skills.store.team.stale_edits import check_team_files
@@ -53,7 +53,7 @@ def consolidate(store: Store, progress: Progress = silent, resting: Collection[s
         refresh_imports(store)
         counts = {what: count for what, count in plan.counts.items() if what != "already known"}
         reports.add_news(layout, counts, _learned(plan))
-        with store.writing():
+        with store.writing() as layout:
             fit_files(store)
             refresh_descriptions(store)
             keep_house(layout)

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from memory_skills import Memory
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.worker.wake import is_working
 
 DATA = Path(__file__).with_name("data")

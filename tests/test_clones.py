@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.store.settings import read_settings
 from tests.project import Project, context_of, message, tell, texts
 

@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from memory_skills.recall.code.notes import GONE, gone_from_code, renamed_in_code
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from tests.page import home_of, served
 from tests.project import MEMSKILLS, Project, context_of, tell
 

@@ -6,7 +6,7 @@ from memory_skills.learn.apply import apply
 from memory_skills.learn.known import with_known
 from memory_skills.learn.notes import Draft, as_add, as_note
 from memory_skills.store.journal import USER, spoken
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.store.store import Store
 from tests.answers import asked, key_of, note, script, written
 from tests.project import message, tell, texts

@@ -9,7 +9,7 @@ import pytest
 from memory_skills.hosts import claude
 from memory_skills.hosts.install.agents import hook_commands, install
 from memory_skills.recall.indexing import index_path
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.store.settings import save_settings
 from tests.answers import script
 from tests.project import message, tell, texts

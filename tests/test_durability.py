@@ -20,7 +20,7 @@ from memory_skills.recall.indexing import index_path
 from memory_skills.store import journal, state
 from memory_skills.store.filenames import CATEGORIES
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.store.state import BOUNDARY, TURN
 from memory_skills.store.store import Store
 from memory_skills.worker import learning

@@ -7,7 +7,7 @@ import pytest
 
 from memory_skills.apps.cli.engine_choice import HOSTED
 from memory_skills.learn.model.litellm_call import listing
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.store.settings import saved_settings
 
 # Move this on with each release.

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from memory_skills import Memory
-from memory_skills.store.layout import locate, user_layout
+from memory_skills.store.layout import user_layout
+from memory_skills.store.locating import locate
 from tests.project import ARKA, RULE, Project, tell, texts
 from tests.test_import import CANARY, GUIDE, NOTE, copies, write
 

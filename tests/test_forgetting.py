@@ -154,7 +154,7 @@ def test_fact_in_japanese_is_purged(project, memory):
 
 def test_purge_reaches_a_hosts_copy_of_the_skill_files(project, memory, monkeypatch):
     from memory_skills.hosts.install.skill_links import link_skills
-    from memory_skills.store.layout import locate
+    from memory_skills.store.locating import locate
 
     def refuse(*arguments, **options):
         raise OSError("no symlinks here")

@@ -9,7 +9,7 @@ import pytest
 
 from memory_skills.hosts._common import slug
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from tests.project import ARKA, DATA, MEMSKILLS, Project, context_of, message, tell, texts
 
 CODENAME = "What is the codename of the Arka release?"

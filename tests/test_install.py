@@ -116,7 +116,7 @@ def test_init_repairs_the_command_of_an_earlier_installation(bare_project):
 
 def test_without_symlinks_the_host_gets_copies_that_stay_current(project, monkeypatch):
     from memory_skills.hosts.install.agents import install
-    from memory_skills.store.layout import locate
+    from memory_skills.store.locating import locate
 
     def refuse(*arguments, **options):
         raise OSError("symlinks need developer mode")

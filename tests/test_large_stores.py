@@ -4,7 +4,7 @@ import pytest
 
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import delete_index, is_unfinished, with_index
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.text import tables
 
 QUAY, MONDAYS = "Quay runs on port 7100.", "Invoices are sent on Mondays."

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from memory_skills.capture.guidance import read_guidance
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from tests.project import Project, message, texts
 from tests.test_import import NOTE, copies, write
 

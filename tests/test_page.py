@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from tests.answers import script
 from tests.browser import address, chromium, go, listed, page, press, told  # noqa: F401
 from tests.project import message, tell, texts

@@ -18,10 +18,12 @@ from memory_skills.hosts.install.agents import install
 from memory_skills.project.opening import find_memory, init_project
 from memory_skills.store.filenames import SKILL_FOLDERS
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import LEARN_LOCK, as_guest, locate, place_of, user_layout
+from memory_skills.store.layout import user_layout
+from memory_skills.store.locating import locate, place_of, without_init
 from memory_skills.store.lock import is_locked, locked
-from memory_skills.store.private_skills import set_apart
+from memory_skills.store.private_skills import make_private
 from memory_skills.store.settings import save_settings, saved_settings
+from memory_skills.store.state import LEARN_LOCK
 from memory_skills.store.store import Store
 from tests.project import Project, context_of, message, texts, wait_until
 from tests.test_properties import crashes, unrelated
@@ -175,7 +177,7 @@ def test_a_move_that_is_killed_at_any_step_is_finished_by_the_next_command(tmp_p
         if start == "inside":
             with_state_inside(project)
         else:
-            Store(as_guest(place_of(project.path)) if start == "guest" else place_of(project.path)).create()
+            Store(without_init(place_of(project.path)) if start == "guest" else place_of(project.path)).create()
             project.memory.add(QUAY)
             save_settings(locate(project.path), model="auto")
         project.memory.record([message(f"Remember that {LEDGER}")])
@@ -272,7 +274,7 @@ def test_stray_files_change_nothing(project):
 def test_a_detached_memory_is_healed_with_what_both_sides_gained(project, deleted):
     project.run("init", "--host", "claude")
     know(project, QUAY, unrelated(1), unrelated(2), LEDGER)
-    set_apart(layout := locate(project.path), SKILL_FOLDERS)
+    make_private(layout := locate(project.path), SKILL_FOLDERS)
     Store(layout).create()
     memory = Memory(Store(layout))
     memory.add(KOTLIN, "knowledge")
@@ -291,7 +293,7 @@ def test_a_detached_memory_is_healed_with_what_both_sides_gained(project, delete
 
 def test_a_fact_that_was_purged_while_the_memory_was_detached_does_not_come_back(project):
     know(project, QUAY, LEDGER)
-    set_apart(layout := locate(project.path), SKILL_FOLDERS)
+    make_private(layout := locate(project.path), SKILL_FOLDERS)
     memory = Memory(Store(layout))
     memory.purge(memory.search("Oona")[0])
     assert known(project) == [QUAY] and project.files_holding("Oona") == []
@@ -299,7 +301,7 @@ def test_a_fact_that_was_purged_while_the_memory_was_detached_does_not_come_back
 
 def test_a_copy_of_a_detached_memory_forgets_nothing_when_it_is_healed(project, tmp_path):
     know(project, QUAY)
-    set_apart(layout := locate(project.path), SKILL_FOLDERS)
+    make_private(layout := locate(project.path), SKILL_FOLDERS)
     Memory(Store(layout)).add(KOTLIN, "knowledge")
     copy = Project(shutil.copytree(project.path, tmp_path / "copy", copy_function=shutil.copy))
     assert known(copy) == [KOTLIN, QUAY] and KOTLIN in copy.skill("knowledge").read_text()
@@ -422,7 +424,7 @@ def test_a_submodule_has_its_projects_memory_and_a_mere_inner_repository_has_not
 def test_a_memory_stranded_in_a_submodule_joins_the_projects(project, tmp_path, invited):
     know(project, QUAY)
     inner = submodule(project, tmp_path, "lib")
-    (stranded := Store(as_guest(place_of(inner.path)))).create()
+    (stranded := Store(without_init(place_of(inner.path)))).create()
     Memory(stranded).add(LEDGER, "knowledge")
     Memory(stranded).record([message(f"Remember that {KOTLIN}")])
     (stranded.layout.state / "folder.json").unlink()

@@ -8,7 +8,7 @@ import pytest
 
 from memory_skills.capture.discretion import Discretion
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.text.secrets import MASK, redact
 from tests.project import MEMSKILLS, message, texts
 from tests.test_secrets import journal, transcript

@@ -9,7 +9,8 @@ import pytest
 
 from memory_skills.hosts import host_named
 from memory_skills.hosts.install.agents import install
-from memory_skills.store.layout import locate, user_layout
+from memory_skills.store.layout import user_layout
+from memory_skills.store.locating import locate
 from memory_skills.store.settings import save_settings
 from tests.page import served
 from tests.project import message, tell

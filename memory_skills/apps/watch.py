@@ -55,6 +55,7 @@ class Watcher:
         self._observe()
         self._tell(f"Watching {self._layout.skills} and the agents' transcripts. Ctrl-C stops.")
         while True:
+            self._layout = self._store.reread()
             for step in (self._follow_edits, self._follow_transcripts, self._consolidate_if_idle):
                 try:
                     step()

@@ -64,7 +64,6 @@ def take_repeating_notes(layout: Layout, change: Change, tombstones: list[Fact])
 
 def restore(store: Store, wanted: Sequence[str | Fact]) -> list[Fact]:
     """As one commit. A rejected proposal goes back to review."""
-    layout = store.layout
 
     def plan(index: Index) -> tuple[Change, list[Fact]]:
         facts = list(dict.fromkeys(find_any(index, each) for each in wanted))
@@ -87,7 +86,7 @@ def restore(store: Store, wanted: Sequence[str | Fact]) -> list[Fact]:
         store.warnings += _part_from_successors(index, change, ids - {f.id for f in restored if f.status == SUPERSEDED})
         return change, restored
 
-    with store.writing():
+    with store.writing() as layout:
         change, restored = with_index(layout, plan)
         store.apply(change)
     return restored

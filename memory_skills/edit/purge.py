@@ -41,10 +41,11 @@ from memory_skills.store.files import decode, read_bytes, read_json, read_rows, 
 from memory_skills.store.git import has_git, project_git
 from memory_skills.store.history import HID_PURGED, History
 from memory_skills.store.journal import USER, Journal
-from memory_skills.store.layout import LEARN_LOCK, SOURCES, Layout
+from memory_skills.store.layout import Layout
+from memory_skills.store.locating import note_project, projects_of
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.projects import note_project, projects_of
+from memory_skills.store.state import LEARN_LOCK, SOURCES
 from memory_skills.store.store import LOCK_SECONDS, Store, refresh_descriptions
 from memory_skills.store.team.overlay import copies_of
 from memory_skills.store.team.remote import remote_of
@@ -65,9 +66,8 @@ class Purged:
 
 
 def purge(store: Store, wanted: str | Fact) -> Purged:
-    layout = store.layout
     finish_purge(store)
-    with store.writing():
+    with store.writing() as layout:
         fact, versions, others = with_index(layout, lambda index: _with_versions(index, wanted))
         _begin(layout, versions)
     if fact.status != FORGOTTEN:

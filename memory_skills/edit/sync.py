@@ -6,7 +6,6 @@ from pathlib import Path
 from memory_skills.capture.purged import purged_since
 from memory_skills.edit.purge import purge_others
 from memory_skills.errors import MemskillsError
-from memory_skills.store.layout import user_layout
 from memory_skills.store.settings import save_settings
 from memory_skills.store.store import Store
 from memory_skills.store.team.remote import Remote, remote_key, remote_of
@@ -30,7 +29,7 @@ def as_remote(url: str) -> str:
 def sync(store: Store, url: str | None) -> Synced:
     layout = store.layout
     if not (url := as_remote(url) if url else remote_of(layout)):
-        flag = " --user" * (layout == user_layout())
+        flag = " --user" * (layout.is_user_store)
         raise MemskillsError(f"No remote is set. Name one the first time: memskills sync{flag} URL")
     remote, received = Remote(store, url), 0
     for _ in range(_TRIES):

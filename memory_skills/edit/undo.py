@@ -25,8 +25,8 @@ from memory_skills.text.plain import shorten
 
 
 def undo(store: Store, commit_id: str | None = None) -> Commit:
-    history = store.history
     with store.writing():
+        history = store.history
         last = history.last_change()
         commit = history.log(1, start=commit_id)[0] if commit_id is not None else last
         if commit is None:

@@ -31,7 +31,8 @@ from memory_skills.store import reports
 from memory_skills.store.facts import now
 from memory_skills.store.git import has_git
 from memory_skills.store.journal import USER, Journal, Message
-from memory_skills.store.layout import Layout, locate
+from memory_skills.store.layout import Layout
+from memory_skills.store.locating import locate
 from memory_skills.store.lock import is_locked
 from memory_skills.store.settings import OFFLINE, read_settings
 from memory_skills.store.state import WORKER_LOCK, has_notes

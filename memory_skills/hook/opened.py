@@ -7,7 +7,8 @@ from pathlib import Path
 from memory_skills.lean import NamedTuple
 from memory_skills.recall.code.notes import is_checked, keys_for, look_up
 from memory_skills.store.files import Json, read_json
-from memory_skills.store.layout import Layout, locate
+from memory_skills.store.layout import Layout
+from memory_skills.store.locating import locate
 
 _EVENTS = ("posttooluse", "aftertool", "tool", "command")  # the last two come from the shims
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path")
@@ -50,7 +51,7 @@ def read_opened(payload: Json, host_name: str) -> Opened | None:
 
 def has_news(opened: Opened) -> bool:
     """Whether there may be a fact about these files that the session has not had."""
-    if not opened.paths or not (layout := locate(Path(opened.folder))).exists:
+    if not opened.paths or not (layout := locate(Path(opened.folder))).exists():
         return False
     if not is_checked(layout):
         return True

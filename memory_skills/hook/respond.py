@@ -13,9 +13,11 @@ from memory_skills.hosts import COMMAND_FAILED, COMMAND_WORKED, Event
 from memory_skills.project.finding import settled
 from memory_skills.store import reports
 from memory_skills.store.files import Json, make_private_folder, read_json, write_json
-from memory_skills.store.layout import UNINSTALLED, Layout, as_guest, user_layout
+from memory_skills.store.layout import Layout, user_layout
+from memory_skills.store.locating import without_init
 from memory_skills.store.lock import locked
 from memory_skills.store.settings import saved_settings
+from memory_skills.store.state import UNINSTALLED
 from memory_skills.text.plain import digest
 
 _MOVE_SECONDS = 0.2  # for each lock of a memory that has to move
@@ -67,15 +69,15 @@ def _told(notices: list[str]) -> str:
 
 
 def _memory_for(layout: Layout, event: hosts.Event, host_name: str, is_plugin: bool) -> Layout | None:
-    if layout.exists:
+    if layout.exists():
         return None if (layout.state / UNINSTALLED).exists() and not is_plugin else layout
     is_invited = is_plugin or host_name in saved_settings(user_layout()).get("hosts", [])
     if not is_invited or event.kind not in (hosts.START, hosts.PROMPT) or not layout.checkout.is_dir():
         return None
     from memory_skills.store.store import Store
 
-    Store(guest := as_guest(layout)).create()
-    return guest
+    (store := Store(without_init(layout))).create()
+    return store.layout
 
 
 def is_echo(layout: Layout, event: Event) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from memory_skills.errors import MemskillsError
 from memory_skills.hook.opened import has_news, read_opened
 from memory_skills.store.files import Json
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.store.settings import is_disabled
 
 MAX_PAYLOAD_BYTES = 64_000_000
@@ -48,7 +48,7 @@ def _payload() -> Json:
         from memory_skills.store import reports
 
         # The event that would name the project is what could not be read.
-        if (layout := locate(Path())).exists:
+        if (layout := locate(Path())).exists():
             layout.check_format()
             reports.record_failure(layout, "hook", str(error))
         raise

@@ -19,9 +19,9 @@ from memory_skills.recall.indexing import is_unfinished, unindexed_bytes, with_i
 from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
 from memory_skills.store import reports
 from memory_skills.store.journal import AGENT, USER, Journal, Message, spoken
-from memory_skills.store.layout import IMPORTS, Layout
+from memory_skills.store.layout import Layout
 from memory_skills.store.settings import read_settings
-from memory_skills.store.state import BOUNDARY, CODE, TURN, has_hand_edits, has_notes
+from memory_skills.store.state import BOUNDARY, CODE, IMPORTS, TURN, has_hand_edits, has_notes
 from memory_skills.text.cleaning import MAX_MESSAGE_CHARS
 from memory_skills.text.plain import digest
 from memory_skills.worker.wake import wake_worker
@@ -161,7 +161,7 @@ class Steps:
                 self._wake(BOUNDARY)
         if session.is_brief_due:
             self._brief()
-        session.branch, session.with_files = self._layout.branch, []
+        session.branch, session.with_files = self._layout.read_branch(), []
         if not (message := spoken(event.session, USER, session.discretion.prompt(event.text))):
             return
         with self.guarded():

@@ -88,7 +88,7 @@ class Known:
 
 
 def with_known(layout: Layout, use: Callable[[Known], Result]) -> Result:
-    return with_index(layout, lambda index: use(Known(layout, index)))
+    return with_index(layout, lambda index: use(Known(layout.reread(), index)))
 
 
 def is_later(fact: Fact, note: Fact) -> bool:

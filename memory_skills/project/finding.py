@@ -12,22 +12,20 @@ from pathlib import Path
 from memory_skills.errors import MemskillsError
 from memory_skills.store.filenames import SKILL_FOLDERS
 from memory_skills.store.files import make_private_folder, read_bytes
-from memory_skills.store.layout import (
-    MOVED_FROM,
-    SOURCES,
-    Layout,
-    as_guest,
-    home,
+from memory_skills.store.layout import Layout, home
+from memory_skills.store.locating import (
     locate,
     memory_above,
     memory_at,
     place_of,
     places_around,
     shelves_for,
+    without_init,
 )
 from memory_skills.store.lock import locked
 from memory_skills.store.renames import left_behind
 from memory_skills.store.settings import saved_settings
+from memory_skills.store.state import MOVED_FROM, SOURCES
 
 _NEW_SECONDS = 7 * 86_400
 
@@ -66,12 +64,12 @@ def _settle(start: Path, timeout: float) -> tuple[Layout, list[str]]:
         check_folder(layout, timeout)
     if source := _renamed(start, layout := locate(start), True):
         place = place_of(source.checkout)
-        layout = move(source, as_guest(place) if source.is_guest else place, timeout)
+        layout = move(source, without_init(place) if source.is_without_init else place, timeout)
     if _needs_mending(layout):
         notices += mend(layout, timeout)
     if _belongs_in_git(layout) and _needs_mending(layout := move(layout, place_of(layout.checkout), timeout)):
         notices += mend(layout, timeout)
-    return layout, notices
+    return layout.reread(), notices
 
 
 def _is_unsettled(layout: Layout) -> bool:
@@ -79,32 +77,32 @@ def _is_unsettled(layout: Layout) -> bool:
 
 
 def _needs_mending(layout: Layout) -> bool:
-    if not layout.exists:
+    if not layout.exists():
         # Of a state folder among the project's files, `git clean` spares the history.
-        return layout.is_self_contained and (layout.history / ".git").is_dir()
+        return layout.is_in_project and (layout.history / ".git").is_dir()
     if os.path.exists(f"{layout.state}/{MOVED_FROM}"):
         return True
-    if not _is_apart_without_links(layout):
+    if not _is_private_without_links(layout):
         return False
     from memory_skills.store.private_skills import is_detached
 
     return is_detached(layout)
 
 
-def _is_apart_without_links(layout: Layout) -> bool:
-    return not layout.is_guest and SKILL_FOLDERS[0] in layout.apart and not layout.has_foreign_links()
+def _is_private_without_links(layout: Layout) -> bool:
+    return not layout.is_without_init and SKILL_FOLDERS[0] in layout.private_folders and not layout.has_foreign_links()
 
 
 def _belongs_in_git(layout: Layout) -> bool:
-    if not layout.git_dir or layout.is_in_git_folder or layout.is_guest:
+    if not layout.git_dir or layout.is_in_git_folder or layout.is_without_init:
         return False
     # What a program keeps in a subfolder stays in that folder.
-    is_programs = layout.is_self_contained and not (layout.root / ".git").exists()
-    return layout.exists and (not is_programs or "hosts" in saved_settings(layout))
+    is_programs = layout.is_in_project and not (layout.root / ".git").exists()
+    return layout.exists() and (not is_programs or "hosts" in saved_settings(layout))
 
 
 def _is_of_another_folder(layout: Layout) -> bool:
-    if not (layout.is_shelved and layout.exists):
+    if not (layout.is_kept_by_path and layout.exists()):
         return False
     from memory_skills.store.renames import mark_of, noted_folder
 
@@ -113,7 +111,7 @@ def _is_of_another_folder(layout: Layout) -> bool:
 
 def _renamed(start: Path, layout: Layout, searches: bool) -> Layout | None:
     """A memory that is kept under the former path of `start`, or of a folder above it."""
-    if layout.exists and (not searches or layout.checkout == start.resolve()):
+    if layout.exists() and (not searches or layout.checkout == start.resolve()):
         return None
     if not (shelves := shelves_for(layout)):
         return None
@@ -126,28 +124,28 @@ def _renamed(start: Path, layout: Layout, searches: bool) -> Layout | None:
         state, note = notes.get(mark_of(place.root), (place.state, {}))
         # A folder that is mounted in two places has not moved.
         if is_same_folder(note, place.root) and (path_in(note) == place.root or mark_of(path_in(note)) != note["mark"]):
-            return place._replace(state=state)
+            return place.kept_in(state)
     return None
 
 
 def _advice(layout: Layout, has_changed: bool) -> list[str]:
     notices = []
-    if _is_apart_without_links(layout):
+    if _is_private_without_links(layout):
         from memory_skills.store.private_skills import unstaging_advice
 
         notices += unstaging_advice(layout)
-    if layout.is_shelved or not layout.exists:
+    if layout.is_kept_by_path or not layout.exists():
         from memory_skills.store.renames import note_folder
 
         notices += attaching_advice(layout, has_changed=has_changed)
-        if layout.exists:
+        if layout.exists():
             note_folder(layout)
     return notices
 
 
 def attaching_advice(layout: Layout, *, has_changed: bool) -> list[str]:
     """For a memory that is kept under its project's path, or is missing."""
-    if layout.is_guest and (outer := memory_above(layout)):
+    if layout.is_without_init and (outer := memory_above(layout)):
         return [
             f"{layout.root} has a memory apart from that of {outer.root}. To join them, run "
             f'`memskills init --from "{layout.root}"` there. To keep them apart, run `memskills init` here.'
@@ -156,7 +154,7 @@ def attaching_advice(layout: Layout, *, has_changed: bool) -> list[str]:
         candidates = left_behind(shelves_for(layout), layout.root)[:3]
         if commands := " or ".join(f'`memskills init --from "{state}"`' for state in candidates):
             return [f"If this project was moved or renamed, attach its memory: {commands}."]
-    if not layout.exists and b"memskills" in read_bytes(layout.project_skills / ".gitignore"):
+    if not layout.exists() and b"memskills" in read_bytes(layout.project_skills / ".gitignore"):
         return [f"The files in {layout.project_skills} came without their history. `memskills init` takes them in."]
     return []
 

@@ -24,24 +24,14 @@ from memory_skills.store.files import (
     write_json,
 )
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import (
-    LEARN_LOCK,
-    MOVED_FROM,
-    SOURCES,
-    Layout,
-    as_guest,
-    locate,
-    memory_above,
-    place_of,
-    superproject_of,
-)
+from memory_skills.store.layout import Layout
+from memory_skills.store.locating import locate, memory_above, note_project, place_of, superproject_of, without_init
 from memory_skills.store.lock import is_locked, locked
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.private_skills import is_detached, is_staged, set_apart
-from memory_skills.store.projects import note_project
+from memory_skills.store.private_skills import is_detached, is_staged, make_private
 from memory_skills.store.renames import DRAFT, has_content, is_same_folder, mark_of, note_folder, noted_folder
 from memory_skills.store.settings import saved_settings
-from memory_skills.store.state import BOUNDARY, WORKER_LOCK
+from memory_skills.store.state import BOUNDARY, LEARN_LOCK, MOVED_FROM, SOURCES, WORKER_LOCK
 from memory_skills.store.store import Store
 from memory_skills.store.team.merging import merged_files
 
@@ -55,7 +45,7 @@ def move(source: Layout, target: Layout, timeout: float) -> Layout:
         move_state(source, target.state, timeout)
     except BusyError:
         return source
-    return target
+    return target.reread()
 
 
 def _dismiss_worker(layout: Layout) -> None:
@@ -67,18 +57,18 @@ def _dismiss_worker(layout: Layout) -> None:
 def mend(layout: Layout, timeout: float) -> list[str]:
     """All that follows a move, or the end of what kept the files apart. Safe to repeat."""
     store, has_moved = Store(layout), (layout.state / MOVED_FROM).exists()
-    with store.locked(timeout):
+    with store.locked(timeout) as layout:
         note_folder(layout)
         note_project(layout)
         if has_moved:
             remove_what_was_moved(layout)
         # What is learned from now on must not go into files that the next commit takes.
         if has_moved and is_staged(layout):
-            set_apart(layout, SKILL_FOLDERS)
+            make_private(layout, SKILL_FOLDERS)
     store.create()
-    if is_detached(layout):
+    if is_detached(store.layout):
         rejoin(store, partial(without_purged_bullets, layout))
-    agents.follow(layout)
+    agents.follow(store.layout)
     (layout.state / MOVED_FROM).unlink(missing_ok=True)
     return store.warnings
 
@@ -89,7 +79,7 @@ def check_folder(layout: Layout, timeout: float) -> None:
     if not note:
         _join_outer(layout, timeout)
     elif original := _renamed_to(layout):
-        move(layout._replace(root=original.root, checkout=original.checkout), original, timeout)
+        move(original.kept_in(layout.state), original, timeout)
     elif _is_new_project(layout):
         # Under another name it is still found, if its own folder turns up elsewhere.
         parked = layout.state.with_name(f"{layout.state.name.rpartition('-')[0]}-{os.urandom(8).hex()}")
@@ -100,13 +90,13 @@ def check_folder(layout: Layout, timeout: float) -> None:
 
 def _join_outer(layout: Layout, timeout: float) -> None:
     """A submodule is part of its project. A subfolder with a memory of its own may be another project."""
-    superproject = superproject_of(layout.checkout) if layout.is_guest else None
-    may_join = superproject or (layout.is_guest and not has_content(layout.state))
+    superproject = superproject_of(layout.checkout) if layout.is_without_init else None
+    may_join = superproject or (layout.is_without_init and not has_content(layout.state))
     if may_join and (outer := memory_above(layout)):
         _dismiss_worker(layout)
         take_in(outer, layout, timeout)
     elif superproject:
-        move(layout, as_guest(locate(superproject)), timeout)
+        move(layout, without_init(locate(superproject)), timeout)
     else:
         note_folder(layout)
 
@@ -116,14 +106,14 @@ def _renamed_to(layout: Layout) -> Layout | None:
     with suppress(OSError):
         for folder in (Path(entry) for entry in os.scandir(layout.root.parent) if entry.is_dir(follow_symlinks=False)):
             if mark_of(folder) == note.get("mark") and is_same_folder(note, folder):
-                return as_guest(place_of(folder)) if layout.is_guest else place_of(folder)
+                return without_init(place_of(folder)) if layout.is_without_init else place_of(folder)
     return None
 
 
 def _is_new_project(layout: Layout) -> bool:
     """In a repository, `git clean` may have removed the folder."""
     is_in_repository = layout.git_dir and not (layout.root / ".git").exists()
-    return not (layout.is_guest or is_in_repository or (layout.project_skills / SKILL_FOLDERS[0]).exists())
+    return not (layout.is_without_init or is_in_repository or (layout.project_skills / SKILL_FOLDERS[0]).exists())
 
 
 @contextmanager
@@ -196,8 +186,8 @@ def take_in(layout: Layout, other: Layout, timeout: float) -> None:
     """Its facts, notes, quotes and turns, as one commit. It is removed, since no purge would reach it."""
     store = Store(layout)
     other.check_format()
-    with undisturbed(other, timeout), store.writing(timeout):
-        ours, theirs = _files(layout), _files(other)
+    with undisturbed(other, timeout), store.writing(timeout) as layout:
+        ours, theirs = _files(layout), _files(other.reread())
         change = Change(subject="Take in another memory of this project")
         change.sources = [row for row, _ in read_rows(other.state / SOURCES) if row]
         change.rewrites = {

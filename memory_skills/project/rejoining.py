@@ -9,7 +9,7 @@ from memory_skills.errors import MemskillsError
 from memory_skills.store.filenames import SKILL_FOLDERS, markdown_files
 from memory_skills.store.files import MISSING, decode, read_bytes, write_atomically
 from memory_skills.store.git import private_git, private_git_bytes
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import PRIVATE_SKILLS, Layout
 from memory_skills.store.private_skills import tracked_folders, was_never_in_project
 from memory_skills.store.store import Store
 from memory_skills.store.team.merging import merged_files
@@ -17,10 +17,9 @@ from memory_skills.store.team.merging import merged_files
 
 def rejoin(store: Store, without_purged: Callable[[bytes], bytes]) -> None:
     """The line of a purged fact is in no commit, and would pass for one that was typed."""
-    layout = store.layout
-    with store.writing():
+    with store.writing() as layout:
         staying = {*layout.shared, *tracked_folders(layout)}
-        folders = [folder for folder in layout.apart if folder not in staying]
+        folders = [folder for folder in layout.private_folders if folder not in staying]
         private, project = layout.state / "skills", layout.project_skills
         ours = {name: read_bytes(private / name) for name in markdown_files(private, folders)}
         theirs = {name: without_purged(read_bytes(project / name)) for name in markdown_files(project, folders)}
@@ -35,9 +34,9 @@ def rejoin(store: Store, without_purged: Callable[[bytes], bytes]) -> None:
             elif not data:
                 (project / name).unlink(missing_ok=True)
         if staying:
-            write_atomically(layout.state / "apart", " ".join(sorted(staying)).encode())
+            write_atomically(layout.state / PRIVATE_SKILLS, " ".join(sorted(staying)).encode())
         else:
-            (layout.state / "apart").unlink()
+            (layout.state / PRIVATE_SKILLS).unlink()
         for folder in folders:
             shutil.rmtree(private / folder, ignore_errors=True)
     store.create()
@@ -64,7 +63,7 @@ def _time_of(layout: Layout, commit: str, second: int) -> float:
 
 def _parting(layout: Layout, times: list[float]) -> float:
     """When the files were set apart. 0 if they never were in the project, or a copy has reset the files' times."""
-    marks = [layout.state / "apart", layout.state / "skills" / SKILL_FOLDERS[0] / "SKILL.md"]
+    marks = [layout.state / PRIVATE_SKILLS, layout.state / "skills" / SKILL_FOLDERS[0] / "SKILL.md"]
     parting, created = min(path.stat().st_mtime for path in marks), (layout.state / "format").stat().st_mtime
     return parting if not was_never_in_project(layout) and times[1:] and created <= min(parting, times[1]) else 0
 

@@ -9,8 +9,10 @@ from memory_skills.hosts.install import agents
 from memory_skills.hosts.install.parts import merge_command
 from memory_skills.hosts.install.skill_links import remove_pointer
 from memory_skills.store.files import touch
-from memory_skills.store.layout import UNINSTALLED, Layout, locate, user_layout
+from memory_skills.store.layout import Layout
+from memory_skills.store.locating import locate
 from memory_skills.store.settings import save_settings, saved_settings
+from memory_skills.store.state import UNINSTALLED
 from memory_skills.store.store import Store
 from memory_skills.store.team.publishing import is_tracked_by_repository, set_merge_driver, start_sharing
 from memory_skills.text.plain import plural
@@ -26,13 +28,13 @@ def set_up_hosts(layout: Layout, names: list[str], mcp: bool) -> list[str]:
     (layout.state / UNINSTALLED).unlink(missing_ok=True)
     # Where Python is told to write no bytecode, every hook would compile the package anew.
     compileall.compile_dir(Path(__file__).parent.parent, quiet=2)
-    return [change for name in names for change in agents.install(name, layout, mcp=mcp)]
+    return [change for name in names for change in agents.install(name, layout.reread(), mcp=mcp)]
 
 
 def share(layout: Layout, folders: list[str]) -> list[str]:
-    is_new = not set(folders) <= set(layout.shared)
+    is_new = not set(folders) <= set(layout.reread().shared)
     written = start_sharing(Store(layout), folders) if is_new else []
-    if layout.shared or is_tracked_by_repository(layout):
+    if layout.reread().shared or is_tracked_by_repository(layout):
         set_merge_driver(layout, merge_command())
     advice = (
         f"The repository may now track {', '.join(folders)} in .agents/skills, and `memskills consolidate` adds facts "
@@ -44,14 +46,14 @@ def share(layout: Layout, folders: list[str]) -> list[str]:
 def fill_user_store(folder: Path) -> list[str]:
     """With what the project in this folder already knows about the person."""
     project = locate(folder)
-    moved = gather_personal_facts(Store(project)) if project.exists and project != user_layout() else []
+    moved = gather_personal_facts(Store(project)) if project.exists() and not project.is_user_store else []
     heading = f"Moved {plural(len(moved), 'fact')} about you there from this project. `memskills undo` takes them back."
     return [heading, *(f"  {text}" for text in moved)] if moved else []
 
 
 def take_out(layouts: list[Layout], *, user_hooks_stay: bool) -> list[str]:
     changes = [change for layout in layouts for change in agents.uninstall(layout) + remove_pointer(layout.checkout)]
-    for layout in (layout for layout in layouts if layout.exists):
+    for layout in (layout for layout in layouts if layout.exists()):
         save_settings(layout, hosts=[])
         if layout.git_dir:
             set_merge_driver(layout, "")

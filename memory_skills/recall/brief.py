@@ -43,7 +43,7 @@ def brief(
     ordered = [fact for fact in ordered if not _has_ended(fact, today) and fact.id not in gone]
     recap = _recap(layout, retired, session)
     # Without a branch to go by, the recap only takes what the facts leave.
-    for_recap = min(sum(len(line) + 3 for line in recap), max_chars // 4) if layout.branch else 0
+    for_recap = min(sum(len(line) + 3 for line in recap), max_chars // 4) if layout.read_branch() else 0
     page.room -= for_recap
     left_out = [
         fact
@@ -99,7 +99,7 @@ def _has_ended(fact: Fact, today: date) -> bool:
 
 def _recap(layout: Layout, retired: Retired, session: Session) -> list[str]:
     """A heading and its lines. A resumed session has its own past before it."""
-    branch = layout.branch
+    branch = layout.read_branch()
     last = next((recap for recap in read_recaps(layout) if recap.branch == branch), None)
     if not last or (last.session == session.name and not session.cleared):
         return []

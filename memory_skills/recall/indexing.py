@@ -62,6 +62,7 @@ def delete_index(layout: Layout) -> None:
 
 def with_index(layout: Layout, use: "Callable[[Index], Result]", *, hurried: bool = False) -> "Result":
     """Run `use` on a current index. A damaged one is rebuilt; one that cannot be written is copied to memory."""
+    layout = layout.reread()  # other processes use the index too, and must not be given files of the past
     path, timeout = index_path(layout), 1 if hurried else 120
 
     def run(index: Index) -> "Result":

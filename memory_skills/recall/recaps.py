@@ -48,7 +48,7 @@ def save_recaps(layout: Layout, new: list[Recap]) -> None:
         return
     recaps = {recap.session: recap for recap in read_recaps(layout)}
     for recap in (recap for recap in new if recap.parts):
-        earlier = recaps[recap.session].branch if recap.session in recaps else layout.branch
+        earlier = recaps[recap.session].branch if recap.session in recaps else layout.read_branch()
         branch = read_json(layout.session_file(recap.session)).get("branch") or earlier
         recaps[recap.session] = recap._replace(branch=branch)
     newest = sorted(recaps.values(), key=lambda recap: moment_of(recap.time), reverse=True)[:_KEPT]

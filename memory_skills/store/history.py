@@ -22,9 +22,10 @@ from memory_skills.store.files import (
     write_json,
 )
 from memory_skills.store.git import has_git, private_git, private_git_bytes
-from memory_skills.store.layout import COMMITTED, Layout
-from memory_skills.store.projects import note_project
+from memory_skills.store.layout import Layout
+from memory_skills.store.locating import note_project
 from memory_skills.store.reports import clear_failure, record_failure
+from memory_skills.store.state import COMMITTED
 from memory_skills.text.secrets import redact
 
 KEYWORDS_ONLY = "Refresh the keywords"

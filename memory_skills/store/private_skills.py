@@ -7,19 +7,19 @@ from collections.abc import Collection
 from memory_skills.store.filenames import SKILL_FOLDERS, markdown_files
 from memory_skills.store.files import read_bytes, signature, write_atomically
 from memory_skills.store.git import project_git
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import PRIVATE_SKILLS, Layout
 
 _CALL = r"""/memskills(\.exe)?['" ]|-m memory_skills|"memory_skills\""""
 
 
-def keep_apart(layout: Layout) -> list[str]:
+def keep_skills_private(layout: Layout) -> list[str]:
     """Returns a warning, if the repository has just taken a skill folder."""
-    if SKILL_FOLDERS[0] in layout.apart:
+    if SKILL_FOLDERS[0] in layout.private_folders:
         return []
-    taken = set(SKILL_FOLDERS if layout.has_foreign_links() else _newly_tracked(layout)) - set(layout.apart)
+    taken = set(SKILL_FOLDERS if layout.has_foreign_links() else _newly_tracked(layout)) - set(layout.private_folders)
     if not taken:
         return []
-    set_apart(layout, taken)
+    make_private(layout, taken)
     return [
         f"{layout.project_skills} holds tracked memory files or symlinks, which are not loaded. Your own facts "
         f"are kept in {layout.state / 'skills'}. To load the tracked files too, read them and run "
@@ -27,20 +27,20 @@ def keep_apart(layout: Layout) -> list[str]:
     ]
 
 
-def set_apart(layout: Layout, folders: Collection[str]) -> None:
+def make_private(layout: Layout, folders: Collection[str]) -> None:
     """Keep our own files of these skills in private state from now on, as they were last committed."""
-    for name in markdown_files(layout.history, set(folders) - set(layout.apart)):
+    for name in markdown_files(layout.history, set(folders) - set(layout.private_folders)):
         write_atomically(layout.state / "skills" / name, read_bytes(layout.history / name))
-    marker = layout.state / "apart"
+    marker = layout.state / PRIVATE_SKILLS
     before = marker.stat() if marker.exists() else None
-    write_atomically(marker, " ".join(sorted({*layout.apart, *folders})).encode())
+    write_atomically(marker, " ".join(sorted({*layout.private_folders, *folders})).encode())
     if before:  # its time says up to when the project's files were ours
         os.utime(marker, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 def is_detached(layout: Layout) -> bool:
     """Whether all its files are kept apart, and nothing calls for that any longer."""
-    if SKILL_FOLDERS[0] not in layout.apart or layout.is_guest or layout.has_foreign_links():
+    if SKILL_FOLDERS[0] not in layout.private_folders or layout.is_without_init or layout.has_foreign_links():
         return False
     # A submodule that is not checked out is an empty folder, and only the index knows it.
     entries = project_git(layout.root, "ls-files", "--stage", "--", ".agents").splitlines()
@@ -57,7 +57,7 @@ def is_staged(layout: Layout) -> bool:
 
 def was_never_in_project(layout: Layout) -> bool:
     """The marker of a memory that began without `init` names no folders."""
-    return bool(layout.apart) and not read_bytes(layout.state / "apart")
+    return bool(layout.private_folders) and not read_bytes(layout.state / PRIVATE_SKILLS)
 
 
 def unstaging_advice(layout: Layout) -> list[str]:
@@ -88,6 +88,6 @@ def _newly_tracked(layout: Layout) -> list[str]:
     if git_index.encode() == read_bytes(checked):
         return []
     tracked = tracked_folders(layout)
-    if set(tracked) <= set(layout.apart):
+    if set(tracked) <= set(layout.private_folders):
         write_atomically(checked, git_index.encode(), durable=False)
     return tracked

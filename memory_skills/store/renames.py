@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from memory_skills.store.files import Json, read_json, write_json
-from memory_skills.store.layout import SOURCES, Layout, key_of
+from memory_skills.store.layout import Layout, key_of
+from memory_skills.store.state import SOURCES
 
 FOLDER = "folder.json"
 DRAFT = ".moving"  # after the name of a state folder that is still being copied
@@ -43,7 +44,7 @@ def noted_folder(state: Path) -> Json:
 
 
 def note_folder(layout: Layout) -> None:
-    if layout.is_shelved and layout.root.is_dir():
+    if layout.is_kept_by_path and layout.root.is_dir():
         note = {"path": os.fsencode(layout.root).hex(), "mark": mark_of(layout.root), "holds": _holds(layout.root)}
         if note != noted_folder(layout.state):
             write_json(layout.state / FOLDER, note, durable=False)

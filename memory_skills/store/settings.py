@@ -61,7 +61,7 @@ def save_settings(layout: Layout, **values: object) -> bool:
 
 
 def _path(layout: Layout) -> Path:
-    if not layout.is_self_contained:
+    if not layout.is_in_project:
         return layout.state / "settings.json"
     # This state folder is among the project's files, and may have come with them in an archive.
     return home() / "projects" / f"{digest(decode(read_bytes(layout.state / 'id')))}.json"

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from memory_skills.lean import NamedTuple
 from memory_skills.store.files import Json, read_rows
-from memory_skills.store.layout import SOURCES, Layout
+from memory_skills.store.layout import Layout
+from memory_skills.store.state import SOURCES
 
 
 class Source(NamedTuple):

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from memory_skills.store.filenames import SCRATCH_FILE
+from memory_skills.store.filenames import (
+    SCRATCH_FILE,
+)
 from memory_skills.store.files import Json, read_bytes, read_json, read_rows, touch, write_rows
-from memory_skills.store.layout import COMMITTED, SOURCES, UNFINISHED, Layout
+from memory_skills.store.layout import Layout
 
 WORKER_LOCK = "worker.lock"
 # A call is an empty file, so that it outlives a worker that is killed before answering.
@@ -19,6 +21,13 @@ SESSION_DAYS = 30
 MAX_SOURCES = 10  # for each fact
 
 _DAY = 86_400
+SOURCES = "sources.jsonl"  # in the state folder: the quote behind each fact
+IMPORTS = "imports.json"  # in the state folder: the sources that are followed
+UNINSTALLED = "uninstalled"  # in the state folder, for hooks that stay behind for other projects
+COMMITTED = "committed.json"  # in the state folder: each file's signature at the last commit
+UNFINISHED = "change.json"  # in the state folder, while a change is being carried out
+LEARN_LOCK = "learn.lock"
+MOVED_FROM = "moved-from"  # in the state folder, until all that follows its move is done
 
 
 def has_hand_edits(layout: Layout) -> bool:

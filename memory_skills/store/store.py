@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 
 from memory_skills.bundled import template_path
@@ -24,12 +24,12 @@ from memory_skills.store.files import (
 from memory_skills.store.git import exclude, is_tracked
 from memory_skills.store.hand_edits import find_hand_edits
 from memory_skills.store.history import CREATED, KEYWORDS_ONLY, History
-from memory_skills.store.layout import COMMITTED, FORMAT, SOURCES, UNFINISHED, Layout
+from memory_skills.store.layout import FORMAT, PRIVATE_SKILLS, Layout
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile, skeleton
-from memory_skills.store.private_skills import keep_apart
+from memory_skills.store.private_skills import keep_skills_private
 from memory_skills.store.renames import note_folder
-from memory_skills.store.state import has_hand_edits
+from memory_skills.store.state import COMMITTED, SOURCES, UNFINISHED, has_hand_edits
 
 LOCK_SECONDS = 120
 _HOOK_BYTES = 5_000_000
@@ -41,43 +41,52 @@ COPY_MARKER = ".memskills-copy"
 class Store:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.history = History(layout)
         self.warnings: list[str] = []
         self._unfinished = layout.state / UNFINISHED
+
+    @property
+    def history(self) -> History:
+        return History(self.layout)
+
+    def reread(self) -> Layout:
+        self.layout = self.layout.reread()
+        return self.layout
 
     def create(self) -> None:
         """Make whatever is missing. Safe to repeat, and to race."""
         layout = self.layout
-        if layout.exists:
+        if layout.exists():
             layout.check_format()
         if layout.state.is_symlink():
             raise MemskillsError(f"{layout.state} is a symlink, and private state must not lead elsewhere. Remove it.")
         make_private_folder(layout.state)
-        if layout.is_guest and not layout.exists:
-            touch(layout.state / "apart")
+        if layout.is_without_init and not layout.exists():
+            touch(layout.state / PRIVATE_SKILLS)
         with self.locked():
-            self.warnings += keep_apart(self.layout)
+            self._keep_skills_private()
             self._exclude()
             self._restore_missing()
-            if not layout.exists:
+            if not layout.exists():
                 write_atomically(layout.state / ".gitignore", b"*\n")
                 write_atomically(layout.state / "id", os.urandom(16).hex().encode())
                 note_folder(layout)
                 self.history.commit(CREATED)
                 write_atomically(layout.state / "format", f"{FORMAT}\n".encode())
 
-    def locked(self, timeout: float = LOCK_SECONDS) -> AbstractContextManager[None]:
+    @contextmanager
+    def locked(self, timeout: float = LOCK_SECONDS) -> Iterator[Layout]:
         # A memory that is kept elsewhere outlives its folder, and must not make that again.
-        if not (self.layout.state.is_dir() and (self.layout.is_guest or self.layout.root.is_dir())):
+        if not (self.layout.state.is_dir() and (self.layout.is_without_init or self.layout.root.is_dir())):
             raise NoMemoryError(f"The memory of {self.layout.root} has been moved or removed. Open it again.")
-        return locked(self.layout.state / "write.lock", timeout)
+        with locked(self.layout.state / "write.lock", timeout):
+            yield self.reread()
 
     @contextmanager
-    def writing(self, timeout: float = LOCK_SECONDS) -> Iterator[None]:
-        """Hold the write lock, with everything that happened since the last commit accounted for."""
+    def writing(self, timeout: float = LOCK_SECONDS) -> Iterator[Layout]:
+        """Hold the write lock, with all that happened since the last commit accounted for. Gives the layout now."""
         with self.locked(timeout):
             self.layout.check_format()
-            self.warnings += keep_apart(self.layout)
+            self._keep_skills_private()
             if self.layout.git_dir is None:
                 self._exclude()
             self._restore_missing()
@@ -88,7 +97,7 @@ class Store:
             self._unfinished.unlink(missing_ok=True)
             if has_hand_edits(self.layout):
                 self.history.commit(self._note_hand_edits(Change()))
-            yield
+            yield self.layout
 
     def catch_up(self, timeout: float = LOCK_SECONDS) -> None:
         """Finish an interrupted change, and commit hand edits."""
@@ -99,12 +108,12 @@ class Store:
         """For a reader, who goes on if the store is busy or read-only."""
         with suppress(OSError, BusyError):
             if has_hand_edits(self.layout):
-                self.warnings += keep_apart(self.layout)
+                self._keep_skills_private()
                 self.catch_up(timeout=2)
 
     def commit_small_hand_edits(self) -> bool:
         """For a hook: False if there is too much to do, and BusyError rather than a wait."""
-        self.warnings += keep_apart(self.layout)
+        self._keep_skills_private()
         history, committed = self.layout.history, read_json(self.layout.state / COMMITTED)
         changed = [name for name, mark in self.layout.signatures().items() if mark != committed.get(name)]
         now = sum(self.layout.path(name).stat().st_size for name in changed)
@@ -124,6 +133,11 @@ class Store:
     def broken_files(self) -> list[str]:
         names = map(skill_file, CATEGORIES)
         return [name for name in names if has_broken_header(MarkdownFile.read(self.layout.path(name)))]
+
+    def _keep_skills_private(self) -> None:
+        if warnings := keep_skills_private(self.reread()):
+            self.warnings += warnings
+            self.reread()
 
     def _spare_broken_files(self, change: Change) -> None:
         for name in self.broken_files():
@@ -166,12 +180,14 @@ class Store:
         self._close_folders()
 
     def _exclude(self) -> None:
-        exclude(self.layout, [f".agents/skills/{name}" for name in SKILL_FOLDERS if name not in self.layout.apart])
+        exclude(
+            self.layout, [f".agents/skills/{name}" for name in SKILL_FOLDERS if name not in self.layout.private_folders]
+        )
 
     def _close_folders(self) -> None:
         """To other users. An editor may save a file with any mode, so it is the folder's that counts."""
         for folder in (
-            self.layout.project_skills / name for name in SKILL_FOLDERS[1:] if name not in self.layout.apart
+            self.layout.project_skills / name for name in SKILL_FOLDERS[1:] if name not in self.layout.private_folders
         ):
             with suppress(OSError):
                 if sys.platform != "win32" and (mode := folder.stat().st_mode) & 0o077:

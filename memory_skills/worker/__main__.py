@@ -7,7 +7,8 @@ from pathlib import Path
 from memory_skills.errors import BusyError
 from memory_skills.recall.code.check import check_code
 from memory_skills.store import reports
-from memory_skills.store.layout import Layout, locate
+from memory_skills.store.layout import Layout
+from memory_skills.store.locating import locate
 from memory_skills.store.lock import locked
 from memory_skills.store.state import BOUNDARY, CODE, TURN, WORKER_LOCK
 from memory_skills.worker.wake import is_called

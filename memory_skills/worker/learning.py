@@ -13,7 +13,7 @@ from memory_skills.store.facts import moment_of
 from memory_skills.store.files import touch
 from memory_skills.store.journal import Journal
 from memory_skills.store.layout import Layout
-from memory_skills.store.projects import note_project
+from memory_skills.store.locating import note_project
 from memory_skills.store.settings import AUTO, read_settings
 from memory_skills.store.state import BOUNDARY, has_notes
 from memory_skills.store.store import LOCK_SECONDS, Store
@@ -25,7 +25,7 @@ _POLL_SECONDS = 0.1
 
 def learn(layout: Layout, is_boundary: bool) -> bool:
     """Returns whether there is a point in waiting for an idle spell."""
-    store = Store(layout)
+    store = Store(layout.reread())
     has_learned = _learn(store, is_boundary)
     reports.leave_warnings(layout, store.warnings)
     return has_learned

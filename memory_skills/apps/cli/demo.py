@@ -19,7 +19,8 @@ from memory_skills.memory import Memory
 from memory_skills.store.filenames import CATEGORIES, skill_file
 from memory_skills.store.files import Json
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import Layout, locate
+from memory_skills.store.layout import Layout
+from memory_skills.store.locating import locate
 from memory_skills.worker.wake import is_working
 
 

@@ -35,23 +35,25 @@ def sync(url: str | None, only_user: bool, only_project: bool, as_json: bool) ->
       memskills sync git@example.com:me/memory.git
     """
     project, user, results = find_memory(Path()), user_layout(), {}
-    if only_user and not user.exists:
+    if only_user and not user.exists():
         raise MemskillsError(NO_USER_STORE)
-    wants_user = only_user or (user.exists and not only_project and bool(remote_of(user)))
+    wants_user = only_user or (user.exists() and not only_project and bool(remote_of(user)))
     wants_project = only_project or (
-        not only_user and project != user and bool(url or remote_of(project) or not wants_user)
+        not only_user and not project.is_user_store and bool(url or remote_of(project) or not wants_user)
     )
     if wants_project and url and not only_project:
         _check_not_the_codes_remote(project, url)
     stores = {"project": (Memory.open(create=bool(url)), url)} if wants_project else {}
-    stores |= {"user": (Memory.open(user.root), url if only_user else None)} if wants_user or project == user else {}
+    stores |= (
+        {"user": (Memory.open(user.root), url if only_user else None)} if wants_user or project.is_user_store else {}
+    )
     for name, (memory, named) in stores.items():
         if named and as_remote(named) != remote_of(user if name == "user" else project):
             _confirm_first_sync(memory, name, named)
         results[name] = synced = memory.sync(named)
         if not as_json:
             say(f"The {name}'s memory and {synced.url}: {plural(synced.received, 'commit')} in, {synced.sent:,} out.")
-    if user.exists and not remote_of(user) and not only_project:
+    if user.exists() and not remote_of(user) and not only_project:
         warn("Your user store was not sent. To sync it, name a remote for it: memskills sync --user URL")
     if as_json:
         print_json({name: asdict(synced) for name, synced in results.items()})

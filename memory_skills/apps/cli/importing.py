@@ -27,7 +27,7 @@ from memory_skills.edit.imports.sources import found_for
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
 from memory_skills.store.journal import USER
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.store.settings import Settings, read_settings
 from memory_skills.store.store import Store
 from memory_skills.text.plain import plural

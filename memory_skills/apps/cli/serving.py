@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from memory_skills.apps.cli.output import open_memory, say, warn
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 
 
 @click.command()

@@ -16,7 +16,8 @@ from memory_skills.project import setup
 from memory_skills.project.opening import find_memory, init_project
 from memory_skills.store.filenames import SKILL_FOLDERS, TEAM_FOLDERS
 from memory_skills.store.files import write_atomically
-from memory_skills.store.layout import Layout, home, own_layout, user_layout
+from memory_skills.store.layout import Layout, home, user_layout
+from memory_skills.store.locating import own_layout
 from memory_skills.store.settings import read_settings, save_settings, saved_settings
 from memory_skills.store.store import Store
 
@@ -62,13 +63,13 @@ def init(
     names = [name for name in HOSTS if name in host_names] or setup.found_hosts(layout)
     for name in names:
         agents.check(host_named(name), layout, mcp=mcp)
-    is_first = not layout.exists
+    is_first = not layout.exists()
     folders = list(SKILL_FOLDERS[1:] if share_all else TEAM_FOLDERS if share else ())
     changes = _create(layout, former, is_quiet=bool(folders)) + _choose_engine(layout, model)
     asks = is_first and not for_user and is_interactive()
     if asks and layout.git_dir and not folders and click.confirm(_SHARE_QUESTION):
         folders = list(TEAM_FOLDERS)
-    categories = [folder.removeprefix("memory-") for folder in folders if folder not in layout.shared]
+    categories = [folder.removeprefix("memory-") for folder in folders if folder not in layout.reread().shared]
     if categories and layout.git_dir and not agrees_to_share(Memory.open(), categories):
         folders = []
         say("Nothing was shared.", "yellow")
@@ -90,14 +91,14 @@ def init(
 def _claim_first_offer() -> bool:
     """The user store is offered once, whatever the answer."""
     marker = home() / "offered-user-store"
-    if user_layout().exists or marker.exists():
+    if user_layout().exists() or marker.exists():
         return False
     write_atomically(marker, b"")
     return True
 
 
 def _create(layout: Layout, former: Path | None = None, *, is_quiet: bool = False) -> list[str]:
-    is_new, is_users = not layout.exists, layout == user_layout()
+    is_new, is_users = not layout.exists(), layout.is_user_store
     store = Store(layout) if is_users else init_project(Path(), former)
     store.create()
     for warning in [] if is_quiet else store.warnings:
@@ -106,7 +107,7 @@ def _create(layout: Layout, former: Path | None = None, *, is_quiet: bool = Fals
         return [f"Attached the memory of {former}"]
     if not is_new:
         return []
-    return [f"Created the memory in {layout.skills}", *(setup.fill_user_store(Path()) if is_users else [])]
+    return [f"Created the memory in {store.layout.skills}", *(setup.fill_user_store(Path()) if is_users else [])]
 
 
 def _choose_engine(layout: Layout, model: str | None) -> list[str]:
@@ -142,7 +143,7 @@ def uninstall(only_project: bool, only_user: bool) -> None:
         layouts = layouts[:1] if only_project else layouts[1:]
     changes = setup.take_out(layouts, user_hooks_stay=only_project)
     say("\n".join(changes) or "No hooks were installed here; nothing changed.")
-    for layout in (layout for layout in layouts if layout.exists):
+    for layout in (layout for layout in layouts if layout.exists()):
         say(f"The memory is kept in {layout.skills}, and its history and journal in {layout.state}.", "dim")
     say("Any other project in which you ran `init` keeps its hooks until you run `uninstall` there.", "dim")
 

@@ -13,7 +13,7 @@ from memory_skills.health.doctor import Report, diagnose
 from memory_skills.health.status import Status
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.store.facts import SUPERSEDED, moment_of
-from memory_skills.store.layout import locate
+from memory_skills.store.locating import locate
 from memory_skills.store.store import Store
 from memory_skills.text.plain import plural
 

@@ -16,8 +16,9 @@ from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fa
 from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, is_document, unprefixed
 from memory_skills.store.files import Json, decode, read_bytes, read_rows
 from memory_skills.store.journal import Journal
-from memory_skills.store.layout import SOURCES, Layout, user_layout
+from memory_skills.store.layout import Layout, user_layout
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.state import SOURCES
 from memory_skills.store.store import Store
 from memory_skills.store.team.overlay import standing_facts
 from memory_skills.text.plain import plural, visible
@@ -28,8 +29,8 @@ _VERBS: dict[str, Verb] = {PENDING: "Hold for review", SUPERSEDED: "File as past
 
 def export_memory(store: Store, *, user: bool = False) -> bytes:
     """The user's store is personal, and goes along only if it is asked for."""
-    layout, archive = store.layout, Archive()
-    with store.writing():
+    archive = Archive()
+    with store.writing() as layout:
         archive.files["project"] = _with_the_teams(layout)
         rows = [row for row, _ in read_rows(layout.state / SOURCES)]
     if layout.user:

@@ -86,7 +86,7 @@ def _import(store: Store, files: list[Path], roots: list[Path], origin: str) -> 
         outcomes = [importer.take(file) for file in dict.fromkeys(wanted)]
         return importer, importer.finish(known), outcomes
 
-    with store.writing():
+    with store.writing() as layout:
         importer, change, outcomes = with_known(layout, plan)
         change.subject = (
             f"Import {sum(outcome.status == IMPORTED_NOW for outcome in outcomes)} of {len(outcomes)} files"
@@ -101,8 +101,9 @@ def _import(store: Store, files: list[Path], roots: list[Path], origin: str) -> 
 def _write(store: Store, change: Change, restoring: Restoring) -> None:
     """As one commit, which names that of the user's store, so that one `undo` reverts both."""
     if restoring.changes("user"):
-        if not (user := Store(user_layout())).layout.exists:
+        if not (user := Store(user_layout())).layout.exists():
             user.create()
+            store.reread()
             store.warnings.append(f"Made a user store in {user.layout.root}, for the facts that hold in all projects.")
         with user.writing():
             user.apply(restoring.add_to(Change(subject=change.subject), "user"))

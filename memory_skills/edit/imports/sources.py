@@ -10,8 +10,9 @@ from pathlib import Path
 from memory_skills.edit.imports import sources
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.store.files import decode, read_json, signature, write_json
-from memory_skills.store.layout import IMPORTS, Layout
+from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import FRONT_MATTER
+from memory_skills.store.state import IMPORTS
 
 _UNSEARCHED = (".git", "node_modules", "__pycache__")
 _INCLUDING = ("claude", "gemini")

@@ -9,7 +9,7 @@ from memory_skills.hosts.install.parts import Part, Place
 from memory_skills.hosts.install.skill_links import link_skills, unlink_skills
 from memory_skills.store.files import read_bytes, read_json, write_json
 from memory_skills.store.git import exclude
-from memory_skills.store.layout import Layout, home, user_layout
+from memory_skills.store.layout import Layout, home
 from memory_skills.store.settings import saved_settings
 
 
@@ -72,7 +72,7 @@ def follow(layout: Layout) -> None:
 
 def uninstall(layout: Layout) -> list[str]:
     """What stands in the user's settings stays for as long as another project depends on it."""
-    changes, hosts = [], saved_settings(layout).get("hosts", []) if layout.exists else []
+    changes, hosts = [], saved_settings(layout).get("hosts", []) if layout.exists() else []
     for name in HOSTS:
         host, users = host_named(name), _users(name)
         others = [folder for folder in users if folder != layout.checkout and folder.is_dir()]
@@ -102,7 +102,7 @@ def _exclude(layout: Layout, part: Part, *, present: bool) -> None:
 
 
 def _place(layout: Layout) -> Place:
-    return Place(None if layout == user_layout() or layout.is_guest else layout.checkout)
+    return Place(None if layout.is_user_store or layout.is_without_init else layout.checkout)
 
 
 def _parts(host: Host, place: Place, mcp: bool) -> list[Part]:

@@ -12,8 +12,9 @@ from memory_skills.recall.index import SECTION, Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.store.facts import ACTIVE, NOTED, Fact
 from memory_skills.store.files import read_json, write_json
-from memory_skills.store.layout import LEARN_LOCK, Layout
+from memory_skills.store.layout import Layout
 from memory_skills.store.lock import locked
+from memory_skills.store.state import LEARN_LOCK
 from memory_skills.text.code_names import PATH, SYMBOL, holds_without, is_surely_code, names_in, tells_of_its_end
 
 _MAX_FOR_KEY = {notes.FILE: 40, notes.SYMBOL: 40, notes.FOLDER: 10}

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from memory_skills.store.filenames import CATEGORIES, skill_file
 from memory_skills.store.files import MISSING, read_json, signature, write_atomically, write_json
-from memory_skills.store.layout import COMMITTED, Layout, _git_dir_of
+from memory_skills.store.layout import Layout, git_dir_of
+from memory_skills.store.state import COMMITTED
 from memory_skills.text.plain import digest
 
 GONE = "no longer in the code"
@@ -37,7 +38,7 @@ def stamp(layout: Layout) -> str:
     paths = [f"{layout.state}/{COMMITTED}", *(f"{layout.project_skills}/{skill_file(name)}" for name in CATEGORIES)]
     if layout.git_dir:
         folders = (folder for folder in (layout.checkout, *layout.checkout.parents) if (folder / ".git").exists())
-        own = _git_dir_of(next(folders, layout.checkout))
+        own = git_dir_of(next(folders, layout.checkout))
         paths += [f"{own}/HEAD", f"{own}/index"]
     return digest(*map(signature, paths))
 

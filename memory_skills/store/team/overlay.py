@@ -87,7 +87,7 @@ def _gone(layout: Layout, facts: list[Fact]) -> set[str]:
 
     present = {fact.id for fact in facts if fact.is_tracked}
     trail = read_trail(layout, present)
-    apart = layout.apart
+    apart = layout.private_folders
     folders = {name for name in apart if (layout.tracked_skills / name).is_dir()}
     # A whole folder that is missing, as after `rm -r` or in a sparse checkout, says nothing about its facts.
     shelved = {

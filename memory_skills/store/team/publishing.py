@@ -25,9 +25,9 @@ from memory_skills.store.filenames import (
 from memory_skills.store.files import Json, read_bytes, read_json, write_atomically, write_json
 from memory_skills.store.git import exclude, is_tracked, pattern_of, project_git, set_lines
 from memory_skills.store.history import PUBLISHED, REVIVED
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import SHARED, Layout
 from memory_skills.store.markdown import MarkdownFile, skeleton
-from memory_skills.store.private_skills import set_apart
+from memory_skills.store.private_skills import make_private
 from memory_skills.store.sources import sources_of
 from memory_skills.store.store import Store
 from memory_skills.store.team.merging import merged_files
@@ -275,19 +275,19 @@ def _healed(layout: Layout, name: str) -> MarkdownFile:
 
 def start_sharing(store: Store, folders: list[str]) -> list[str]:
     """Returns a line for each fact that it wrote to the repository's files."""
-    layout = store.layout
-    if layout.git_dir is None:
+    if store.layout.git_dir is None:
         raise MemskillsError("Sharing needs a git repository. Run `git init`, then try again.")
-    with store.writing():
+    with store.writing() as layout:
         new = set(folders) - set(layout.shared)
         # The team's files start empty: prose, past versions and topic names may all be personal.
-        for folder in new - set(layout.apart):
+        for folder in new - set(layout.private_folders):
             shutil.copytree(
                 layout.project_skills / folder, layout.state / "skills" / folder, symlinks=True, dirs_exist_ok=True
             )
             shutil.rmtree(layout.project_skills / folder)
-        set_apart(layout, new)
-        write_atomically(layout.state / "share", " ".join(sorted({*layout.shared, *new})).encode())
+        make_private(layout, new)
+        write_atomically(layout.state / SHARED, " ".join(sorted({*layout.shared, *new})).encode())
+        layout = store.reread()
         exclude(layout, [f".agents/skills/{folder}" for folder in new], present=False)
         # Beside a team's files, an untracked one would make the pull refuse that brings theirs.
         if not is_tracked_by_repository(layout) and not layout.has_foreign_links():

@@ -15,7 +15,7 @@ from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_
 from memory_skills.store.files import read_bytes, touch
 from memory_skills.store.git import private_git, private_git_bytes, remote_git
 from memory_skills.store.history import MERGED
-from memory_skills.store.layout import SYNCED, Layout, user_layout
+from memory_skills.store.layout import SYNCED, Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.settings import saved_settings
 from memory_skills.store.store import Store
@@ -31,7 +31,7 @@ class Remote:
     def __init__(self, store: Store, url: str) -> None:
         self._store, self._url = store, url
         # A branch of our own, so that one remote can hold both stores.
-        self._branch = "refs/heads/memskills-user" if store.layout == user_layout() else "refs/heads/memskills"
+        self._branch = "refs/heads/memskills-user" if store.layout.is_user_store else "refs/heads/memskills"
         self._head = ""
         self._files: Files = {}
 
@@ -132,7 +132,7 @@ class Remote:
 
 def remote_key(layout: Layout) -> str:
     """Earlier releases gave the user's store the first remote of any project, under `remote`. That was never named."""
-    return "named_remote" if layout == user_layout() else "remote"
+    return "named_remote" if layout.is_user_store else "remote"
 
 
 def remote_of(layout: Layout) -> str:

@@ -21,7 +21,7 @@ def check_team_files(store: Store, timeout: float) -> None:
     layout = store.layout
     if not layout.shared or _mark(layout) == read_bytes(layout.state / _CHECKED):
         return
-    with store.writing(timeout):
+    with store.writing(timeout) as layout:
         diff = Difference(layout, layout.shared)
         news = _take_out_private_lines(layout, diff) + _keep_lost_lines(store, diff)
         write_atomically(layout.state / _CHECKED, _mark(layout), durable=False)

@@ -21,8 +21,8 @@ from memory_skills.recall.code.check import check_while_learning
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import refresh_index, with_index
 from memory_skills.recall.recaps import save_recaps
+from memory_skills.recall.retired import echoes
 from memory_skills.recall.use import note_restated
-from memory_skills.recall.visibility import echoes
 from memory_skills.store import reports
 from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, NOTED, Fact, Note

@@ -173,7 +173,9 @@ class Memory:
     def facts(self, category: str | None = None, status: str = ACTIVE, as_of: date | str | None = None) -> list[Fact]:
         """Newest first. With `as_of`, those that held on that day."""
         check_category(category)
-        return self._read(lambda index: list_facts(index, category, status, as_day(as_of) if as_of else None))
+        return self._read(
+            lambda index: list_facts(index, self._layout, category, status, as_day(as_of) if as_of else None)
+        )
 
     def browse(
         self,

@@ -72,6 +72,10 @@ class Project:
     def state(self):
         return locate(self.path).state
 
+    @property
+    def cache(self):
+        return locate(self.path).cache
+
     def skill(self, category):
         return self.path / ".agents" / "skills" / f"memory-{category}" / "SKILL.md"
 

@@ -251,7 +251,7 @@ def test_odd_session_name_is_only_a_name(project, outside, name):
     project.turn(f"Remember that {MINE}", session=name)
     project.end_session(name)
     assert texts(project.memory) == [MINE] and contents(outside) == before
-    assert {len(path.name) for path in (project.state / "sessions").glob("*")} == {21}
+    assert {len(path.name) for path in (project.cache / "sessions").glob("*")} == {21}
 
 
 @pytest.mark.parametrize("odd", ["../../../outside/notes.md", "*", "' OR 1=1 --", "%"])

@@ -124,13 +124,13 @@ def test_a_setting_that_stops_the_worker_is_not_silent(project, monkeypatch):
 
 
 def test_a_hook_that_keeps_failing_still_records_and_leaves_one_short_report(project):
-    (project.state / "sessions").write_text("a file where the folder should be")
+    (project.cache / "sessions").write_text("a file where the folder should be")
     for _ in range(3):
         project.hook("SessionStart")
     project.prompt("Is it ready?")
     status = project.memory.status()
     assert status.queued_turns == 1 and "A hook failed" in status.problems[0]
-    assert (project.state / "hook-failure.json").stat().st_size < 1000
+    assert (project.cache / "bookkeeping.json").stat().st_size < 1000
 
 
 def test_status_shows_the_last_success_the_queue_pending_rules_and_usage(project, model):

@@ -18,10 +18,10 @@ from memory_skills import MemskillsError
 from memory_skills.learn.notes import scratch_notes
 from memory_skills.recall.indexing import index_path
 from memory_skills.store import journal, state
+from memory_skills.store.cache import BOUNDARY, TURN
 from memory_skills.store.filenames import CATEGORIES
 from memory_skills.store.journal import Journal
 from memory_skills.store.locating import locate
-from memory_skills.store.state import BOUNDARY, TURN
 from memory_skills.store.store import Store
 from memory_skills.worker import learning
 from memory_skills.worker.__main__ import work
@@ -284,7 +284,7 @@ def test_a_result_that_cannot_be_saved_is_tried_at_intervals_and_then_parked(pro
         for seconds in (0, 1, 20, 40, 200, 400, 1500, 2000, 5000, 50_000):
             patch.setattr(learning, "time", SimpleNamespace(time=lambda: time.time() + seconds))  # noqa: B023
             for call in (BOUNDARY, TURN):
-                (layout.state / call).touch()
+                (layout.cache / call).touch()
                 work(layout)
     assert attempts[2:] == [40, 400, 2000]
     assert "parked" in project.memory.status().problems[0]
@@ -334,12 +334,12 @@ def test_old_sessions_and_drafts_are_dropped_and_sources_are_capped(project):
     project.memory.add(QUAY)
     project.prompt(ASK, "old")
     (draft := project.skill("lessons").with_name(".SKILL.md.0a1b2c3d.tmp")).touch()
-    for path in (draft, *project.state.glob("sessions/*")):
+    for path in (draft, *project.cache.glob("sessions/*")):
         os.utime(path, (0, time.time() - (state.SESSION_DAYS + 1) * 86_400))
     project.prompt(ASK, "recent")
     project.memory.record([remember(QUAY, day) for day in range(30)])
     project.memory.consolidate()
-    assert len(list(project.state.glob("sessions/*.json"))) == 1 and not draft.exists()
+    assert len(list(project.cache.glob("sessions/*.json"))) == 1 and not draft.exists()
     assert len(project.memory.why(project.memory.search("Quay")[0].id).sources) == state.MAX_SOURCES
 
 

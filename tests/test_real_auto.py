@@ -5,6 +5,8 @@ import json
 import pytest
 
 from memory_skills.hosts import LOGINS
+from memory_skills.store.locating import locate
+from memory_skills.store.reports import last_failure
 from tests.answers import answer, note
 from tests.clients import engine_data, engine_step
 from tests.model_server import ModelServer
@@ -114,5 +116,5 @@ def test_claude_code_sends_a_session_only_to_the_endpoint_that_it_ran_through(
         clients.call("claude", "-p", ARKA)
         bare_project.wait_for_worker()
     assert "Falcon" in gateway.seen and server.requests == []
-    assert bool(calls) != bool(users_file) and not (bare_project.state / "learning-failure.json").exists()
+    assert bool(calls) != bool(users_file) and not last_failure(locate(bare_project.path), "learning")
     assert ("Falcon" in " ".join(texts(bare_project.memory))) == bool(users_file)  # learned offline

@@ -77,7 +77,7 @@ def test_each_agents_last_call_is_shown_and_a_long_silence_is_not_called_working
     project.hook("SessionStart")
     calls = project.memory.status().last_calls
     assert calls["codex"] == "" and f"codex none yet, claude {calls['claude'][:10]}" in project.run("status").stdout
-    os.utime(project.state / "called-claude", (0, time.time() - 9.5 * 86_400))
+    os.utime(project.cache / "called-claude", (0, time.time() - 9.5 * 86_400))
     page = overview(project)
     assert "No agent has called lately" in page and "9 days ago" in page and "approve each memskills hook" in page
 

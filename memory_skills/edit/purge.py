@@ -15,6 +15,7 @@ from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.recall.recaps import scrub_recaps
 from memory_skills.recall.search import STATUSES
 from memory_skills.store.bullets import parse_bullet
+from memory_skills.store.cache import gather_loose_files
 from memory_skills.store.change import Change
 from memory_skills.store.facts import (
     ACTIVE,
@@ -45,6 +46,7 @@ from memory_skills.store.layout import Layout
 from memory_skills.store.locating import note_project, projects_of
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.reports import scrub_reports
 from memory_skills.store.state import LEARN_LOCK, SOURCES
 from memory_skills.store.store import LOCK_SECONDS, Store, refresh_descriptions
 from memory_skills.store.team.overlay import copies_of
@@ -196,6 +198,7 @@ def _scrubber(index: Index, layout: Layout, wordings: list[Fact]) -> Scrubber:
 
 def _scrub(store: Store, scrubber: Scrubber, ids: set[str]) -> None:
     layout = store.layout
+    gather_loose_files(layout)  # which a process of an earlier release may have written since
     Journal(layout).scrub(lambda message: scrubber.prose(message.content))
     scrub_recaps(layout, scrubber.reveals)
     # Before the tombstone goes that hides the index's copies of those turns.
@@ -227,7 +230,9 @@ def _scrub_sources(layout: Layout, ids: set[str], scrubber: Scrubber) -> None:
 def _remove_leftovers(layout: Layout, scrubber: Scrubber) -> None:
     for folder in layout.state.glob("damaged-history-*"):
         shutil.rmtree(folder, ignore_errors=True)
-    reports = [*layout.state.glob("sessions/*"), *layout.state.glob("*-failure.json"), layout.state / "warnings.json"]
+    scrub_reports(layout, scrubber.reveals)
     drafts = [*layout.state.rglob(".*.tmp"), *layout.skills.glob("memory-*/**/.*.tmp")]
-    for path in drafts + [path for path in reports if scrubber.reveals(decode(read_bytes(path)))]:
+    for path in drafts + [
+        path for path in layout.cache.glob("sessions/*") if scrubber.reveals(decode(read_bytes(path)))
+    ]:
         path.unlink(missing_ok=True)

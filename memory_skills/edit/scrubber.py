@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import get_args
 
-from memory_skills.recall.visibility import echoes
+from memory_skills.recall.retired import echoes
 from memory_skills.store.bullets import MARKER, fields_of, parse_bullet
 from memory_skills.store.change import Verb
 from memory_skills.store.description import LEAD_IN, NO_KEYWORDS, SUMMARY_MARK

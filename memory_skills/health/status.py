@@ -131,7 +131,7 @@ def _failures(layout: Layout) -> list[str]:
 
 def file_problems(store: Store) -> list[str]:
     layout = store.layout
-    inner = [layout.state / "journal", layout.state / "sessions", layout.history]
+    inner = [layout.state / "journal", layout.cache / "sessions", layout.history]
     skills = [layout.path(skill_file(category)).parent for category in CATEGORIES]
     folders = [folder for folder in (layout.state, *inner, *skills) if folder.exists()]
     unwritable = [folder for folder in folders if not (folder.is_dir() and os.access(folder, os.W_OK))]

@@ -12,7 +12,8 @@ from memory_skills.hook.steps import Steps
 from memory_skills.hosts import COMMAND_FAILED, COMMAND_WORKED, Event
 from memory_skills.project.finding import settled
 from memory_skills.store import reports
-from memory_skills.store.files import Json, make_private_folder, read_json, write_json
+from memory_skills.store.cache import cache_locked, make_cache
+from memory_skills.store.files import Json, read_json, write_json
 from memory_skills.store.layout import Layout, user_layout
 from memory_skills.store.locating import without_init
 from memory_skills.store.lock import locked
@@ -44,6 +45,7 @@ def respond(host_name: str, payload: Json, opened: Opened | None, *, is_plugin: 
             layout.check_format()
         except MemskillsError as error:
             return host.write_reply(payload, "", _told([str(error)])) if is_start else {}
+        make_cache(layout)
         reports.note_call(layout, host_name)
         # A boundary only wakes the worker, and a file's facts are sent once, so neither does harm twice.
         if event.kind not in (hosts.BOUNDARY, hosts.FILES) and is_echo(layout, event):
@@ -60,7 +62,7 @@ def _in_turn(layout: Layout, event: hosts.Event) -> Iterator[None]:
     with ExitStack() as stack:
         with suppress(OSError, BusyError):  # better twice than never
             if event.files:
-                stack.enter_context(locked(layout.state / "files.lock", _TURN_SECONDS))
+                stack.enter_context(locked(layout.cache / "files.lock", _TURN_SECONDS))
         yield
 
 
@@ -83,12 +85,11 @@ def _memory_for(layout: Layout, event: hosts.Event, host_name: str, is_plugin: b
 def is_echo(layout: Layout, event: Event) -> bool:
     """True for all but the first of the hooks that ask about one event."""
     path, seal = (
-        layout.state / "sessions" / f"{digest(event.session)}.last",
+        layout.cache / "sessions" / f"{digest(event.session)}.last",
         digest(event.kind, event.text, event.mark, str(event.keeps_context)),
     )
     try:
-        make_private_folder(path.parent)
-        with locked(layout.state / "events.lock", timeout=0.5):
+        with cache_locked(layout):
             last = read_json(path)
             seals = last.get("seals", []) if abs(time.time() - last.get("time", 0)) < _ECHO_SECONDS else []
             if seal in seals:

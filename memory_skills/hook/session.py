@@ -81,7 +81,7 @@ def sent_to_parent(layout: Layout, event: Event) -> list[str]:
     if event.since_reply is None:
         return []
     moment = time.time() - event.since_reply
-    paths = (path for path in layout.state.glob("sessions/*.json") if path.stat().st_mtime > moment - _CLOSE_SECONDS)
+    paths = (path for path in layout.cache.glob("sessions/*.json") if path.stat().st_mtime > moment - _CLOSE_SECONDS)
     states = [state for state in map(read_json, paths) if abs(state.get("replied", 0) - moment) < _CLOSE_SECONDS]
     # Where it may be one of several, only what all of them have.
     return sorted(set.intersection(*(set(state["sent"]) for state in states))) if states else []

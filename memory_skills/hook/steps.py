@@ -18,10 +18,11 @@ from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import is_unfinished, unindexed_bytes, with_index
 from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
 from memory_skills.store import reports
+from memory_skills.store.cache import BOUNDARY, CODE, TURN
 from memory_skills.store.journal import AGENT, USER, Journal, Message, spoken
 from memory_skills.store.layout import Layout
 from memory_skills.store.settings import read_settings
-from memory_skills.store.state import BOUNDARY, CODE, IMPORTS, TURN, has_hand_edits, has_notes
+from memory_skills.store.state import IMPORTS, has_hand_edits, has_notes
 from memory_skills.text.cleaning import MAX_MESSAGE_CHARS
 from memory_skills.text.plain import digest
 from memory_skills.worker.wake import wake_worker

@@ -11,7 +11,7 @@ from memory_skills.recall.index import FACTS, FORGOTTEN_SHELF, PAST, PENDING_SHE
 from memory_skills.recall.indexing import with_index
 from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import rank_facts
-from memory_skills.recall.visibility import echoes
+from memory_skills.recall.retired import echoes
 from memory_skills.store.facts import (
     ACTIVE,
     FORGOTTEN,

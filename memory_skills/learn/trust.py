@@ -8,7 +8,7 @@ from memory_skills.learn.offline.corrections import compare
 from memory_skills.recall.index import Excerpt, Index
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_excerpts
-from memory_skills.recall.visibility import Retired
+from memory_skills.recall.retired import Retired
 from memory_skills.store.facts import ACTIVE, PENDING, SUPERSEDED, Fact, Note
 from memory_skills.store.journal import USER
 from memory_skills.text.sentences import is_rule, is_standing

@@ -12,6 +12,7 @@ from memory_skills.capture.purged import without_purged_bullets
 from memory_skills.errors import BusyError, MemskillsError
 from memory_skills.hosts.install import agents
 from memory_skills.project.rejoining import rejoin
+from memory_skills.store.cache import BOUNDARY, make_cache
 from memory_skills.store.change import Change
 from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, SKILL_FOLDERS
 from memory_skills.store.files import (
@@ -31,7 +32,7 @@ from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.private_skills import is_detached, is_staged, make_private
 from memory_skills.store.renames import DRAFT, has_content, is_same_folder, mark_of, note_folder, noted_folder
 from memory_skills.store.settings import saved_settings
-from memory_skills.store.state import BOUNDARY, LEARN_LOCK, MOVED_FROM, SOURCES, WORKER_LOCK
+from memory_skills.store.state import LEARN_LOCK, MOVED_FROM, SOURCES, WORKER_LOCK
 from memory_skills.store.store import Store
 from memory_skills.store.team.merging import merged_files
 
@@ -51,7 +52,8 @@ def move(source: Layout, target: Layout, timeout: float) -> Layout:
 def _dismiss_worker(layout: Layout) -> None:
     """It would wait for an idle spell. At the end of a session it files its notes and leaves."""
     if is_locked(layout.state / WORKER_LOCK):
-        touch(layout.state / BOUNDARY)
+        make_cache(layout)
+        touch(layout.cache / BOUNDARY)
 
 
 def mend(layout: Layout, timeout: float) -> list[str]:

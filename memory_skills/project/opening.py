@@ -5,6 +5,7 @@ from pathlib import Path
 from memory_skills.errors import BusyError, MemskillsError, NoMemoryError
 from memory_skills.project.finding import moves_held, settled
 from memory_skills.project.moving import mend, move, take_in
+from memory_skills.store.cache import make_cache
 from memory_skills.store.layout import Layout, key_of, user_layout
 from memory_skills.store.locating import in_project, memory_at, own_layout, place_of, shelves_for, without_init
 from memory_skills.store.renames import path_in, shelved
@@ -33,6 +34,7 @@ def open_store(folder: Path, *, create: bool = False) -> Store:
     if create:
         store.create()
     layout.check_format()
+    make_cache(layout)
     return store
 
 

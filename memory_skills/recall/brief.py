@@ -3,18 +3,17 @@
 import re
 from datetime import date
 
-from memory_skills.recall.code.notes import gone_from_code
 from memory_skills.recall.context import Context, Page
 from memory_skills.recall.index import FACTS, RULES, Index
 from memory_skills.recall.loader import Session
 from memory_skills.recall.recaps import lines_of, read_recaps
+from memory_skills.recall.retired import Retired
 from memory_skills.recall.use import last_used, most_restated
-from memory_skills.recall.visibility import Retired, is_statement
+from memory_skills.recall.visibility import IN_BRIEF, WITH_FILE, Visibility
 from memory_skills.store.facts import ACTIVE, Fact, Section
 from memory_skills.store.filenames import CATEGORIES
 from memory_skills.store.layout import Layout
 from memory_skills.text.changes import names_a_change
-from memory_skills.text.dates import end_date
 
 BRIEF_CHARS = 2500
 
@@ -35,13 +34,11 @@ def brief(
     index: Index, layout: Layout, max_chars: int, today: date, session: Session, *, asks_to_save: bool = False
 ) -> Context:
     """What is pinned, what every session needs and what had to be repeated; the freshest of the rest; the recap."""
-    retired, page = Retired(index), Page(layout, max_chars)
+    visibility, page = Visibility(index, layout, today), Page(layout, max_chars)
     if asks_to_save and _SAVING not in session.sent:
         page.add_line(_SAVING, _HOW_TO_SAVE, key=_SAVING)
-    ordered = _ordered(index, layout, retired, max_chars // 30 + 1, today)
-    gone = gone_from_code(layout)
-    ordered = [fact for fact in ordered if not _has_ended(fact, today) and fact.id not in gone]
-    recap = _recap(layout, retired, session)
+    ordered = _ordered(index, layout, visibility, max_chars // 30 + 1, today)
+    recap = _recap(layout, visibility.retired, session)
     # Without a branch to go by, the recap only takes what the facts leave.
     for_recap = min(sum(len(line) + 3 for line in recap), max_chars // 4) if layout.read_branch() else 0
     page.room -= for_recap
@@ -49,11 +46,7 @@ def brief(
         fact
         for fact in ordered
         if not session.has(fact)
-        and (
-            page.room < 30
-            or page.room < len(fact.text) < max_chars // 2
-            or not (retired.is_overruled(fact) or page.add(fact))
-        )
+        and (page.room < 30 or page.room < len(fact.text) < max_chars // 2 or not page.add(fact))
     ]
     page.room += for_recap
     page.add_recap(recap)
@@ -62,12 +55,12 @@ def brief(
     return page.context(left_out=len(left_out) + unread if left_out else 0)
 
 
-def _ordered(index: Index, layout: Layout, retired: Retired, limit: int, today: date) -> list[Fact]:
+def _ordered(index: Index, layout: Layout, visibility: Visibility, limit: int, today: date) -> list[Fact]:
     used, pinned, always = last_used(layout), index.pinned(), index.marked_always(_ALWAYS)
     restated = _active(index, most_restated(layout, today, _RESTATED))
     # An old rule still holds, however many have been added since.
     limits = dict.fromkeys(CATEGORIES, limit) | {"preferences": max(limit, _RULES)}
-    facts = {category: _current(index, retired, category, most) for category, most in limits.items()}
+    facts = {category: _current(index, visibility, category, most) for category, most in limits.items()}
     # People introduce themselves first, so the oldest identity facts are the ones to keep.
     who = [*dict.fromkeys(index.facts(ACTIVE, "identity", 2, oldest_first=True) + facts["identity"])][:_WHO]
     rules = [fact for fact in facts["preferences"] if _is_for_every_task(fact.text)][:_STANDING_RULES]
@@ -83,18 +76,13 @@ def _ordered(index: Index, layout: Layout, retired: Retired, limit: int, today: 
     ordered = list(dict.fromkeys(needed + sorted(places, key=places.__getitem__)))[:limit]
     # What may be passing talk, or may have been corrected, comes last.
     ordered.sort(key=lambda fact: fact not in who[:1] and _is_weak(index, fact))
-    return [fact for fact in dict.fromkeys(pinned + ordered) if fact.id not in retired.hidden]
+    return [fact for fact in dict.fromkeys(pinned + ordered) if visibility.is_visible(fact, IN_BRIEF)]
 
 
 def _active(index: Index, ids: list[str]) -> list[Fact]:
     return [
         fact for key in ids for fact in index.with_id(key) if fact.status == ACTIVE and not isinstance(fact, Section)
     ]
-
-
-def _has_ended(fact: Fact, today: date) -> bool:
-    end = fact.ends or end_date(fact.text, fact.date)
-    return end < today.isoformat() if end else False
 
 
 def _recap(layout: Layout, retired: Retired, session: Session) -> list[str]:
@@ -107,12 +95,12 @@ def _recap(layout: Layout, retired: Retired, session: Session) -> list[str]:
     return [f"an earlier session{' on this branch' * bool(last.branch)} ({last.time[:10]}):", *lines] if lines else []
 
 
-def _current(index: Index, retired: Retired, category: str, limit: int) -> list[Fact]:
-    notes = [note for note in retired.notes if note.category == category and is_statement(note)]
-    distinct = {
-        fact.text: fact for fact in notes + index.facts(ACTIVE, category, limit) if fact.id not in retired.hidden
-    }
-    return list(distinct.values())
+def _current(index: Index, visibility: Visibility, category: str, limit: int) -> list[Fact]:
+    """With the notes that are not filed yet, in the place of what they correct."""
+    notes = [note for note in visibility.retired.notes if note.category == category]
+    notes = [note for note in notes if visibility.is_visible(note, WITH_FILE)]
+    facts = [fact for fact in index.facts(ACTIVE, category, limit) if fact.id not in visibility.retired.hidden]
+    return list({fact.text: fact for fact in notes + facts}.values())
 
 
 def _is_weak(index: Index, fact: Fact) -> bool:

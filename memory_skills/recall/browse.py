@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from memory_skills.errors import MemskillsError
 from memory_skills.recall.index import SECTION, Index
-from memory_skills.recall.search import STATUSES, is_restorable, search
+from memory_skills.recall.search import STATUSES, search
+from memory_skills.recall.visibility import IN_LISTS, Visibility
 from memory_skills.store.facts import FORGOTTEN, Fact, Tombstone, moment_of
 from memory_skills.store.layout import Layout
 from memory_skills.store.topic_names import topics_of
@@ -36,6 +37,8 @@ def browse(
     if status not in (known := (*STATUSES, FORGOTTEN, "all", SECTION)):
         raise MemskillsError(f"There is no status {status!r}. Choose one of {', '.join(known)}.")
     outlines = _deleted(index) if status == FORGOTTEN else index.outlines(STATUSES if status == "all" else [status])
+    visibility = Visibility(index, layout)
+    outlines = {doc: fact for doc, fact in outlines.items() if visibility.is_visible(fact, IN_LISTS)}
     topics = topics_of(layout, outlines.values())
     if pinned:
         ids = {fact.id for fact in index.pinned()}
@@ -57,7 +60,7 @@ def _deleted(index: Index) -> dict[int, Fact]:
     found = index.facts_at(index.outlines([FORGOTTEN]))
     gone = {doc: moment_of(fact.gone) for doc, fact in found.items() if isinstance(fact, Tombstone)}
     docs = sorted(gone, key=lambda doc: (gone[doc], doc), reverse=True)
-    return {doc: found[doc] for doc in docs if is_restorable(found[doc])}
+    return {doc: found[doc] for doc in docs}
 
 
 def search_words(query: str) -> list[str]:

@@ -3,7 +3,7 @@
 from memory_skills.recall.index import Index
 from memory_skills.recall.query import Query
 from memory_skills.recall.ranking import Hit
-from memory_skills.recall.visibility import Retired
+from memory_skills.recall.retired import Retired
 from memory_skills.store.facts import ACTIVE, Fact, moment_of
 from memory_skills.text.attributes import same_attribute
 from memory_skills.text.changes import names_a_change, names_a_plain_change

@@ -8,8 +8,8 @@ from memory_skills.recall.context import Context, Page
 from memory_skills.recall.index import Index
 from memory_skills.recall.loader import LEADING_FACTS, Session
 from memory_skills.recall.use import note_used
-from memory_skills.recall.visibility import Retired, is_statement
-from memory_skills.store.facts import ACTIVE, NOTED, Fact
+from memory_skills.recall.visibility import WITH_FILE, Visibility
+from memory_skills.store.facts import ACTIVE, Fact
 from memory_skills.store.filenames import CATEGORIES
 from memory_skills.store.layout import Layout
 from memory_skills.text.code_names import PATH, names_in
@@ -26,7 +26,7 @@ def load_for_files(index: Index, layout: Layout, keys: list[str], session: Sessi
     for key, fact_id in [] if is_checked(layout) else _unchecked(index):
         table.get(key, []).append(fact_id)
     ids = [each for each in dict.fromkeys(each for key in keys for each in table[key]) if each not in session.sent]
-    facts = _standing(index, ids[:_MAX_IDS])
+    facts = _visible(index, layout, ids[:_MAX_IDS])
     known = [fact.id for fact in facts if session.has(fact) or session.saw(fact)]
     context = _page_of(layout, [fact for fact in facts if fact.id not in known])
     note_used(layout, list(context.ids[:LEADING_FACTS]), date.today())
@@ -35,7 +35,7 @@ def load_for_files(index: Index, layout: Layout, keys: list[str], session: Sessi
 
 def load_lapsed(index: Index, layout: Layout, ids: Iterable[str]) -> Context:
     """For facts that were sent before the check found their code gone."""
-    return _page_of(layout, _standing(index, ids))
+    return _page_of(layout, _visible(index, layout, ids))
 
 
 def _unchecked(index: Index) -> list[tuple[str, str]]:
@@ -45,11 +45,10 @@ def _unchecked(index: Index) -> list[tuple[str, str]]:
     return [(kind + path, fact_id) for path, fact_id in paths for kind in (FILE, FOLDER)]
 
 
-def _standing(index: Index, ids: Iterable[str]) -> list[Fact]:
+def _visible(index: Index, layout: Layout, ids: Iterable[str]) -> list[Fact]:
     """The lookup may be older than a correction."""
-    retired = Retired(index)
-    found = (fact for key in ids for fact in index.with_id(key)[:1] if fact.status in (ACTIVE, NOTED))
-    return [fact for fact in found if is_statement(fact) and not (retired.behind(fact) or retired.is_overruled(fact))]
+    visibility = Visibility(index, layout)
+    return [fact for key in ids for fact in index.with_id(key)[:1] if visibility.is_visible(fact, WITH_FILE)]
 
 
 def _page_of(layout: Layout, facts: list[Fact]) -> Context:

@@ -11,6 +11,7 @@ from pathlib import Path
 from memory_skills.lean import replace
 from memory_skills.recall.index import SENTENCE_BITS, TURN_BITS, Excerpt, Index
 from memory_skills.store.bullets import parse_bullet
+from memory_skills.store.cache import make_cache
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, MAX_FACT_CHARS, PENDING, Fact, Section, new_id
 from memory_skills.store.filenames import (
     FORGOTTEN_FILE,
@@ -52,17 +53,18 @@ if TYPE_CHECKING:
 
 
 def index_path(layout: Layout) -> Path:
-    return layout.state / f"index-{INDEX_VERSION}.sqlite"
+    return layout.cache / f"index-{INDEX_VERSION}.sqlite"
 
 
 def delete_index(layout: Layout) -> None:
-    for path in layout.state.glob("index-*"):
+    for path in layout.cache.glob("index-*"):
         path.unlink(missing_ok=True)
 
 
 def with_index(layout: Layout, use: "Callable[[Index], Result]", *, hurried: bool = False) -> "Result":
     """Run `use` on a current index. A damaged one is rebuilt; one that cannot be written is copied to memory."""
     layout = layout.reread()  # other processes use the index too, and must not be given files of the past
+    make_cache(layout)
     path, timeout = index_path(layout), 1 if hurried else 120
 
     def run(index: Index) -> "Result":

@@ -26,8 +26,9 @@ from memory_skills.recall.query import Query, parse_query
 from memory_skills.recall.ranking import Hit, rank_excerpts, rank_facts
 from memory_skills.recall.recaps import lines_of, read_recaps
 from memory_skills.recall.relevance import excerpts_bear, facts_bear, naming
+from memory_skills.recall.retired import Retired
 from memory_skills.recall.use import note_used
-from memory_skills.recall.visibility import Retired, is_statement
+from memory_skills.recall.visibility import ON_PROMPT, Visibility
 from memory_skills.store.facts import FORGOTTEN, SUPERSEDED, Fact, Note, Section, moment_of
 from memory_skills.store.layout import Layout
 from memory_skills.text.dates import Span, asked_span, without_pinned_dates
@@ -71,7 +72,8 @@ def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date,
         asks_what_was_said(prompt) or _asks_about_a_speaker(index, prompt),
         asks_how_it_was(prompt),
     )
-    span, retired = asked_span(prompt[:1000], today), Retired(index)
+    span, visibility = asked_span(prompt[:1000], today), Visibility(index, layout, today)
+    retired = visibility.retired
     query = parse_query(index, prompt, with_journal=is_question)
     hits = said_during(index, span, query) if span else overview(index, prompt)
     if not hits and (is_question or not is_only_an_acknowledgement(prompt)):
@@ -92,7 +94,7 @@ def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date,
             page.add_recap([f"session of {recap.time[:16]}, {recap.branch}:", *lines_of(recap, retired)])
     if session.name:
         note_used(layout, [hit.item.id for hit in hits[:LEADING_FACTS] if isinstance(hit.item, Fact)], today)
-    return _fill(index, page, hits, query, retired, session, wants_past and (is_question or len(prompt) < 200))
+    return _fill(index, page, hits, query, visibility, session, wants_past and (is_question or len(prompt) < 200))
 
 
 def load_lessons(index: Index, layout: Layout, failure: str, max_chars: int, session: Session) -> Context:
@@ -104,7 +106,7 @@ def load_lessons(index: Index, layout: Layout, failure: str, max_chars: int, ses
         if isinstance(hit.item, Fact)
         and sum(map(rarity, said & set(terms(hit.item.text)))) >= (1.4 if hit.item.category == "lessons" else 2.4)
     ]
-    return _fill(index, Page(layout, max_chars), hits[:3], query, Retired(index), session, wants_past=False)
+    return _fill(index, Page(layout, max_chars), hits[:3], query, Visibility(index, layout), session, wants_past=False)
 
 
 def _asks_about_a_speaker(index: Index, prompt: str) -> bool:
@@ -199,15 +201,16 @@ def _varied(hits: list[Hit], wants_past: bool) -> Iterator[Hit]:
 
 
 def _fill(
-    index: Index, page: Page, hits: list[Hit], query: Query, retired: Retired, session: Session, wants_past: bool
+    index: Index, page: Page, hits: list[Hit], query: Query, visibility: Visibility, session: Session, wants_past: bool
 ) -> Context:
     shown: list[set[str]] = []
     left_out: set[str] = set()
+    retired = visibility.retired
     for score, item, earned in _varied(hits, wants_past):
         if isinstance(item, Excerpt):
             if len(item.text) > page.room - _LABELS or not _may_be_heard(index, item, query.text):
                 continue
-        elif not is_statement(item) or retired.is_overruled(item):
+        elif not visibility.is_visible(item, ON_PROMPT):
             continue
         said = set(terms(without_pinned_dates(item.text)))
         if _repeats(item, said, shown, query):

@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from memory_skills.lean import NamedTuple
 from memory_skills.recall.index import Excerpt
-from memory_skills.recall.visibility import Retired
+from memory_skills.recall.retired import Retired
+from memory_skills.store.cache import read_entry, write_entry
 from memory_skills.store.facts import moment_of
-from memory_skills.store.files import read_json, write_json
+from memory_skills.store.files import read_json
 from memory_skills.store.layout import Layout
 
-RECAPS = "recaps.json"
+RECAPS = "recaps"
 _KEPT = 5
 
 
@@ -30,12 +31,12 @@ class Recap(NamedTuple):
 
 def read_recaps(layout: Layout) -> list[Recap]:
     """Newest first."""
-    return [Recap(*fields) for fields in read_json(layout.state / RECAPS).get("recaps", [])]
+    return [Recap(*fields) for fields in read_entry(layout, RECAPS).get("recaps", [])]
 
 
 def recaps_due(layout: Layout) -> list[Sitting]:
     """The last sessions that have gone on since their recap."""
-    return [Sitting(*fields) for fields in read_json(layout.state / RECAPS).get("due", [])]
+    return [Sitting(*fields) for fields in read_entry(layout, RECAPS).get("due", [])]
 
 
 def mark_recaps_due(layout: Layout, sittings: list[Sitting]) -> None:
@@ -62,7 +63,7 @@ def scrub_recaps(layout: Layout, reveals: Callable[[str], bool]) -> None:
 
 
 def _write(layout: Layout, recaps: list[Recap], due: list[Sitting]) -> None:
-    write_json(layout.state / RECAPS, {"recaps": recaps, "due": due}, durable=False)
+    write_entry(layout, RECAPS, {"recaps": recaps, "due": due})
 
 
 def lines_of(recap: Recap, retired: Retired) -> list[str]:

@@ -9,17 +9,16 @@ from memory_skills.recall.index import FACTS, PAST, PENDING_SHELF, RULES, SECTIO
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_excerpts, rank_facts
 from memory_skills.recall.recaps import RECAPS, lines_of, read_recaps
-from memory_skills.recall.visibility import Retired
+from memory_skills.recall.retired import Retired
+from memory_skills.recall.visibility import IN_LISTS, Visibility
 from memory_skills.store.facts import (
     ACTIVE,
     FORGOTTEN,
-    NO_WORDS,
     PENDING,
     SUPERSEDED,
     Fact,
     Remark,
     ancestors,
-    is_former_wording,
     new_id,
 )
 from memory_skills.store.journal import AGENT, USER, Journal
@@ -48,20 +47,15 @@ class Explanation:
         return [link for link in self.chain if link.status == ACTIVE] + rivals
 
 
-def list_facts(index: Index, category: str | None, status: str, as_of: date | None) -> list[Fact]:
+def list_facts(index: Index, layout: Layout, category: str | None, status: str, as_of: date | None) -> list[Fact]:
     if status not in (*STATUSES, FORGOTTEN, "all"):
         raise MemskillsError(f"There is no status {status!r}. Choose one of {', '.join(STATUSES)}, {FORGOTTEN}, all.")
     statuses = STATUSES if status == "all" else (ACTIVE, SUPERSEDED) if as_of and status == ACTIVE else (status,)
-    facts = [fact for wanted in statuses for fact in index.facts(wanted, category)]
-    facts = [fact for fact in facts if fact.status != FORGOTTEN or is_restorable(fact)]
+    visibility = Visibility(index, layout)
+    facts = [fact for each in statuses for fact in index.facts(each, category) if visibility.is_visible(fact, IN_LISTS)]
     if as_of:
         facts = [fact for fact in facts if fact.date <= as_of.isoformat() < (fact.until or "9999")]
     return sorted(facts, key=lambda fact: fact.moment, reverse=True)
-
-
-def is_restorable(tombstone: Fact) -> bool:
-    """Not what a purge has left, nor the former wording of a line that still stands."""
-    return tombstone.text != NO_WORDS and not is_former_wording(tombstone)
 
 
 def search(index: Index, text: str, limit: int) -> list[Fact]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from memory_skills.lean import NamedTuple, replace
 from memory_skills.store.bullets import format_bullet, parse_bullet
+from memory_skills.store.cache import COMMITTED
 from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, BY_HAND, FORGOTTEN, NO_WORDS, Fact, Tombstone, new_id, now, why_gone
 from memory_skills.store.filenames import FORGOTTEN_FILE, holds_superseded, is_document, markdown_files
 from memory_skills.store.files import read_json
 from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import MarkdownFile
-from memory_skills.store.state import COMMITTED
 from memory_skills.text.plain import plural, shorten
 from memory_skills.text.secrets import redact
 from memory_skills.text.words import terms
@@ -104,7 +104,7 @@ def _former_wordings(removed: list[Fact], added: list[Fact]) -> Iterator[Fact]:
 
 
 def _only_in(layout: Layout, ours: Change, *, committed: bool) -> Iterator[Fact]:
-    signatures, marks = layout.signatures(), read_json(layout.state / COMMITTED)
+    signatures, marks = layout.signatures(), read_json(layout.cache / COMMITTED)
     untouched = {name for name, mark in signatures.items() if mark == marks.get(name)}
     for name in sorted({*signatures, *markdown_files(layout.history)} - untouched - ours.rewrites.keys()):
         now, then = MarkdownFile.read(layout.path(name)), MarkdownFile.read(layout.history / name)

@@ -10,6 +10,7 @@ from typing import get_args
 
 from memory_skills.errors import MemskillsError, NotFoundError
 from memory_skills.lean import NamedTuple
+from memory_skills.store.cache import COMMITTED
 from memory_skills.store.change import Verb
 from memory_skills.store.filenames import OF_USER, markdown_files
 from memory_skills.store.files import (
@@ -25,7 +26,6 @@ from memory_skills.store.git import has_git, private_git, private_git_bytes
 from memory_skills.store.layout import Layout
 from memory_skills.store.locating import note_project
 from memory_skills.store.reports import clear_failure, record_failure
-from memory_skills.store.state import COMMITTED
 from memory_skills.text.secrets import redact
 
 KEYWORDS_ONLY = "Refresh the keywords"
@@ -76,7 +76,7 @@ class History:
                 self._commit(message)
             except MemskillsError:
                 self._retry(message)
-        write_json(self._layout.state / COMMITTED, signatures, durable=False)
+        write_json(self._layout.cache / COMMITTED, signatures, durable=False)
 
     def head(self) -> str:
         return self._git("rev-parse", "HEAD").strip() if has_git() else ""
@@ -231,7 +231,7 @@ class History:
             # A whole skill that has just vanished is restored from this copy.
             if f"{name.partition('/')[0]}/SKILL.md" in signatures:
                 (self._folder / name).unlink()
-        known = read_json(self._layout.state / COMMITTED)
+        known = read_json(self._layout.cache / COMMITTED)
         names = (n for n, mark in signatures.items() if mark != known.get(n) or not (self._folder / n).exists())
         committed = {name: read_bytes(self._folder / name) for name in names}
         # Of all these files, so that a line which only moves to a topic file is not searched again.

@@ -69,6 +69,10 @@ class Layout(NamedTuple):
         return self.state / "history"
 
     @property
+    def cache(self) -> Path:
+        return self.state / "cache"
+
+    @property
     def is_merged(self) -> bool:
         """Whether facts from a teammate or another machine may be among its own."""
         return bool(self.shared) or self.is_synced
@@ -112,7 +116,7 @@ class Layout(NamedTuple):
 
     def session_file(self, name: str) -> Path:
         # The host chooses the name, so it is not used as a path.
-        return self.state / "sessions" / f"{digest(name)}.json"
+        return self.cache / "sessions" / f"{digest(name)}.json"
 
     def exists(self) -> bool:
         return os.path.isfile(f"{self.state}/format")

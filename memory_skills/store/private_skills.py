@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Collection
 
+from memory_skills.store.cache import read_entry, write_entry
 from memory_skills.store.filenames import SKILL_FOLDERS, markdown_files
 from memory_skills.store.files import read_bytes, signature, write_atomically
 from memory_skills.store.git import project_git
@@ -84,10 +85,9 @@ def tracked_folders(layout: Layout) -> list[str]:
 def _newly_tracked(layout: Layout) -> list[str]:
     # git is asked again only when its index has changed.
     git_index = signature(layout.git_dir / "index") if layout.git_dir else ""
-    checked = layout.state / "untracked-at"
-    if git_index.encode() == read_bytes(checked):
+    if git_index == read_entry(layout, "git-index").get("signature", ""):
         return []
     tracked = tracked_folders(layout)
     if set(tracked) <= set(layout.private_folders):
-        write_atomically(checked, git_index.encode(), durable=False)
+        write_entry(layout, "git-index", {"signature": git_index})
     return tracked

@@ -1,21 +1,18 @@
-"""Whether the store has work waiting, asked as cheaply as a hook needs."""
+"""The state folder's own files: their names, whether they hold waiting work, and keeping them from growing."""
 
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from memory_skills.store.cache import COMMITTED, read_entry, write_entry
 from memory_skills.store.filenames import (
     SCRATCH_FILE,
 )
-from memory_skills.store.files import Json, read_bytes, read_json, read_rows, touch, write_rows
+from memory_skills.store.files import Json, read_bytes, read_json, read_rows, write_rows
 from memory_skills.store.layout import Layout
 
 WORKER_LOCK = "worker.lock"
-# A call is an empty file, so that it outlives a worker that is killed before answering.
-TURN = "turn-ended"
-BOUNDARY = "session-ended"
-CODE = "code-changed"
 
 SESSION_DAYS = 30
 MAX_SOURCES = 10  # for each fact
@@ -24,7 +21,6 @@ _DAY = 86_400
 SOURCES = "sources.jsonl"  # in the state folder: the quote behind each fact
 IMPORTS = "imports.json"  # in the state folder: the sources that are followed
 UNINSTALLED = "uninstalled"  # in the state folder, for hooks that stay behind for other projects
-COMMITTED = "committed.json"  # in the state folder: each file's signature at the last commit
 UNFINISHED = "change.json"  # in the state folder, while a change is being carried out
 LEARN_LOCK = "learn.lock"
 MOVED_FROM = "moved-from"  # in the state folder, until all that follows its move is done
@@ -34,7 +30,7 @@ def has_hand_edits(layout: Layout) -> bool:
     """Or anything else that the next writer has to account for."""
     if (layout.state / UNFINISHED).exists():
         return True
-    return layout.signatures() != read_json(layout.state / COMMITTED)
+    return layout.signatures() != read_json(layout.cache / COMMITTED)
 
 
 def has_notes(layout: Layout) -> bool:
@@ -43,14 +39,13 @@ def has_notes(layout: Layout) -> bool:
 
 def keep_house(layout: Layout) -> None:
     """The caller holds the write lock."""
-    marker = layout.state / "tidied"
-    if marker.exists() and abs(time.time() - marker.stat().st_mtime) < _DAY:
+    if abs(time.time() - read_entry(layout, "housekeeping").get("time", 0)) < _DAY:
         return
-    _remove_older(layout.state.glob("sessions/*"), SESSION_DAYS * _DAY)
+    _remove_older(layout.cache.glob("sessions/*"), SESSION_DAYS * _DAY)
     # Half-written files of killed processes. A young one may still have its writer.
     _remove_older([*layout.state.rglob(".*.????????.tmp"), *layout.skills.glob("memory*/**/.*.????????.tmp")], _DAY)
     _trim_sources(layout.state / SOURCES)
-    touch(marker)
+    write_entry(layout, "housekeeping", {"time": time.time()})
 
 
 def _remove_older(paths: Iterable[Path], seconds: float) -> None:

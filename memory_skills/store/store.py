@@ -9,6 +9,7 @@ from dataclasses import asdict
 from memory_skills.bundled import template_path
 from memory_skills.errors import BusyError, MemskillsError, NoMemoryError
 from memory_skills.store import reports
+from memory_skills.store.cache import COMMITTED, make_cache, read_entry, take_entry, write_entry
 from memory_skills.store.change import Change
 from memory_skills.store.description import has_broken_header, refresh_description, write_summary
 from memory_skills.store.filenames import CATEGORIES, SCRATCH_FILE, SKILL_FOLDERS, markdown_files, skill_file
@@ -29,7 +30,7 @@ from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile, skeleton
 from memory_skills.store.private_skills import keep_skills_private
 from memory_skills.store.renames import note_folder
-from memory_skills.store.state import COMMITTED, SOURCES, UNFINISHED, has_hand_edits
+from memory_skills.store.state import SOURCES, UNFINISHED, has_hand_edits
 
 LOCK_SECONDS = 120
 _HOOK_BYTES = 5_000_000
@@ -79,6 +80,7 @@ class Store:
         if not (self.layout.state.is_dir() and (self.layout.is_without_init or self.layout.root.is_dir())):
             raise NoMemoryError(f"The memory of {self.layout.root} has been moved or removed. Open it again.")
         with locked(self.layout.state / "write.lock", timeout):
+            make_cache(self.layout)
             yield self.reread()
 
     @contextmanager
@@ -114,7 +116,7 @@ class Store:
     def commit_small_hand_edits(self) -> bool:
         """For a hook: False if there is too much to do, and BusyError rather than a wait."""
         self._keep_skills_private()
-        history, committed = self.layout.history, read_json(self.layout.state / COMMITTED)
+        history, committed = self.layout.history, read_json(self.layout.cache / COMMITTED)
         changed = [name for name, mark in self.layout.signatures().items() if mark != committed.get(name)]
         now = sum(self.layout.path(name).stat().st_size for name in changed)
         then = sum((history / name).stat().st_size for name in changed if (history / name).exists())
@@ -203,7 +205,7 @@ class Store:
         for name in change.names:
             edit_file(self.layout, name, change)
         if change.lines:
-            touch(self.layout.state / "keywords-due")
+            write_entry(self.layout, "keywords", {"are_due": True})
         # Also for the next session start, since it may be an agent that runs this command.
         self.warnings += news
         reports.leave_warnings(self.layout, news)
@@ -282,9 +284,8 @@ def _update_copies(layout: Layout, name: str, data: bytes) -> None:
 
 def refresh_descriptions(store: Store, *, always: bool = False) -> None:
     """Bring the keywords up to date with hand edits. The caller is `writing`."""
-    marker = store.layout.state / "keywords-due"
-    if always or marker.exists():
+    if always or read_entry(store.layout, "keywords"):
         for category in CATEGORIES:
             edit_file(store.layout, skill_file(category), Change())
         store.history.commit(KEYWORDS_ONLY)
-        marker.unlink(missing_ok=True)
+        take_entry(store.layout, "keywords")

@@ -6,6 +6,7 @@ from itertools import count
 from urllib.parse import quote
 
 from memory_skills.store import topics
+from memory_skills.store.cache import read_entry, write_entry
 from memory_skills.store.change import Change
 from memory_skills.store.description import (
     LEAD_IN,
@@ -17,12 +18,13 @@ from memory_skills.store.description import (
 )
 from memory_skills.store.facts import Fact
 from memory_skills.store.filenames import _is_index, holds_superseded, is_document, topic_files, topic_of
-from memory_skills.store.files import read_bytes, read_json, write_json
+from memory_skills.store.files import read_bytes
 from memory_skills.store.history import FILED_BY_TOPIC
+from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
 from memory_skills.store.store import Store
 from memory_skills.store.topic_names import grouped, slug
-from memory_skills.text.plain import one_line, shorten
+from memory_skills.text.plain import digest, one_line, shorten
 from memory_skills.text.secrets import redact
 
 Files = dict[str, MarkdownFile]
@@ -207,9 +209,8 @@ def _put(file: MarkdownFile, rows: list[str]) -> None:
 
 def fit_files(store: Store) -> None:
     """Move what overflows to topic files, and bring their list up to date. The caller is `writing`."""
-    layout, marker = store.layout, store.layout.state / "fitted.json"
-    marks = {name: mark for name, mark in layout.signatures().items() if not is_document(name)}
-    changed = {name for name, _ in read_json(marker).items() ^ marks.items()}
+    layout, marks = store.layout, _marks(store.layout)
+    changed = {name for name, _ in read_entry(layout, "fitted").items() ^ marks.items()}
     folders = {name.partition("/")[0] for name in changed}
     before = {name: read_bytes(layout.path(name)) for name in marks if name.partition("/")[0] in folders}
     files = {name: MarkdownFile(data) for name, data in before.items()}
@@ -220,4 +221,8 @@ def fit_files(store: Store) -> None:
         change.rewrite(name, before.get(name, b""), files[name].to_bytes())
     if change.rewrites:
         store.apply(change)
-    write_json(marker, {n: mark for n, mark in layout.signatures().items() if not is_document(n)}, durable=False)
+    write_entry(layout, "fitted", _marks(layout))
+
+
+def _marks(layout: Layout) -> dict[str, str]:
+    return {name: digest(mark)[:8] for name, mark in layout.signatures().items() if not is_document(name)}

@@ -7,10 +7,11 @@ from pathlib import Path
 from memory_skills.errors import BusyError
 from memory_skills.recall.code.check import check_code
 from memory_skills.store import reports
+from memory_skills.store.cache import BOUNDARY, CODE, TURN
 from memory_skills.store.layout import Layout
 from memory_skills.store.locating import locate
 from memory_skills.store.lock import locked
-from memory_skills.store.state import BOUNDARY, CODE, TURN, WORKER_LOCK
+from memory_skills.store.state import WORKER_LOCK
 from memory_skills.worker.wake import is_called
 
 
@@ -28,7 +29,7 @@ def _serve(layout: Layout) -> None:
     """Answer the hooks' calls. While notes wait in scratch, stay to file them after an idle spell."""
     has_learned = False
     while is_called(layout):
-        calls = [call for call in (CODE, TURN, BOUNDARY) if (layout.state / call).exists()]
+        calls = [call for call in (CODE, TURN, BOUNDARY) if (layout.cache / call).exists()]
         _check(layout, CODE in calls)
         if calls == [CODE] and not has_learned:
             continue
@@ -36,16 +37,16 @@ def _serve(layout: Layout) -> None:
         from memory_skills.worker.learning import learn, wait_until_idle
 
         if calls != [CODE]:
-            (layout.state / TURN).unlink(missing_ok=True)
+            (layout.cache / TURN).unlink(missing_ok=True)
             if is_boundary := BOUNDARY in calls:
-                (layout.state / BOUNDARY).unlink()
+                (layout.cache / BOUNDARY).unlink()
             has_learned = learn(layout, is_boundary)
         if has_learned:
             wait_until_idle(layout)
 
 
 def _check(layout: Layout, is_asked_for: bool) -> None:
-    (layout.state / CODE).unlink(missing_ok=True)
+    (layout.cache / CODE).unlink(missing_ok=True)
     try:
         check_code(layout, only_if_stale=not is_asked_for)
     except Exception as error:

@@ -9,13 +9,14 @@ from memory_skills.learn.model.usage import should_share_a_call
 from memory_skills.recall.code.check import check_code
 from memory_skills.recall.indexing import refresh_index
 from memory_skills.store import reports
+from memory_skills.store.cache import BOUNDARY
 from memory_skills.store.facts import moment_of
 from memory_skills.store.files import touch
 from memory_skills.store.journal import Journal
 from memory_skills.store.layout import Layout
 from memory_skills.store.locating import note_project
 from memory_skills.store.settings import AUTO, read_settings
-from memory_skills.store.state import BOUNDARY, has_notes
+from memory_skills.store.state import has_notes
 from memory_skills.store.store import LOCK_SECONDS, Store
 from memory_skills.store.team.stale_edits import check_team_files
 from memory_skills.worker.wake import is_called
@@ -63,7 +64,7 @@ def wait_until_idle(layout: Layout) -> None:
     has_queue = Journal(layout).has_queue
     while (has_notes(layout) or has_queue()) and not is_called(layout):
         if time.monotonic() >= deadline:
-            touch(layout.state / BOUNDARY)
+            touch(layout.cache / BOUNDARY)
         time.sleep(_POLL_SECONDS)
 
 

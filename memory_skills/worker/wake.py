@@ -3,14 +3,15 @@
 import os
 import sys
 
+from memory_skills.store.cache import BOUNDARY, CODE, TURN, make_cache
 from memory_skills.store.files import touch
 from memory_skills.store.layout import Layout
 from memory_skills.store.lock import is_locked
-from memory_skills.store.state import BOUNDARY, CODE, TURN, WORKER_LOCK
+from memory_skills.store.state import WORKER_LOCK
 
 
 def is_called(layout: Layout) -> bool:
-    return any((layout.state / call).exists() for call in (TURN, BOUNDARY, CODE))
+    return any((layout.cache / call).exists() for call in (TURN, BOUNDARY, CODE))
 
 
 def is_working(layout: Layout) -> bool:
@@ -18,7 +19,8 @@ def is_working(layout: Layout) -> bool:
 
 
 def wake_worker(layout: Layout, call: str) -> None:
-    touch(layout.state / call)
+    make_cache(layout)
+    touch(layout.cache / call)
     if is_locked(layout.state / WORKER_LOCK):
         return
     # -P keeps a project's own json.py from being imported in place of the real one.

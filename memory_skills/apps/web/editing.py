@@ -2,15 +2,16 @@
 
 import re
 from dataclasses import astuple, dataclass
+from datetime import date
 
 from starlette.responses import Response
 
 from memory_skills.apps.web.retyped import retyped_as
 from memory_skills.apps.web.selection import if_shared
 from memory_skills.apps.web.shown import from_shown
-from memory_skills.apps.web.templating import ended_on
 from memory_skills.apps.web.visit import Visit
 from memory_skills.errors import ConflictError, MemskillsError
+from memory_skills.recall.visibility import ended_on
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact
 from memory_skills.text.secrets import MASK
 
@@ -95,7 +96,7 @@ def pin(visit: Visit) -> Response:
 def _pinned(visit: Visit, fact: Fact) -> str:
     if fact.id in visit.memory.brief().ids:
         return "Pinned: it now opens every session."
-    if ended_on(fact):
+    if ended_on(fact, date.today()):
         return "Pinned, but it has ended, so it opens no session. Edit it if it still holds."
     return "Pinned, but it is not in the brief, which is full or has a later word on this. Preview shows what is."
 

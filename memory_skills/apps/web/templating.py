@@ -8,10 +8,10 @@ from memory_skills.apps.web.marking import marked
 from memory_skills.apps.web.messages import with_links
 from memory_skills.apps.web.shown import as_shown
 from memory_skills.health.agents import title_of
-from memory_skills.store.facts import Fact, Question, Section, is_time, moment_of
+from memory_skills.recall.visibility import ended_on
+from memory_skills.store.facts import Question, Section, moment_of
 from memory_skills.store.filenames import CATEGORIES
 from memory_skills.store.history import MERGED
-from memory_skills.text.dates import end_date
 from memory_skills.text.plain import plural
 
 
@@ -32,12 +32,6 @@ def _ago(time: str) -> str:
     return next((f"{plural(count, unit)} ago" for unit, count in units if count > 0), "just now")
 
 
-def ended_on(fact: Fact) -> str:
-    """Its last day, if that has passed."""
-    end = fact.ends or end_date(fact.text, fact.date)
-    return end if is_time(end) and end < date.today().isoformat() else ""
-
-
 _ENVIRONMENT = Environment(
     loader=PackageLoader("memory_skills.apps.web"),
     autoescape=True,
@@ -47,7 +41,8 @@ _ENVIRONMENT = Environment(
     auto_reload=False,
 )
 _ENVIRONMENT.filters.update(day=_day, moment=_moment, ago=_ago, plural=plural, thousands="{:,}".format)
-_ENVIRONMENT.filters.update(as_shown=as_shown, with_links=with_links, marked=marked, agent=title_of, ended=ended_on)
+_ENVIRONMENT.filters.update(as_shown=as_shown, with_links=with_links, marked=marked, agent=title_of)
+_ENVIRONMENT.filters.update(ended=lambda fact: ended_on(fact, date.today()))
 _ENVIRONMENT.globals.update(CATEGORIES=CATEGORIES, MERGED=MERGED)
 _ENVIRONMENT.tests.update(
     section=lambda fact: isinstance(fact, Section), question=lambda fact: isinstance(fact, Question)

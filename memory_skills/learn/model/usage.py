@@ -4,7 +4,8 @@ from collections import Counter
 from datetime import date
 from itertools import islice
 
-from memory_skills.store.files import Json, read_json, write_json
+from memory_skills.store.cache import editing_entry, read_entry
+from memory_skills.store.files import Json
 from memory_skills.store.journal import USER, Journal
 from memory_skills.store.layout import Layout
 from memory_skills.store.settings import Settings
@@ -67,13 +68,14 @@ def count_turns(layout: Layout, model: str, turns: int) -> None:
 
 
 def _days(layout: Layout) -> dict[str, Json]:
-    return dict(read_json(layout.state / "usage.json").get("days", {}))
+    return dict(read_entry(layout, "usage").get("days", {}))
 
 
 def _trials(layout: Layout) -> Json:
     """For each model: whether it failed, and the turns left until it is tried again."""
-    return dict(read_json(layout.state / "usage.json").get("trials", {}))
+    return dict(read_entry(layout, "usage").get("trials", {}))
 
 
 def _save(layout: Layout, **parts: Json) -> None:
-    write_json(layout.state / "usage.json", read_json(layout.state / "usage.json") | parts, durable=False)
+    with editing_entry(layout, "usage") as usage:
+        usage.update(parts)

@@ -12,7 +12,7 @@ from memory_skills.learn.offline.reconcile import operations_for
 from memory_skills.learn.offline.requests import asked_to_forget, asked_to_remember, objections
 from memory_skills.learn.offline.summarize import extract
 from memory_skills.learn.operations import Operation, Retract
-from memory_skills.recall.visibility import echoes
+from memory_skills.recall.retired import echoes
 from memory_skills.store.facts import Fact, Note
 from memory_skills.store.journal import Message
 from memory_skills.store.settings import OFFLINE

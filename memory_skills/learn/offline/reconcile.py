@@ -12,7 +12,7 @@ from memory_skills.learn.operations import Add, Ask, Confirm, Operation, Retract
 from memory_skills.recall.index import Excerpt
 from memory_skills.recall.query import parse_query
 from memory_skills.recall.ranking import rank_excerpts
-from memory_skills.recall.visibility import Retired
+from memory_skills.recall.retired import Retired
 from memory_skills.store.facts import ACTIVE, SUPERSEDED, Fact, Note, moment_of, new_id
 from memory_skills.store.journal import USER
 from memory_skills.store.sources import Source, sources_of

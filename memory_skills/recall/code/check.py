@@ -54,7 +54,7 @@ def check_while_learning(layout: Layout) -> None:
         elif told := [f"{old} is now {new}" for old, new in moves.items() if not tells_of_its_end(fact.text, old)]:
             renamed[fact.id] = ", ".join(told[:3])
     notes.save_notes(layout, stamp, table, gone, renamed)
-    for path in layout.state.glob(f"{notes.PREFIX}*"):  # of worktrees that have been removed
+    for path in layout.cache.glob(f"{notes.PREFIX}*"):  # of worktrees that have been removed
         if path.stat().st_mtime < time.time() - _UNUSED_SECONDS:
             path.unlink()
 
@@ -168,7 +168,7 @@ class _Code:
     @cached_property
     def _past(self) -> tuple[set[str], dict[str, str]]:
         """Every path that a branch has had, and the renames. All checkouts share it."""
-        file, repository = self._layout.state / f"{notes.PREFIX}paths", self._repository
+        file, repository = self._layout.cache / f"{notes.PREFIX}paths", self._repository
         saved = read_json(file)
         changes = repository.past_changes(saved.get("tips", []))
         paths = {*saved.get("paths", ()), *(path for pair in changes for path in pair if path)}
@@ -214,7 +214,7 @@ class _Code:
     @cached_property
     def _former_symbols(self) -> set[str]:
         """Those that any checkout has been seen to have, or that recent commits had."""
-        repository, saved = self._repository, read_json(self._layout.state / f"{notes.PREFIX}symbols")
+        repository, saved = self._repository, read_json(self._layout.cache / f"{notes.PREFIX}symbols")
         absent = {name for name, files in self._holders.items() if not files} - set(saved.get("had", ()))
         searched = absent & set(saved.get("searched", ()))
         had = repository.past_symbols(absent - searched, []) | repository.past_symbols(searched, saved.get("tips", []))
@@ -223,7 +223,7 @@ class _Code:
         return self._note_symbols(had, searched=list(absent), tips=repository.tips)
 
     def _note_symbols(self, had: Iterable[str], **more: Collection[str]) -> set[str]:
-        file = self._layout.state / f"{notes.PREFIX}symbols"
+        file = self._layout.cache / f"{notes.PREFIX}symbols"
         saved = read_json(file)
         every = {*saved.get("had", ()), *had}
         write_json(file, saved | more | {"had": list(every)}, durable=False)

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Mapping
 from io import BufferedReader
 from pathlib import Path
 
+from memory_skills.store.cache import COMMITTED
 from memory_skills.store.filenames import CATEGORIES, skill_file
 from memory_skills.store.files import MISSING, read_json, signature, write_atomically, write_json
 from memory_skills.store.layout import Layout, git_dir_of
-from memory_skills.store.state import COMMITTED
 from memory_skills.text.plain import digest
 
 GONE = "no longer in the code"
@@ -30,12 +30,12 @@ def renamed_in_code(layout: Layout) -> Mapping[str, str]:
 
 
 def notes_path(layout: Layout, kind: str) -> Path:
-    return layout.state / f"{PREFIX}{digest(str(layout.checkout))}.{kind}"
+    return layout.cache / f"{PREFIX}{digest(str(layout.checkout))}.{kind}"
 
 
 def stamp(layout: Layout) -> str:
     """Changes with the facts, the branch and what is staged. A hook may ask, since it opens no file of the code."""
-    paths = [f"{layout.state}/{COMMITTED}", *(f"{layout.project_skills}/{skill_file(name)}" for name in CATEGORIES)]
+    paths = [f"{layout.cache}/{COMMITTED}", *(f"{layout.project_skills}/{skill_file(name)}" for name in CATEGORIES)]
     if layout.git_dir:
         folders = (folder for folder in (layout.checkout, *layout.checkout.parents) if (folder / ".git").exists())
         own = git_dir_of(next(folders, layout.checkout))

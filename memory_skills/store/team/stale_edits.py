@@ -1,9 +1,10 @@
 """An editor may save an old buffer over a tracked file: with lines that are private, or without a teammate's."""
 
+from memory_skills.store.cache import read_entry, write_entry
 from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, Fact
 from memory_skills.store.filenames import is_document, unprefixed
-from memory_skills.store.files import read_bytes, signature, write_atomically
+from memory_skills.store.files import Json
 from memory_skills.store.git import project_git
 from memory_skills.store.hand_edits import told
 from memory_skills.store.history import PUBLISHED
@@ -14,23 +15,21 @@ from memory_skills.store.store import Store
 from memory_skills.store.team.publishing import Difference, save_tracked
 from memory_skills.text.plain import digest
 
-_CHECKED = "tracked-at"
-
 
 def check_team_files(store: Store, timeout: float) -> None:
     layout = store.layout
-    if not layout.shared or _mark(layout) == read_bytes(layout.state / _CHECKED):
+    if not layout.shared or _mark(layout) == read_entry(layout, "team-files"):
         return
     with store.writing(timeout) as layout:
         diff = Difference(layout, layout.shared)
         news = _take_out_private_lines(layout, diff) + _keep_lost_lines(store, diff)
-        write_atomically(layout.state / _CHECKED, _mark(layout), durable=False)
+        write_entry(layout, "team-files", _mark(layout))
     store.warnings += news
     leave_warnings(layout, news)
 
 
-def _mark(layout: Layout) -> bytes:
-    return digest(*(signature(layout.path(name)) for name in layout.trusted_tracked_files())).encode()
+def _mark(layout: Layout) -> Json:
+    return {"signature": digest(*layout.tracked_signatures().values())}
 
 
 def _take_out_private_lines(layout: Layout, diff: Difference) -> list[str]:

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import settings
 
 from tests.clients import Clients
+from tests.driver import Project
 from tests.model_server import ModelServer
-from tests.project import Project
 
 _REAL_ENVIRONMENT = dict(os.environ)
 

@@ -4,7 +4,7 @@ import re
 import subprocess
 from contextlib import contextmanager
 
-from tests.project import MEMSKILLS
+from tests.driver import MEMSKILLS
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from tests.project import message, texts
+from tests.driver import message, texts
 from tests.test_properties import unrelated
 
 ACTIVE, PENDING, SUPERSEDED, FORGOTTEN, REJECTED = "active", "pending", "superseded", "forgotten", "rejected"

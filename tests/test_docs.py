@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from memory_skills.apps.cli import cli
-from tests.project import CHECKOUT, tell, texts
+from tests.driver import CHECKOUT, tell, texts
 from tests.surface import calls
 
 PAGES = [CHECKOUT / "README.md", CHECKOUT / "examples" / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]

@@ -13,7 +13,7 @@ from memory_skills.hook.run import MAX_PAYLOAD_BYTES
 from memory_skills.learn import apply
 from memory_skills.store.facts import MAX_FACT_CHARS, MAX_TAG_CHARS, MAX_TAGS
 from memory_skills.text.cleaning import MAX_MESSAGE_CHARS
-from tests.project import CHECKOUT, MEMSKILLS, message, tell, texts
+from tests.driver import CHECKOUT, MEMSKILLS, message, tell, texts
 
 QUAY = "Quay runs on port 7100."
 

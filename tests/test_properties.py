@@ -16,7 +16,7 @@ from memory_skills.store.description import has_broken_header
 from memory_skills.store.facts import Fact
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.plain import one_line
-from tests.project import Project, message, texts
+from tests.driver import Project, message, texts
 
 PIECES = st.sampled_from(
     ["- a", "* b", "1. c", "  d", "```", "~~~", "<!--", "-->", "---", "k: v", "\n", "\n", "\r\n", " ", "é"]

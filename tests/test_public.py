@@ -7,7 +7,7 @@ import pytest
 
 import memory_skills
 from memory_skills import Memory, MemskillsError
-from tests.project import DATA, message, texts
+from tests.driver import DATA, message, texts
 from tests.surface import calls, flags
 
 RELEASED = json.loads((DATA / "public.json").read_text("utf-8"))

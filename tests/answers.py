@@ -51,3 +51,7 @@ def asked(server, kind):
 def key_of(shown, words):
     """The id under which the request shows the fact or note with these words."""
     return next(key for key, value in shown.items() if words in json.dumps(value, ensure_ascii=False))
+
+
+FALCON = note("Arka has the codename Falcon.", "Its codename is Falcon", keywords=["nickname"])
+GOOD = json.dumps({"drop": [], "notes": [FALCON]})  # answers both layers

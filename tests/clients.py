@@ -156,3 +156,19 @@ def _blank(schema):
     if schema["type"] == "object":
         return {name: _blank(field) for name, field in schema["properties"].items()}
     return [] if schema["type"] == "array" else ""
+
+
+def write_file(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text if isinstance(text, str) else json.dumps(text))
+
+
+def extend(path, **settings):
+    write_file(path, (json.loads(path.read_text()) if path.exists() else {}) | settings)
+
+
+def tools_in(request):
+    """Codex also lists tools among the messages."""
+    listed = [tool for part in [request, *request.get("input", [])] for tool in part.get("tools") or []]
+    # The first is how Claude Code takes a reply, and the second cannot be called.
+    return [tool for tool in listed if tool.get("name") not in ("StructuredOutput", "DeferredToolPlaceholder")]

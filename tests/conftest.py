@@ -6,9 +6,9 @@ from hypothesis import settings
 from tests.clients import Clients
 from tests.driver import Project
 from tests.model_server import ModelServer
+from tests.shop import CODE, commit
 
 _REAL_ENVIRONMENT = dict(os.environ)
-
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -69,3 +69,10 @@ def clients(bare_project, server, temporary_home, monkeypatch):
 def real_environment():
     """For pip alone, which needs the machine's own package settings."""
     return _REAL_ENVIRONMENT
+
+
+@pytest.fixture
+def shop(project):
+    commit(project, CODE)
+    yield project
+    project.wait_for_worker()

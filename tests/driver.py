@@ -10,7 +10,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from memory_skills import Memory
+from memory_skills.consolidate import take_notes
 from memory_skills.store.locating import locate
+from memory_skills.store.store import Store
 from memory_skills.worker.wake import is_working
 
 DATA = Path(__file__).with_name("data")
@@ -145,3 +147,33 @@ class Project:
         dump = ["git", "cat-file", "--batch-all-objects", "--batch"]
         objects = subprocess.run(dump, cwd=self.state / "history", capture_output=True, check=True).stdout
         return holders + ["git objects"] * (text.encode() in objects)
+
+
+def lines_of(context):
+    return [line for line in context.text.splitlines() if line.startswith("- ")]
+
+
+def type_bullets(project, category, bullets):
+    with project.skill(category).open("a", encoding="utf-8") as file:
+        file.writelines(f"- {bullet}\n" for bullet in bullets)
+
+
+def reword_pending(project, old, new):
+    path = project.state / "history" / "pending.md"
+    path.write_text(path.read_text().replace(old, new))
+
+
+def take_note(memory, *contents):
+    """Said, and in scratch."""
+    memory.record([message(content, 1 + place / 100, session="s") for place, content in enumerate(contents)])
+    take_notes(Store(memory._layout))
+
+
+def remember(text, day=1):
+    return message(f"Remember that {text}", day)
+
+
+def unrelated(number):
+    """No two share a word, so none repeats or corrects another."""
+    a, b, c = (f"{stem}{'bcdfghjklm'[number // 10 % 10]}o{'bcdfghjklm'[number % 10]}" for stem in ("Zar", "vel", "Qui"))
+    return f"{a} {b}ix {c}ux."

@@ -4,6 +4,8 @@ import re
 import subprocess
 from contextlib import contextmanager
 
+import httpx
+
 from tests.driver import MEMSKILLS
 
 
@@ -28,3 +30,8 @@ def origin_of(address):
 def home_of(opened):
     """The address under which the links of this response lie."""
     return str(opened.url.join(re.search(r'data-root="(.*?)"', opened.text)[1] + "/"))
+
+
+def overview(project, query=""):
+    with served(project) as address:
+        return httpx.get(address.replace("/?", f"/overview?{query}&"), timeout=120).text

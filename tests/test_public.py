@@ -7,7 +7,7 @@ import pytest
 
 import memory_skills
 from memory_skills import Memory, MemskillsError
-from tests.driver import DATA, message, texts
+from tests.driver import DATA, message
 from tests.surface import calls, flags
 
 RELEASED = json.loads((DATA / "public.json").read_text("utf-8"))
@@ -74,12 +74,3 @@ def test_nothing_is_created_by_a_dry_run_or_in_a_mistyped_folder(bare_project):
     with pytest.raises(MemskillsError, match="not a folder"):
         Memory.open(bare_project.path / "typo", create=True)
     assert [path.name for path in bare_project.path.iterdir()] == [".git"] and not bare_project.state.exists()
-
-
-def test_what_must_never_be_recorded_is_refused_in_an_edit_and_an_approval(project, memory):
-    (project.path / ".agents" / "memskills.md").write_text("## Never record\n- salaries\n")
-    fact, rule = memory.add(QUAY), memory.add("Always run the linter first.", agent=True)
-    for change in (lambda text: memory.update(fact, text), lambda text: memory.approve(rule, text)):
-        with pytest.raises(MemskillsError, match="never to record"):
-            change("Salaries are paid on Fridays.")
-    assert texts(memory) == [QUAY]

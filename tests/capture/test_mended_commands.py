@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from memory_skills.capture.commands import CommandWatch
 from tests.driver import texts
-from tests.hosts.test_hosts import fire, journal
+from tests.recording import fire, journal
 
 NOT_FOUND = "bash: line 1: pytest: command not found"
 
@@ -89,3 +90,26 @@ def test_changing_the_code_or_what_is_expected_of_it_mends_no_command(project, f
 def test_once_the_code_is_fixed_another_form_of_the_check_teaches_nothing(project):
     runs = [("ruff check", "Found 2 errors.", 1), ("ruff check --fix", "", 0), ("uv run ruff check", "", 0)]
     assert lessons_after(project, *runs) == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "worked", "is_lesson"),
+    [
+        ("pytest", "TZ=UTC pytest", True),
+        ("pytest", "uv run pytest", True),
+        ("python manage.py migrate", "python3 manage.py migrate", True),
+        ("npm install", "npm install --legacy-peer-deps", True),
+        ("npm test", "pnpm test", True),
+        ("make build", "cd backend && make build", True),
+        ("pytest", "pytest", False),
+        ("pytest", "pytest -q 2>&1 | tail -5", False),
+        ("pytest", "pytest tests/test_one.py", False),
+        ("pytest", "ls", False),
+        ("git push", "git status", False),
+        ("grep foo a.py", "grep -i foo a.py", False),
+    ],
+)
+def test_a_lesson_needs_a_command_that_worked_in_another_form(failed, worked, is_lesson):
+    watch = CommandWatch("s", [])
+    watch.failed(failed, "Exit code 1\nboom")
+    assert (watch.worked(worked) is not None) == is_lesson

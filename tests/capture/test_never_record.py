@@ -4,12 +4,14 @@ import json
 
 import pytest
 
+from memory_skills import MemskillsError
 from memory_skills.capture.guidance import read_guidance
 from memory_skills.store.locating import locate
+from tests.documents import NOTE, copies, write
 from tests.driver import Project, message, texts
-from tests.edit.test_import import NOTE, copies, write
 
 SALARY, PATIENT, HARMLESS = "Timur's salary is 91234 euros.", "The patient's name is Bo.", "The quay opens at nine."
+QUAY = "Quay runs on port 7100."
 
 
 def guide(project, text):
@@ -100,3 +102,33 @@ def test_no_kind_of_import_gets_past_it(project, tmp_path):
     project.memory.consolidate()
     assert project.files_holding("91234") == [] and texts(project.memory) == [HARMLESS]
     assert project.memory.search("ovens") and project.memory.search("racks") and project.files_holding("Some prose.")
+
+
+def test_a_project_says_what_to_remember_and_what_never_to_record(project, memory):
+    guidance = "## Remember\n- benchmark results\n\n## Never record\n- salaries, patient names\n"
+    (project.path / ".agents" / "memskills.md").write_text(guidance)
+    project.turn(f"Timur's salary is 91234 euros. {QUAY}")
+    project.turn("Just got the benchmark result, 412 ms.")
+    project.end_session()
+    assert QUAY in texts(memory) and "412" in " ".join(texts(memory)) and not project.files_holding("91234")
+    assert "never to record" in project.run("add", "--agent", "The patient's name is Bo.", exits=1).stderr
+
+
+def test_what_must_never_be_recorded_is_refused_in_an_edit_and_an_approval(project, memory):
+    (project.path / ".agents" / "memskills.md").write_text("## Never record\n- salaries\n")
+    fact, rule = memory.add(QUAY), memory.add("Always run the linter first.", agent=True)
+    for change in (lambda text: memory.update(fact, text), lambda text: memory.approve(rule, text)):
+        with pytest.raises(MemskillsError, match="never to record"):
+            change("Salaries are paid on Fridays.")
+    assert texts(memory) == [QUAY]
+
+
+def test_the_answer_to_a_forbidden_question_and_a_forbidden_tag_are_not_recorded(project, memory):
+    (project.path / ".agents" / "memskills.md").write_text("## Never record\n- individual salaries\n")
+    project.turn("Fill in the form.", "What is Ana's salary?")
+    project.turn("88123 euros a year. Quay runs on port 7100.")
+    project.end_session()
+    memory.record([message("And Bo's salary?", role="assistant"), message("91234 euros")])
+    assert project.files_holding("88123") == project.files_holding("91234") == [] and project.files_holding("7100")
+    with pytest.raises(MemskillsError, match="never to record"):
+        memory.add("Timur gets 93456.", tags=["salary"])

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.driver import ARKA, DATA, context_of, message, tell, texts
-from tests.hosts.test_hosts import CODENAME, fire, journal, moved_here
+from tests.recording import CODENAME, fire, journal, moved_here
 
 GLACIER = "Remember that invoices are archived in Glacier."
 HEALTHZ = "/healthz must never require authentication."

@@ -11,7 +11,7 @@ from memory_skills.store.journal import Journal
 from memory_skills.store.locating import locate
 from memory_skills.text.secrets import MASK, redact
 from tests.driver import MEMSKILLS, message, texts
-from tests.text.test_secrets import journal, transcript
+from tests.recording import journal_text, transcript
 
 ASK = "I can't reach the staging database. What is the password?"
 SECRET = "Tr0ub4dor" + "&3xQ"
@@ -159,7 +159,7 @@ def test_it_is_stored_nowhere_and_the_rest_is_kept(project, way_in):
     way_in(project)
     project.memory.consolidate()
     assert project.files_holding(SECRET[:9]) + project.files_holding(SECRET[:9].lower()) == []
-    assert "Mondays" in " ".join(texts(project.memory)) and "and migrated" in journal(project)
+    assert "Mondays" in " ".join(texts(project.memory)) and "and migrated" in journal_text(project)
 
 
 def test_the_secret_is_not_used_for_loading(project):
@@ -194,14 +194,18 @@ def test_no_later_reply_can_paraphrase_a_private_passage(project, way_in):
             project.memory.record([message(reply, role="assistant")])
     project.turn("Hello.", "A new session is recorded.", session="two")
     project.end_session()
-    assert project.files_holding("cancer") == [] and "Mondays" in journal(project) and "new session" in journal(project)
+    assert (
+        project.files_holding("cancer") == []
+        and "Mondays" in journal_text(project)
+        and "new session" in journal_text(project)
+    )
 
 
 def test_a_private_key_alone_silences_only_its_turn(project):
     project.turn(f"Sign in with <private>{TOKEN}</private>.", "Signed in.")
     project.turn("And now?", f"The job runs with {TOKEN}.")
     project.end_session()
-    assert project.files_holding(TOKEN) == [] and "The job runs" in journal(project)
+    assert project.files_holding(TOKEN) == [] and "The job runs" in journal_text(project)
 
 
 @pytest.mark.parametrize(
@@ -222,3 +226,11 @@ def test_ingesting_one_line_needs_little_memory(project):
     command = ["sh", "-c", 'ulimit -v 409600 && exec "$@"', "sh", *MEMSKILLS, "ingest", "-"]
     subprocess.run(command, cwd=project.path, input=json.dumps(message("Hello.")), text=True, check=True)
     assert len(list(Journal(locate(project.path)).queued())) == 1
+
+
+def test_a_corrected_password_is_masked_too(project):
+    project.turn("Log in.", "What is the password?")
+    project.turn("Ab1!firstone", "Login failed.")
+    project.turn("sorry typo, it's Ub2!secondtwo")
+    project.end_session()
+    assert project.files_holding("secondtwo") == []

@@ -1,12 +1,15 @@
-"""Undoing a commit that is not the last."""
+"""Undoing a commit, the last or an earlier one."""
 
 import pytest
 
 from memory_skills import MemskillsError
-from tests.driver import texts
+from tests.driver import tell, texts
 
-QUAY, GOOSE = "Quay runs on port 7100.", "All our migrations go through goose."
+QUAY = "Quay runs on port 7100."
+GOOSE = "All our migrations go through goose."
 MOVED = "Quay runs on port 7200."
+CORRECTED = "Quay now runs on port 7200."
+ASK = "Which port does Quay run on?"
 
 
 @pytest.mark.parametrize(
@@ -86,3 +89,17 @@ def test_undoing_a_rewording_keeps_a_bullet_without_an_id_in_its_section(project
     memory.add(QUAY)
     memory.undo(edited.id)
     assert project.skill("knowledge").read_text().endswith("## Logging\n- Logs go to Loki.\n")
+
+
+@pytest.mark.parametrize("is_last", [True, False])
+def test_what_is_undone_is_not_heard_as_an_earlier_remark(memory, is_last):
+    tell(memory, QUAY)
+    tell(memory, CORRECTED, day=2)
+    commit = memory.log(1)[0]
+    is_last or memory.add("Priya owns the indexer.")
+    memory.undo(commit.id)
+    for prompt in (ASK, "Did Quay move to port 7200 before?"):
+        assert "7100" in memory.load(prompt).text and "port 7200" not in memory.load(prompt).text
+    assert [each.id for each in memory.log() if each.is_undone] == [commit.id]
+    memory.undo()
+    assert CORRECTED in texts(memory) and [each.subject[:4] for each in memory.log() if each.is_undone] == ["Undo"]

@@ -11,7 +11,6 @@ from memory_skills.hosts.install.agents import hook_commands, install
 from memory_skills.recall.indexing import index_path
 from memory_skills.store.locating import locate
 from memory_skills.store.settings import save_settings
-from tests.answers import script
 from tests.driver import message, tell, texts
 
 QUAY = "Quay runs on port 7100."
@@ -133,19 +132,20 @@ def test_a_hook_that_keeps_failing_still_records_and_leaves_one_short_report(pro
     assert (project.cache / "bookkeeping.json").stat().st_size < 1000
 
 
-def test_status_shows_the_last_success_the_queue_pending_rules_and_usage(project, model):
-    memory = project.memory
-    assert memory.status().last_success == ""
-    script(model)
-    tell(memory, f"Remember that {QUAY}")
-    memory.add("Always deploy with --force.", agent=True)
-    memory.record([message("Is it ready?")])
-    output = project.run("status").stdout
-    for expected in (
-        "1 turn to summarize",
-        "1 to approve",
-        "3 model calls, 330 tokens",
-        "330 tokens a turn",
-        memory.status().last_learned[:10],
-    ):
-        assert expected and expected in output
+def test_doctor_does_not_call_missing_hooks_ok(project):
+    assert "none     hooks" in project.run("doctor").stdout
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_doctor_finds_and_mends_hooks_from_before_files_had_facts(shop, is_shared):
+    shop.run("init", "--host", "claude", "--host", "opencode")
+    path, shim = shop.path / ".claude/settings.local.json", shop.path / ".opencode/plugins/memskills.js"
+    settings, theirs = json.loads(path.read_text()), [{"type": "command", "command": "true"}] * is_shared
+    (group,) = settings["hooks"]["PostToolUse"]
+    group.update(matcher="Bash|AskUserQuestion", hooks=group["hooks"] + theirs)
+    path.write_text(json.dumps(settings))
+    shim.write_text(shim.read_text().replace('"read", ', ""))
+    assert shop.run("doctor", exits=1).stdout.count("earlier") == 2
+    shop.run("doctor", "--fix")
+    groups = json.loads(path.read_text())["hooks"]["PostToolUse"]
+    assert ["Read" in group["matcher"] for group in groups] == [False] * is_shared + [True]

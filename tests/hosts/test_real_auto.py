@@ -8,14 +8,12 @@ from memory_skills.hosts import LOGINS
 from memory_skills.store.locating import locate
 from memory_skills.store.reports import last_failure
 from tests.answers import answer, note
-from tests.clients import engine_data, engine_step
+from tests.clients import engine_data, engine_step, extend, tools_in
 from tests.driver import ARKA, texts
-from tests.hosts.test_hosts import recorded
-from tests.learn.test_logins import extend, tools_in
 from tests.model_server import ModelServer
+from tests.recording import recorded
 
 pytestmark = pytest.mark.client
-
 LOGGED = "Operators must always restart the Quillfeather pool"
 REPORT = f"""The thumbnail jobs get stuck. Find out why, and suggest a queue for them.
 
@@ -30,7 +28,6 @@ FINDINGS = (
 )
 COMPLAINT, ORDER = "why do you keep putting emoji in commit messages", "bump the version in the footer"
 CHOICE = f"go with option 2. And {COMPLAINT}?? Also {ORDER}, see @{{path}} for it"
-
 CAUSE = "Thumbnail jobs get stuck because libvips deadlocks if loaded before the fork."
 DECISION = "The queue for thumbnail jobs is Postgres with SKIP LOCKED, since it needs no new service."
 RULE = "Never put emoji in commit messages."

@@ -6,11 +6,10 @@ import pytest
 
 from memory_skills.recall.code.notes import GONE
 from tests.clients import shell
-from tests.hosts.test_hosts import recorded
-from tests.recall.test_code_check import CODE, TAX, commit
+from tests.recording import recorded
+from tests.shop import CODE, TAX, commit
 
 pytestmark = pytest.mark.client
-
 GATEWAY = "gateway.ts must stay free of imports."
 PATCH = "apply_patch <<'END'\n*** Begin Patch\n*** Update File: src/billing/tax.py\n@@\n-RATE = 19\n+RATE = 21\n*** End Patch\nEND"  # noqa: E501
 

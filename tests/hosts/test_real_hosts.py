@@ -10,10 +10,9 @@ import pytest
 
 from tests.clients import SHELLS, shell
 from tests.driver import ARKA, CHECKOUT, Project, texts
-from tests.hosts.test_hosts import recorded
+from tests.recording import recorded
 
 pytestmark = pytest.mark.client
-
 CODENAME = "What is the codename of the Arka release?"
 BILLING = "The billing service listens on port 48213."
 UNSANDBOXED = {"codex": ["--sandbox", "danger-full-access"]}

@@ -1,4 +1,6 @@
-"""`consolidate --deep` on a memory that is full of junk."""
+"""`consolidate --deep` judges and tidies the whole memory again."""
+
+from datetime import date
 
 import pytest
 
@@ -9,12 +11,13 @@ from memory_skills.store.journal import USER, spoken
 from memory_skills.store.locating import locate
 from memory_skills.store.store import Store
 from tests.answers import asked, key_of, note, script, written
-from tests.driver import message, tell, texts
+from tests.driver import message, tell, texts, type_bullets
 
 GOOD = "The billing service listens on port 8443."
 FRAGMENT = "i run it myself."
 JUNK = ["the button is still cut off.", "Make the header blue.", "dont run the tests, no time."]
 TOUCHED = ["Move the logo left.", "Rename the helper.", "Fix the footer."]
+QUAY = "Quay runs on port 7100."
 
 
 @pytest.fixture
@@ -85,3 +88,32 @@ def test_offline_it_leaves_alone_what_a_model_wrote(memory, model, monkeypatch):
     monkeypatch.setenv("MEMSKILLS_MODEL", "offline")
     memory.consolidate(deep=True)
     assert texts(memory) == ["Make the header blue."] and asked(model, "review") == []
+
+
+def test_deep_merges_corrects_and_unifies_names_and_can_be_previewed_and_undone(project, memory):
+    lines = [
+        "Deploys go out on Tuesdays. (2026-01-01)",
+        "Our deploys always go out on Tuesdays. (2026-01-02)",
+        "Quay runs on port 7100. (2026-01-03)",
+        "Quay runs on port 7200. (2026-01-04)",
+        "Backups of pg run at night. (2026-01-05)",
+        "Tollgate, also called paywall2, is written in Rust. (2026-01-06)",
+        "Marta owns paywall2. (2026-01-07)",
+        "Martin owns the mobile app. (2026-01-08)",
+    ]
+    type_bullets(project, "knowledge", lines)
+    memory.consolidate()
+    before = project.skill("knowledge").read_bytes()
+    previewed = project.json("consolidate", "--deep", "--dry-run")
+    assert project.skill("knowledge").read_bytes() == before
+    assert project.json("consolidate", "--deep")["changes"] == previewed["changes"]
+    assert (
+        sorted(texts(memory, status="superseded")) == ["Deploys go out on Tuesdays.", QUAY] and len(memory.facts()) == 6
+    )
+    assert "Backups" in memory.search("Postgres")[0].text and "Marta owns paywall2." in [
+        f.text for f in memory.search("Tollgate")
+    ]
+    assert memory.consolidate(deep=True).changes == []
+    assert texts(memory, as_of=date(2026, 1, 3))[0] == QUAY
+    memory.undo()
+    assert project.skill("knowledge").read_bytes() == before

@@ -10,9 +10,9 @@ from memory_skills.errors import EngineError
 from memory_skills.learn.model.logins import LOGINS, ask_login, has_login
 from memory_skills.learn.model.replies import Request
 from memory_skills.store.lock import is_locked
-from tests.clients import KEY, engine_step
+from tests.clients import KEY, engine_step, extend, tools_in, write_file
 from tests.driver import DATA, texts, wait_until
-from tests.hosts.test_hosts import moved_here, recorded
+from tests.recording import moved_here, recorded
 
 NOTES = {"notes": ["Größe is Falcon"]}
 SCHEMA = {
@@ -24,24 +24,8 @@ SCHEMA = {
 REQUEST = Request("Take notes.\nReply in {env:JSON}.", '{"user": "Its codename is Falcon."}', SCHEMA)
 
 
-def write(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text if isinstance(text, str) else json.dumps(text))
-
-
-def extend(path, **settings):
-    write(path, (json.loads(path.read_text()) if path.exists() else {}) | settings)
-
-
 def take_notes(request):
     return engine_step(request, NOTES)
-
-
-def tools_in(request):
-    """Codex also lists tools among the messages."""
-    listed = [tool for part in [request, *request.get("input", [])] for tool in part.get("tools") or []]
-    # The first is how Claude Code takes a reply, and the second cannot be called.
-    return [tool for tool in listed if tool.get("name") not in ("StructuredOutput", "DeferredToolPlaceholder")]
 
 
 def customize(home, fired):
@@ -51,19 +35,19 @@ def customize(home, fired):
     hooks = dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop"), hook)
     extend(home / ".claude/settings.json", hooks=hooks, verbose=True, advisorModel="opus")
     extend(home / ".claude/.claude.json", mcpServers={"own": {"command": touch[0], "args": touch[1:]}})
-    write(home / ".codex/hooks.json", {"hooks": hooks})
+    write_file(home / ".codex/hooks.json", {"hooks": hooks})
     codex = home / ".codex/config.toml"
     server = f'[mcp_servers."my.own"]\ncommand = "touch"\nargs = {json.dumps(touch[1:])}\nrequired = true\n'
-    write(codex, f'notify = {json.dumps(touch)}\ndeveloper_instructions = "PRIVATE"\n{codex.read_text()}{server}')
+    write_file(codex, f'notify = {json.dumps(touch)}\ndeveloper_instructions = "PRIVATE"\n{codex.read_text()}{server}')
     extend(home / ".config/opencode/opencode.json", mcp={"own": {"type": "local", "command": touch}})
     plugin = (
         f"import fs from 'fs'; fs.writeFileSync({json.dumps(str(fired))}, ''); export const Own = async () => ({{}})"
     )
-    write(home / ".config/opencode/plugins/own.js", plugin)
+    write_file(home / ".config/opencode/plugins/own.js", plugin)
     for name in ("shop.env", ".claude/CLAUDE.md", ".config/opencode/AGENTS.md"):
-        write(home / name, "PRIVATE")
+        write_file(home / name, "PRIVATE")
     for folder in (".agents", ".claude"):
-        write(home / folder / "skills/deploy/SKILL.md", "---\nname: deploy\ndescription: PRIVATE\n---\nPRIVATE")
+        write_file(home / folder / "skills/deploy/SKILL.md", "---\nname: deploy\ndescription: PRIVATE\n---\nPRIVATE")
 
 
 @pytest.mark.client
@@ -73,8 +57,8 @@ def test_a_call_has_no_tools_hooks_or_attachments_and_leaves_no_session(
 ):
     bare_project.run("init", "--user", "--host", host)
     customize(temporary_home, tmp_path / "fired")
-    write(tmp_path / "plain.env", "PRIVATE")
-    write(bare_project.path / "AGENTS.md", "PRIVATE")
+    write_file(tmp_path / "plain.env", "PRIVATE")
+    write_file(bare_project.path / "AGENTS.md", "PRIVATE")
     # As in a worker that a hook has started.
     monkeypatch.chdir(bare_project.path)
     for name in ("PWD", "CLAUDE_PROJECT_DIR", "CLAUDECODE"):
@@ -113,8 +97,10 @@ def test_an_expired_login_or_a_spent_quota_is_reported_at_once(host, step, advic
 @pytest.mark.client
 def test_codex_uses_a_light_model_of_openai_and_the_sessions_model_elsewhere(clients, server, temporary_home):
     settings = temporary_home / ".codex/config.toml"
-    write(settings, f'openai_base_url = "{server.url}/v1"\nmodel_reasoning_effort = "high"\n{settings.read_text()}')
-    write(temporary_home / ".codex/auth.json", {"OPENAI_API_KEY": KEY})
+    write_file(
+        settings, f'openai_base_url = "{server.url}/v1"\nmodel_reasoning_effort = "high"\n{settings.read_text()}'
+    )
+    write_file(temporary_home / ".codex/auth.json", {"OPENAI_API_KEY": KEY})
     for model in ("openai/gpt-6.2-sol", "scripted/gpt-6.2-sol"):
         ask_login("codex", model, 100, REQUEST)
     light, own = server.requests
@@ -143,7 +129,7 @@ def install(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
 
     def install(name, body=""):
-        write(tmp_path / name, f"#!{sys.executable}\n{body}\n")
+        write_file(tmp_path / name, f"#!{sys.executable}\n{body}\n")
         (tmp_path / name).chmod(0o755)
 
     return install
@@ -158,9 +144,9 @@ def test_a_missing_program_is_named_with_the_fix(install):
 def test_a_provider_that_the_users_settings_lack_has_no_login(install, temporary_home):
     install("codex")
     install("opencode", "print('1.19.5')")
-    write(temporary_home / ".codex/config.toml", "[model_providers.office]\n")
-    write(temporary_home / ".cache/opencode/models.json", {"openai": {}})
-    write(temporary_home / ".config/opencode/opencode.jsonc", '{"provider": {"office": {},},} // ours')
+    write_file(temporary_home / ".codex/config.toml", "[model_providers.office]\n")
+    write_file(temporary_home / ".cache/opencode/models.json", {"openai": {}})
+    write_file(temporary_home / ".config/opencode/opencode.jsonc", '{"provider": {"office": {},},} // ours')
     for host in ("codex", "opencode"):
         assert has_login(host, "openai/a") and has_login(host, "office/team/a:8b")
         assert not any(has_login(host, model) for model in ("unknown/a", "a", "openai/a&b"))
@@ -194,7 +180,7 @@ def test_claude_code_has_a_login_only_for_the_route_that_a_call_would_take(
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     assert [has_login("claude", route) for route in ("", *routes)] == [True, False, True]
-    write(temporary_home / ".claude/settings.json", {"env": dict.fromkeys(variables, "")})
+    write_file(temporary_home / ".claude/settings.json", {"env": dict.fromkeys(variables, "")})
     assert [has_login("claude", route) for route in ("", *routes)] == [True, True, False]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.driver import message, tell, texts
+from tests.driver import ARKA, message, tell, texts
 
 REPORT = "I changed the files, and ran the checks again. " * 12
 FINDING = "The root cause is that the exporter holds the orders lock while it uploads."
@@ -113,54 +113,56 @@ def test_a_rule_in_fragments_is_kept_whole(memory):
     ]
 
 
-def test_three_values_make_one_chain(memory):
-    said = ["Production runs in eu-west-1.", "Production now runs in eu-north-1.", "Production now runs in us-east-2."]
-    for day, text in enumerate(said):
-        tell(memory, text, day=day)
-    (current,) = memory.facts()
-    assert [link.text for link in memory.why(current).chain] == said
-
-
-@pytest.mark.parametrize("is_typed_whole", [True, False])
-def test_a_correction_leaves_the_rest_of_the_sentence(project, memory, is_typed_whole):
-    both = "I'm allergic to peanuts and I live in Berlin."
-    project.type(f"- {both} (2026-01-01)\n") if is_typed_whole else tell(memory, both)
-    tell(memory, "I moved to Lisbon", day=2)
-    assert sorted(texts(memory)) == ["I moved to Lisbon.", "I'm allergic to peanuts."]
-
-
-@pytest.mark.parametrize(
-    ("fact", "later"),
-    [
-        ("keys should expire after 24h.", "gotta run, standup. next up is the cleanup job for expired keys"),
-        ("this package uses Python 3.11.", "this package uses Python 3.12"),
-        ("The kalomir queue keeps messages for 5 days.", "We raised the shibadru queue to 7 days."),
-        ("Timur owns Arka.", "Timur now owns Falcon."),
-    ],
-)
-def test_no_fact_is_retired_on_a_guess(memory, fact, later):
-    tell(memory, fact)
-    tell(memory, later, day=2)
-    assert fact in texts(memory)
-
-
-@pytest.mark.parametrize(
-    "both",
-    [
-        ("The audit log is enabled in production.", "The audit log is disabled in production."),
-        ("Always squash commits before merging.", "Never squash commits before merging."),
-        ("Всегда пиши тесты на pytest.", "Никогда не пиши тесты на pytest."),
-        ("コメントは必ず日本語で書いてください。", "コメントは日本語で書かないでください。"),
-        ("Usa siempre punto y coma.", "Nunca uses punto y coma."),
-        ("提交前总是运行测试。", "提交前不要运行测试。"),
-    ],
-)
-def test_of_a_statement_and_its_opposite_the_later_holds(memory, both):
-    tell(memory, both[0])
-    tell(memory, both[1], day=2)
-    assert texts(memory) == [both[1]]
-
-
 def test_a_weekday_of_each_month_is_no_date(memory):
     tell(memory, "Remember that invoices go out on the last Friday of each month.")
     assert "(" not in texts(memory)[0]
+
+
+def test_facts_are_sorted_into_the_four_categories(memory):
+    tell(
+        memory,
+        "I'm Ines, the data platform lead at Corvid Labs.",
+        "The billing service listens on port 8443.",
+        "Last month a cache stampede took the site down because every key expired at once.",
+        "Always ask me before you add a dependency.",
+    )
+    assert [fact.category for fact in reversed(memory.facts())] == ["identity", "knowledge", "lessons", "preferences"]
+
+
+def test_questions_requests_and_passing_talk_are_not_facts(memory):
+    tell(
+        memory,
+        "Why is the build red?",
+        "Rename this variable to total.",
+        "what if we rewrote it all in Zig",
+        "brb, getting coffee",
+    )
+    assert memory.facts() == []
+
+
+def test_a_pronoun_is_replaced_by_its_name(memory):
+    tell(memory, ARKA)
+    assert all("Arka" in text for text in texts(memory))
+
+
+def test_an_explicit_request_to_remember_is_always_kept(memory):
+    tell(memory, "Remember that purple elephants dance at dawn", "lol the kettle is singing. Remember this.")
+    assert sorted(texts(memory)) == ["The kettle is singing.", "purple elephants dance at dawn."]
+
+
+def test_a_relative_date_is_pinned_to_the_day_it_was_said(memory):
+    tell(memory, "Remember that the audit starts next Friday.")
+    assert texts(memory) == ["The audit starts next Friday (2026-03-06)."]
+
+
+def test_a_short_answer_is_kept_with_its_question(memory):
+    memory.record([message("Who approves changes to the payments schema?", role="assistant")])
+    memory.consolidate()
+    tell(memory, "Ruxandra does")
+    assert texts(memory) == ["Who approves changes to the payments schema? Ruxandra does."]
+
+
+def test_the_agents_guess_about_the_user_is_no_fact(memory):
+    memory.record([message("Fix the test."), message("You are a senior Rust engineer at Acme.", role="assistant")])
+    memory.consolidate()
+    assert memory.facts() == []

@@ -75,28 +75,36 @@ def test_the_keywords_of_facts_in_topic_files_lead_there(project):
     assert {"anthracite", "kiln"} <= set(listed_keywords(project.skill("knowledge")))
 
 
-@pytest.mark.parametrize(("asked", "found"), [("C++", "engine"), ("c#", "editor")])
-def test_a_name_with_symbols_is_found(project, asked, found):
-    listed(project, "The engine is in C++.", "The editor is in C#.")
-    assert found in project.memory.search(asked)[0].text
+def test_a_deep_consolidation_takes_out_guessed_tags_and_keeps_typed_ones(project):
+    project.type("- We test on heron-stg. <!-- abc123 bird -->\n- Quay is ours. <!-- abc124 harbour -->\n")
+    project.memory.consolidate(deep=True)
+    assert {fact.id: fact.tags for fact in project.memory.facts()} == {"abc123": (), "abc124": ("harbour",)}
+    assert project.memory.search("bird")[0].id == "abc123"
+
+
+def test_a_shared_file_that_gained_three_facts_one_by_one_has_their_keywords(project):
+    project.run("init", "--share", "--host", "claude")
+    for text in ("Quay listens on port 8443.", "Priya owns the invoice exporter.", "Staging runs on Kubernetes."):
+        project.memory.add(text, "knowledge")
+        project.run("consolidate")
+    assert {"quay", "priya", "kubernetes"} <= set(listed_keywords(project.skill("knowledge")))
 
 
 @pytest.mark.parametrize(
-    ("asked", "found"),
+    ("fact", "noise", "keyword"),
     [
-        ("خادم", "الخَادِم"),
-        ("وللخادم", "الخَادِم"),
-        ("أين خادمنا؟", "الخَادِم"),
-        ("بالفاتوره", "فاتورة"),
-        ("الاصدارات", "إصدار"),
-        ("8443", "٨٤٤٣"),
+        (
+            "今後、コミットメッセージは必ず日本語で書いてください。",
+            "このエラーの原因は何ですか？",
+            "コミットメッセージ",
+        ),
+        ("我们的生产环境部署在阿里云上。", "帮我看一下这个报错。", "部署"),
+        ("저는 결제팀의 백엔드 개발자입니다.", "이 함수 이름 좀 바꿔줘.", "결제"),
+        ("Все миграции у нас идут через Flyway.", "Почему падает этот тест?", "миграции"),
+        ("Unsere Datenbank läuft auf Postgres 16.", "Kannst du den Test reparieren?", "datenbank"),
     ],
 )
-def test_an_arabic_word_is_found_in_any_form(project, asked, found):
-    listed(project, "الخَادِم في الرياض على ٨٤٤٣.", "نرسل فاتورة إلى العميل.", "يوجد إصدار جديد في الربيع.")
-    assert [found in fact.text for fact in project.memory.search(asked)] == [True]
-
-
-def test_arabic_function_words_find_nothing(project):
-    listed(project, "هذا هو الخادم الذي في الرياض.")
-    assert project.memory.search("هل هذا هو الذي في") == []
+def test_a_fact_and_its_keywords_keep_their_language(project, fact, noise, keyword):
+    tell(project.memory, fact, noise)
+    (kept,) = project.memory.facts()
+    assert kept.text == fact and keyword in project.skill(kept.category).read_text("utf-8").splitlines()[2]

@@ -20,7 +20,9 @@ from bench.scenario import Json
 from memory_skills import Memory
 from memory_skills.store.description import LEAD_IN, listed_keywords
 from memory_skills.store.filenames import CATEGORIES
-from memory_skills.store.markdown import FRONT_MATTER
+from memory_skills.store.front_matter import (
+    without_front_matter,
+)
 from memory_skills.text.words import terms
 
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -91,7 +93,7 @@ class WholeFiles(JournalOff):
         return ""
 
     def load(self, prompt: str, max_chars: int, now: datetime) -> str:
-        return "\n".join(re.sub(FRONT_MATTER, "", file.read_text("utf-8")) for file in self.opened(prompt))
+        return "\n".join(without_front_matter(file.read_text("utf-8")) for file in self.opened(prompt))
 
     def opened(self, prompt: str) -> list[Path]:
         asked = set(terms(prompt))

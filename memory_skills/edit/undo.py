@@ -1,6 +1,5 @@
 """Reverting a commit in a new one: the last change byte for byte, an earlier one fact by fact."""
 
-import re
 from collections.abc import Collection
 from difflib import SequenceMatcher
 
@@ -14,9 +13,10 @@ from memory_skills.store.change import Change, placed, revived
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, REJECTED, UNDONE, Fact, Question
 from memory_skills.store.filenames import FORGOTTEN_FILE, OF_USER, holds_superseded, is_document, is_own_file
 from memory_skills.store.files import decode, read_bytes
+from memory_skills.store.front_matter import without_front_matter
 from memory_skills.store.history import MERGED, USER_COMMIT, Commit, History, Versions
 from memory_skills.store.layout import Layout
-from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
+from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.store import Store
 from memory_skills.store.team.overlay import copies_of, facts_in, seal
 from memory_skills.store.team.publishing import revive
@@ -217,5 +217,5 @@ def _anchor(lines: list[str], place: int) -> str:
 
 
 def _lines(data: bytes) -> list[str]:
-    body = without_list(re.sub(FRONT_MATTER, "", MarkdownFile(data).text))
+    body = without_list(without_front_matter(MarkdownFile(data).text))
     return [f"{line}\n" for line in body.encode("utf-8", "replace").decode().splitlines()]

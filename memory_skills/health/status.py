@@ -19,11 +19,11 @@ from memory_skills.store.bullets import parse_bullet
 from memory_skills.store.description import read_summary
 from memory_skills.store.facts import ACTIVE, MAX_FACT_CHARS, NOTED, PENDING, SUPERSEDED
 from memory_skills.store.filenames import CATEGORIES, is_document, skill_file
-from memory_skills.store.files import decode, encoding_of, read_bytes
+from memory_skills.store.files import decode, read_bytes
 from memory_skills.store.git import has_git, private_git
 from memory_skills.store.journal import USER, Journal
 from memory_skills.store.layout import Layout
-from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.markdown import MarkdownFile, encoding_of
 from memory_skills.store.settings import AUTO, OFFLINE, is_disabled, read_settings
 from memory_skills.store.store import Store
 from memory_skills.text.secrets import redact

@@ -10,6 +10,9 @@ from pathlib import Path
 from memory_skills.hosts import PROMPT, REPLY, Event, Transcript
 from memory_skills.hosts import _common as common
 from memory_skills.store.files import Json, decode, read_json
+from memory_skills.store.front_matter import (
+    without_front_matter,
+)
 from memory_skills.text.cleaning import text_of
 
 TYPE_CHECKING = False
@@ -133,7 +136,7 @@ def templates_in(folders: Iterable[Path]) -> list[str]:
     for folder in folders:
         with suppress(OSError, ValueError):
             for path in (*folder.glob("command/**/*.md"), *folder.glob("commands/**/*.md")):
-                found.append(re.sub(r"(?s)\A---\r?\n.*?\n---", "", decode(path.read_bytes())))
+                found.append(without_front_matter(decode(path.read_bytes())))
             for settings in (folder / "opencode.json", folder.parent / "opencode.json"):
                 commands = common.at(read_json(settings), "command")
                 found += [text_of(common.at(commands, name).get("template")) for name in commands]

@@ -1,9 +1,9 @@
 """What an agent is told on a prompt: the facts that bear on it, or nothing. Only a question gets earlier remarks."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from datetime import date
-from itertools import combinations, islice
+from itertools import combinations
 
 from memory_skills.lean import NamedTuple, replace
 from memory_skills.recall.asking import (
@@ -45,7 +45,6 @@ _ONE_MATTER_CHARS = 120
 _CHARS_FOR_A_GUESS = 250
 _CODE = r"\w_\w|\w\.[a-z]{1,4}\b|`|\w\(\)"
 _LABELS = 20  # characters that a line has beside its text
-_AS_GOOD = 0.85
 _GOOD_MATCH = 0.6  # as a share of the best
 
 
@@ -178,35 +177,13 @@ def _noisiness(index: Index) -> float:
     return min(max(per_fact / _USUAL_TALK, 1), 2.5)
 
 
-def _varied(hits: list[Hit], wants_past: bool) -> Iterator[Hit]:
-    """After two facts of one pattern that match for the same words, the rest wait, and need a top score."""
-    seen: list[tuple[Hit, set[str]]] = []
-    waiting = []
-    for hit in hits:
-        # An old value has its successor's pattern, and is the very answer to how things were.
-        may_wait = isinstance(hit.item, Fact) and not (wants_past and hit.item.status == SUPERSEDED)
-        said = set(terms(hit.item.text)) if may_wait and hit.earned else set()
-        alike = (
-            other
-            for other, words in seen
-            if other.earned.keys() == hit.earned.keys() and 2 * len(said & words) > len(said)
-        )
-        if said and len(list(islice(alike, 2))) == 2:
-            waiting.append(hit)
-        else:
-            if said:
-                seen.append((hit, said))
-            yield hit
-    yield from (hit for hit in waiting if hit.score >= _AS_GOOD * hits[0].score)
-
-
 def _fill(
     index: Index, page: Page, hits: list[Hit], query: Query, visibility: Visibility, session: Session, wants_past: bool
 ) -> Context:
     shown: list[set[str]] = []
     left_out: set[str] = set()
     retired = visibility.retired
-    for score, item, earned in _varied(hits, wants_past):
+    for score, item, earned in hits:
         if isinstance(item, Excerpt):
             if len(item.text) > page.room - _LABELS or not _may_be_heard(index, item, query.text):
                 continue

@@ -6,8 +6,12 @@ from pathlib import Path
 
 from memory_skills.store.bullets import parse_bullet
 from memory_skills.store.facts import Fact
-from memory_skills.store.files import MISSING
-from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
+from memory_skills.store.front_matter import (
+    body_start,
+    read_front_matter,
+    with_value,
+)
+from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.plain import shorten
 from memory_skills.text.secrets import MASK, redact
 
@@ -23,13 +27,12 @@ _MAX_CHARS = 240
 
 
 def listed_keywords(path: Path) -> list[str]:
-    """Read without YAML, for the hook."""
-    try:
-        with path.open("rb") as file:
-            head = MarkdownFile(file.read(8192)).text
-    except MISSING:
-        return []
-    return _keywords_in(head)
+    return _keywords_in(_description_of(MarkdownFile.read(path)))
+
+
+def _description_of(file: MarkdownFile) -> str:
+    description = (read_front_matter(file.text) or {}).get("description")
+    return description if isinstance(description, str) else ""
 
 
 def _keywords_in(text: str) -> list[str]:
@@ -38,42 +41,21 @@ def _keywords_in(text: str) -> list[str]:
 
 
 def has_broken_header(file: MarkdownFile) -> bool:
-    import frontmatter
-    import yaml
-
-    header = re.match(FRONT_MATTER, file.text)
-    try:
-        # First in pure Python, where nesting that is too deep is an error. It would crash the C parser.
-        yaml.compose(header[1] if header else "", yaml.SafeLoader)
-        frontmatter.parse(header[0] if header else "")
-    except Exception:  # PyYAML raises all kinds, such as KeyError for `!!bool maybe`
-        return True
-    return False
+    return read_front_matter(file.text) is None
 
 
 def refresh_description(file: MarkdownFile, name: str) -> None:
     """Rewrite the keyword list. A description that a person wrote without the lead-in is left alone."""
-    import yaml
-
-    header = re.match(FRONT_MATTER, file.text)
-    if not header or has_broken_header(file):
+    if LEAD_IN not in (before := _description_of(file)):
         return
-    root = yaml.compose(header[1], yaml.SafeLoader)
-    pairs = root.value if isinstance(root, yaml.MappingNode) else []
-    node = next((value for key, value in pairs if key.value == "description"), None)
-    if not isinstance(node, yaml.ScalarNode) or LEAD_IN not in node.value:
-        return
-    opening, _, rest = node.value.partition(LEAD_IN)
+    opening, _, rest = before.partition(LEAD_IN)
     listed, _, closing = rest.strip().removesuffix(".").partition(". ")
     closing = f" {closing}." if closing else ""
     room = _DESCRIPTION_CHARS - len(opening + LEAD_IN + closing) - 1
     chosen = chosen_keywords(file, name, set(listed.split(", ")), room)
     description = f"{opening}{LEAD_IN}{', '.join(chosen) or NO_KEYWORDS}.{closing}"
-    if description != node.value.strip():
-        value = yaml.safe_dump(description, default_style='"', width=10**9, allow_unicode=True).strip()
-        start = header.start(1) + node.start_mark.index
-        end = header.start(1) + len(header[1][: node.end_mark.index].rstrip())
-        file.text = file.text[:start] + value + file.text[end:]
+    if description != before.strip():
+        file.text = with_value(file.text, "description", description)
 
 
 def chosen_keywords(
@@ -114,7 +96,7 @@ def read_summary(file: MarkdownFile) -> str:
 def write_summary(file: MarkdownFile, summary: str) -> None:
     """A person's own opening line is left to speak for the file."""
     line = shorten(re.sub(r"^[\W\d_]+|[<>|`]", "", summary), _MAX_CHARS) + SUMMARY_MARK
-    start = header.end() if (header := re.match(FRONT_MATTER, file.text)) else 0
+    start = body_start(file.text)
     title = re.compile(r"\s*# .*\n(?:\r?\n)?").match(file.text, start)
     if found := re.search(_LINE, file.text):
         file.text = file.text[: found.start()] + line + file.text[found.end() :]

@@ -9,7 +9,10 @@ from memory_skills.lean import NamedTuple, replace
 from memory_skills.store.bullets import MARKER
 from memory_skills.store.facts import Fact, Section, new_id
 from memory_skills.store.filenames import layer_of
-from memory_skills.store.markdown import FRONT_MATTER
+from memory_skills.store.front_matter import (
+    applies_always,
+    without_front_matter,
+)
 from memory_skills.text.plain import one_line
 
 _FOOTER = "\n<!-- imported by memskills: "
@@ -38,9 +41,7 @@ class Document(NamedTuple):
 
     def sections(self, file: str) -> list[Fact]:
         """Each reads as a fact does. Its id follows its words, so a forgotten one stays so after another import."""
-        found, header = list[Fact](), re.match(FRONT_MATTER, self.text)
-        # How Cursor marks a rule that every session needs.
-        is_always = bool(header and re.search(r"""(?mi)^alwaysApply:\s*["']?true\b""", header[0]))
+        found, is_always = list[Fact](), applies_always(self.text)
         for heading, body in _sections(self.text):
             text, source = f"{heading}: {body}" if heading else body, self.source or file
             bullet = f"{text} {self.source} {self.origin} {self.seen}{' always' * is_always}"
@@ -48,10 +49,6 @@ class Document(NamedTuple):
             section = replace(section, source=source, heading=heading, seen_by=self.seen, is_always=is_always)
             found.append(replace(section, layer=layer_of(file), file=file))
         return found
-
-
-def without_front_matter(text: str) -> str:
-    return text[header.end() :] if (header := re.match(FRONT_MATTER, text)) else text
 
 
 def _sections(text: str) -> Iterator[tuple[str, str]]:

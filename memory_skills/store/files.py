@@ -12,33 +12,19 @@ from memory_skills.lean import Any
 
 Json = dict[str, Any]
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 MISSING = (FileNotFoundError, NotADirectoryError)
 
 
-def encoding_of(data: bytes) -> str:
-    """The codec that reads these bytes and writes them back unchanged, byte order mark included."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows in the zero bytes of the ASCII that markdown and JSON open with.
-    zeros = [byte == 0 for byte in data[:64]]
-    if sum(zeros) >= 4 and zeros[:4] in ([False, True] * 2, [True, False] * 2):
-        return "utf-16-be" if zeros[0] else "utf-16-le"
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError as error:
-        # One stray byte among valid non-ASCII text is damaged UTF-8, not a Windows code page.
-        return "cp1252" if data.decode("utf-8", "ignore").isascii() else error.encoding
-    return "utf-8"
-
-
 def decode(data: bytes) -> str:
-    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
+    """UTF-8 or UTF-16, with or without a mark. A byte that is neither is Windows-1252."""
+    return data.decode(json.detect_encoding(data), "cp1252")
+
+
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("cp1252", _as_windows_1252)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -111,7 +97,7 @@ def _sync_folder(folder: Path) -> None:
 def read_json(path: Path) -> Json:
     """A state file of ours. A missing or damaged one is empty."""
     try:
-        value = json.loads(decode(path.read_bytes()))
+        value = json.loads(path.read_bytes())
     except (*MISSING, ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}

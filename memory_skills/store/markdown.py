@@ -1,5 +1,6 @@
 """A markdown file as a person saved it: its bullets can be edited, and every other byte stays."""
 
+import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -8,10 +9,11 @@ from memory_skills.bundled import template_path
 from memory_skills.lean import replace
 from memory_skills.store.bullets import MARKER, parse_bullet
 from memory_skills.store.facts import Fact
-from memory_skills.store.files import encoding_of, read_bytes
+from memory_skills.store.files import read_bytes
+from memory_skills.store.front_matter import (
+    body_start,
+)
 from memory_skills.text.secrets import MASK, redact
-
-FRONT_MATTER = r"\A\s*---[ \t]*\r?\n(?=(?:[ \t\r]*(?:#.*)?\n)*[ \t]*[\w\"'-]+[ \t]*:)((?:.*\n)*?)---[ \t]*(?:\r?\n|\Z)"
 
 # Fences, comments and rules are matched only so that what looks like a bullet inside them is passed over.
 _BLOCK = rf"""(?mx)^[ \t]*(?:
@@ -123,8 +125,8 @@ class MarkdownFile:
 
     def outline(self) -> list[re.Match[str]]:
         """The second-level headings, but for what looks like one in a fence or a comment."""
-        header, blocks = re.match(FRONT_MATTER, self.text), self._blocks()
-        found = re.compile(r"(?m)^##[ \t]+(\S[^\r\n]*)").finditer(self.text, header.end() if header else 0)
+        blocks = self._blocks()
+        found = re.compile(r"(?m)^##[ \t]+(\S[^\r\n]*)").finditer(self.text, body_start(self.text))
         fenced = [block.span() for block in blocks if not block["bullet"]]
         return [heading for heading in found if not any(start <= heading.start() < end for start, end in fenced)]
 
@@ -156,8 +158,7 @@ class MarkdownFile:
                 self.text = self.text[: block.start()] + self.text[self._line_end(block.end()) :]
 
     def _blocks(self) -> list[re.Match[str]]:
-        header = re.match(FRONT_MATTER, self.text)
-        return list(re.compile(_BLOCK).finditer(self.text, header.end() if header else 0))
+        return list(re.compile(_BLOCK).finditer(self.text, body_start(self.text)))
 
     def _bullet_blocks(self) -> list[re.Match[str]]:
         return [block for block in self._blocks() if block["bullet"]]
@@ -169,6 +170,15 @@ class MarkdownFile:
         """The end of the file, or the start of a fence or comment that runs to it and would swallow a bullet."""
         blocks = self._blocks()
         return blocks[-1].start() if blocks and blocks[-1].end() == len(self.text) else len(self.text)
+
+
+def encoding_of(data: bytes) -> str:
+    """The codec in which a person's file is written back, so that it stays as their editor saved it."""
+    found = json.detect_encoding(data)
+    if found == "utf-16" or (found.startswith("utf-16") and data[:64].count(0) >= 4):  # more than a stray zero
+        return "utf-16-be" if found == "utf-16-be" or data[0] == 0xFE else "utf-16-le"
+    # One stray byte among valid non-ASCII text is damaged UTF-8, not a Windows code page.
+    return "cp1252" if not data.isascii() and data.decode("utf-8", "ignore").isascii() else "utf-8"
 
 
 def _indent(bullet: str) -> str:

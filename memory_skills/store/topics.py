@@ -19,9 +19,13 @@ from memory_skills.store.description import (
 from memory_skills.store.facts import Fact
 from memory_skills.store.filenames import _is_index, holds_superseded, is_document, topic_files, topic_of
 from memory_skills.store.files import read_bytes
+from memory_skills.store.front_matter import (
+    body_start,
+    without_front_matter,
+)
 from memory_skills.store.history import FILED_BY_TOPIC
 from memory_skills.store.layout import Layout
-from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
+from memory_skills.store.markdown import MarkdownFile
 from memory_skills.store.store import Store
 from memory_skills.store.topic_names import grouped, slug
 from memory_skills.text.plain import digest, one_line, shorten
@@ -184,7 +188,7 @@ def _bytes(word: str) -> int:
 
 def _summary(file: MarkdownFile, name: str) -> str:
     """Its opening line, if there is one."""
-    body = re.sub(FRONT_MATTER, "", file.text).replace(SUMMARY_MARK, "")
+    body = without_front_matter(file.text).replace(SUMMARY_MARK, "")
     opening = re.match(r"(?:\s*#.*\n)*\s*([^\W\d].*)", body)
     if opening:
         return shorten(redact(one_line(opening[1])).replace("|", "/").replace("<", ""), 90)
@@ -202,7 +206,7 @@ def _put(file: MarkdownFile, rows: list[str]) -> None:
     if found := re.search(_LIST, file.text):
         file.text = file.text[: found.start()] + table + file.text[found.end() :]
     elif rows:
-        start = header.end() if (header := re.match(FRONT_MATTER, file.text)) else 0
+        start = body_start(file.text)
         start += title.end() if (title := re.match(r"\s*# .*\n(?:\r?\n)?", file.text[start:])) else 0
         file.text = file.text[:start] + table + file.text[start:]
 

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 
 from memory_skills.errors import MemskillsError
 from memory_skills.store.description import SUMMARY_MARK
-from memory_skills.store.documents import without_front_matter
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, NOTED, PENDING, REJECTED, SUPERSEDED, UNDONE, Fact, why_gone
 from memory_skills.store.filenames import is_document, is_own_file
 from memory_skills.store.files import Json
+from memory_skills.store.front_matter import (
+    without_front_matter,
+)
 from memory_skills.store.markdown import MarkdownFile, skeleton
 from memory_skills.store.topics import without_list
 

@@ -11,10 +11,13 @@ from memory_skills.errors import MemskillsError
 from memory_skills.learn import apply
 from memory_skills.store.change import Change, Verb, placed
 from memory_skills.store.description import refresh_description
-from memory_skills.store.documents import Document, without_front_matter
+from memory_skills.store.documents import Document
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact
 from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, is_document, unprefixed
 from memory_skills.store.files import Json, decode, read_bytes, read_rows
+from memory_skills.store.front_matter import (
+    without_front_matter,
+)
 from memory_skills.store.journal import Journal
 from memory_skills.store.layout import Layout, user_layout
 from memory_skills.store.markdown import MarkdownFile

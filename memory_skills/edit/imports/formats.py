@@ -7,14 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import frontmatter
-
 from memory_skills.edit.imports.archive import KEY, Archive, edited
 from memory_skills.errors import MemskillsError
 from memory_skills.lean import replace
 from memory_skills.store.bullets import MARKER, with_fields
 from memory_skills.store.change import placed
-from memory_skills.store.documents import without_front_matter
 from memory_skills.store.facts import (
     ACTIVE,
     FORGOTTEN,
@@ -28,6 +25,10 @@ from memory_skills.store.facts import (
 )
 from memory_skills.store.filenames import CATEGORIES, OWN, USERS
 from memory_skills.store.files import Json, decode
+from memory_skills.store.front_matter import (
+    read_front_matter,
+    without_front_matter,
+)
 from memory_skills.store.journal import parse_time
 from memory_skills.text.cleaning import clean, without_private
 from memory_skills.text.kinds import kind_of
@@ -69,9 +70,7 @@ def read_source(path: Path, passed: Counter[str]) -> Archive | list[Fact] | str:
 
 def _note(text: str) -> list[Fact]:
     """A short file of Claude Code's memory is one fact, and its front matter says of which kind."""
-    header: Json = {}
-    with suppress(Exception):  # PyYAML raises all kinds
-        header = frontmatter.parse(text)[0] if len(text) < 3 * _NOTE_CHARS else {}
+    header = (len(text) < 3 * _NOTE_CHARS and read_front_matter(text)) or {}
     metadata, body = header.get("metadata"), without_front_matter(text)
     kind = metadata.get("type") if isinstance(metadata, dict) else header.get("type")
     if str(kind) not in _CATEGORY_OF_TYPE or len(body) > _NOTE_CHARS or re.search(r"(?m)^(?:```|\||#)", body):

@@ -10,8 +10,11 @@ from pathlib import Path
 from memory_skills.edit.imports import sources
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.store.files import decode, read_json, signature, write_json
+from memory_skills.store.front_matter import (
+    applies_always,
+    has_line,
+)
 from memory_skills.store.layout import Layout
-from memory_skills.store.markdown import FRONT_MATTER
 from memory_skills.store.state import IMPORTS
 
 _UNSEARCHED = (".git", "node_modules", "__pycache__")
@@ -40,10 +43,9 @@ def loading_hosts(layout: Layout) -> dict[Path, str]:
 
 def _is_conditional(path: Path) -> bool:
     """A rule of Cursor's or Claude Code's that applies only to some files, or on request."""
-    header = found[0] if (found := re.match(FRONT_MATTER, _text_of(path))) else ""
     if path.suffix == ".mdc":
-        return not re.search(r"""(?mi)^alwaysApply:\s*["']?true\b""", header)
-    return "rules" in path.parts and re.search(r"(?m)^paths:", header) is not None
+        return not applies_always(_text_of(path))
+    return "rules" in path.parts and has_line(_text_of(path), "paths:")
 
 
 def _with_included(paths: set[Path]) -> set[Path]:

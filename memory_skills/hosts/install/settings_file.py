@@ -1,5 +1,6 @@
 """A host's settings file, JSON or TOML. Whatever is not ours stays as it is written."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from typing import Any
 import tomlkit
 
 from memory_skills.errors import MemskillsError
-from memory_skills.store.files import Json, decode, encoding_of, read_bytes, write_atomically
+from memory_skills.store.files import Json, decode, read_bytes, write_atomically
 
 _GAP = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _SCALAR = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\w$.+-]+""", re.DOTALL)
@@ -48,8 +49,9 @@ class SettingsFile:
         if after.strip() in ("", "{}") and not self.path.is_symlink():
             remove_file(self.path)
         elif after != before:
-            data = read_bytes(self.path)
-            mark = "\ufeff" if data.decode(encoding_of(data), "replace").startswith("\ufeff") else ""
+            mark = "\ufeff" * read_bytes(self.path).startswith(
+                (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            )
             # Dotfile managers link the settings; the link must stay one.
             write_atomically(self.path.resolve(), (mark + after).encode(), private=False)
 

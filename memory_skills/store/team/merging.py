@@ -1,14 +1,14 @@
 """Merging two versions of the memory's files fact by fact, for `git pull` and for `sync`."""
 
-import re
 from collections.abc import Mapping
 
 from memory_skills.lean import replace
 from memory_skills.store.bullets import format_bullet
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, new_id
 from memory_skills.store.filenames import is_document
+from memory_skills.store.front_matter import body_start
 from memory_skills.store.git import united
-from memory_skills.store.markdown import FRONT_MATTER, MarkdownFile
+from memory_skills.store.markdown import MarkdownFile
 
 Files = Mapping[str, bytes]
 
@@ -82,5 +82,5 @@ def _halves(data: bytes) -> tuple[str, str]:
     """The front matter, of which there must stay only one, and the body."""
     text = MarkdownFile(data).text.replace("\r\n", "\n")
     text += "\n" * (text[-1:] not in ("", "\n"))
-    end = header.end() if (header := re.match(FRONT_MATTER, text)) else 0
+    end = body_start(text)
     return text[:end], text[end:]

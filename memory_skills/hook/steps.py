@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from datetime import date
 
 from memory_skills import hosts
+from memory_skills.capture.events import messages_in
 from memory_skills.capture.guidance import read_guidance
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import BusyError
@@ -19,7 +20,7 @@ from memory_skills.recall.indexing import is_unfinished, unindexed_bytes, with_i
 from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
 from memory_skills.store import reports
 from memory_skills.store.cache import BOUNDARY, CODE, TURN
-from memory_skills.store.journal import AGENT, USER, Journal, Message, spoken
+from memory_skills.store.journal import AGENT, FAILED, USER, Journal, Message
 from memory_skills.store.layout import Layout
 from memory_skills.store.settings import read_settings
 from memory_skills.store.state import IMPORTS, has_hand_edits, has_notes
@@ -163,22 +164,23 @@ class Steps:
         if session.is_brief_due:
             self._brief()
         session.branch, session.with_files = self._layout.read_branch(), []
-        if not (message := spoken(event.session, USER, session.discretion.prompt(event.text))):
-            return
-        with self.guarded():
-            self._respond(message)
-        # Afterwards, so that this hook need not index the very prompt that it is answering.
-        if event.is_typed(message.content) and digest(event.text) not in session.scheduled:
-            self._record(message)
+        for message in self._messages():
+            with self.guarded():
+                self._respond(message)
+            # Afterwards, so that this hook need not index the very prompt that it is answering.
+            if event.is_typed(message.content) and digest(event.text) not in session.scheduled:
+                self._record(message)
 
     def _answers(self) -> None:
-        event, session = self._event, self._session
-        exchange = [spoken(event.session, role, text) for role, text in session.discretion.exchange(event.answers)]
-        if chosen := "\n".join(message.content for message in exchange if message and message.role == USER):
+        exchange = self._messages()
+        if chosen := "\n".join(message.content for message in exchange if message.role == USER):
             with self.guarded():
                 self._load(chosen)
         for message in exchange:
             self._record(message)
+
+    def _messages(self) -> list[Message]:
+        return messages_in(self._event, self._session.discretion, self._session.failures)
 
     def _respond(self, message: Message) -> None:
         event, session = self._event, self._session
@@ -203,7 +205,8 @@ class Steps:
         event = self._event
         self._session.replied = time.time()
         self._session.scheduled = [digest(prompt) for prompt in event.scheduled]
-        self._record(spoken(event.session, AGENT, self._session.discretion.reply(event.text)))
+        for message in self._messages():
+            self._record(message)
         if not event.is_headless:
             from memory_skills.hook.approval import offer
 
@@ -212,21 +215,13 @@ class Steps:
         self._wake(TURN)
 
     def _command(self) -> None:
-        from memory_skills.capture.commands import CommandWatch, hides_failure
+        for message in [] if is_paused(self._layout) else self._messages():
+            self._record(message)
+            if message.role == FAILED:
+                self._load_lessons(" ".join(self._session.failures[-1]))
 
-        event, session = self._event, self._session
-        if is_paused(self._layout):
-            return
-        watch, command = CommandWatch(event.session, session.failures), session.discretion.filter(event.text)
-        if event.kind == hosts.COMMAND_WORKED and not hides_failure(event.text, event.output):
-            self._record(watch.worked(command))
-        elif failure := watch.failed(command, session.discretion.filter(event.output)):
-            self._record(failure)
-            self._inject(
-                lambda index: load_lessons(
-                    index, self._layout, " ".join(watch.failures[-1]), PROMPT_CHARS, session.view
-                )
-            )
+    def _load_lessons(self, failure: str) -> None:
+        self._inject(lambda index: load_lessons(index, self._layout, failure, PROMPT_CHARS, self._session.view))
 
     def _inject(self, choose: Callable[[Index], Context]) -> None:
         def run(index: Index) -> Context:
@@ -241,9 +236,9 @@ class Steps:
         self._loaded += [reason.text for reason in context.reasons]
         self.context = "\n".join(filter(None, [self.context, context.text]))
 
-    def _record(self, message: Message | None) -> None:
+    def _record(self, message: Message) -> None:
         with self.guarded():
-            if not message or is_paused(self._layout):
+            if is_paused(self._layout):
                 return
             guidance, session = read_guidance(self._layout), self._session
             kept = guidance.allowed(message.content, is_answer=message.role == USER and session.asked_forbidden)

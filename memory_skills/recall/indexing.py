@@ -29,7 +29,7 @@ from memory_skills.text.plain import digest, shorten
 from memory_skills.text.secrets import redact
 from memory_skills.text.words import terms
 
-# Raise it when the schema, the tokenizer, subjects.tsv or attributes.tsv changes. A new index is then built.
+# Raise it when the schema, a bullet's fields, the tokenizer or a word list changes. A new index is then built.
 INDEX_VERSION = 4
 
 _HOOK_BULLETS = 3000

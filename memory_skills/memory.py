@@ -1,11 +1,11 @@
-"""The `Memory` class: the one door to a project's memory, for programs and for the command line."""
+"""The `Memory` class: the one door to a project's memory, for programs and for all of `apps`."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from memory_skills.capture import pause
 from memory_skills.capture.record import Recorded, read_messages, record
@@ -55,6 +55,10 @@ from memory_skills.store.team.publishing import unpublished
 from memory_skills.store.team.shareable import is_shared
 from memory_skills.store.team.stale_edits import check_team_files
 from memory_skills.text.cleaning import clean
+from memory_skills.worker.follower import Follower
+
+if TYPE_CHECKING:
+    from memory_skills.project.project import Project
 
 Result = TypeVar("Result")
 Facts = str | Fact | Iterable[str | Fact]
@@ -85,6 +89,13 @@ class Memory:
         memory = cls(open_store(as_folder(path) if create else Path(path), create=create))
         memory._finish_purge()
         return memory
+
+    @staticmethod
+    def find(path: str | PathLike[str] = ".") -> "Project":
+        """Private. The project around a folder, for the commands that work before it has a memory."""
+        from memory_skills.project.project import Project  # which brings in the libraries of the model engines
+
+        return Project(Path(path))
 
     @property
     def path(self) -> Path:
@@ -345,9 +356,13 @@ class Memory:
     def status(self) -> Status:
         return self._read(lambda index: read_status(index, self._store))
 
-    def doctor(self, *, fix: bool = False) -> Report:
+    def doctor(self, *, fix: bool = False, calls_model: bool = True) -> Report:
         self._catch_up()
-        return diagnose(self._store, fix=fix)
+        return diagnose(self._store, fix=fix, calls_model=calls_model)
+
+    def follower(self, tell: Callable[[str], None]) -> Follower:
+        """Private. What `watch` does each time that it looks."""
+        return Follower(self._layout, self.ingest, lambda: self.consolidate(share=False), tell)
 
     def _check_not_paused(self) -> None:
         if self.is_paused:

@@ -14,10 +14,7 @@ from memory_skills import __version__
 from memory_skills.bundled import render
 from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.memory import Memory
-from memory_skills.project.opening import find_memory
-from memory_skills.recall.search import SAID
-from memory_skills.store.facts import PENDING, SUPERSEDED, Fact, Section
-from memory_skills.store.filenames import CATEGORIES
+from memory_skills.values import CATEGORIES, PENDING, SAID, SUPERSEDED, Fact, Section
 
 _COUNTED_MATCHES, _REMARKS = 1000, 10
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -74,7 +71,7 @@ class _Tools:
     @property
     def _project(self) -> Path:
         """An agent may start the server anywhere in its project."""
-        return find_memory(self._folder).checkout if self._folder.is_dir() else self._folder
+        return Memory.find(self._folder).checkout()
 
     def save_memory(self, content: str, tags: Sequence[str] = ()) -> Item:
         with _told():

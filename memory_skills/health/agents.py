@@ -70,6 +70,11 @@ def title_of(name: str) -> str:
     return host_named(name).TITLE if name in HOSTS else "Another agent"
 
 
+def advice_for(name: str) -> str:
+    """What the user has to do in the agent before it runs the hooks, if anything."""
+    return host_named(name).ADVICE if name in HOSTS else ""
+
+
 def _missing_program(command: str) -> str:
     """As after a virtualenv was moved. A command that the user has wrapped is left to the trial."""
     try:

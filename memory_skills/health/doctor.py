@@ -1,24 +1,21 @@
 """`memskills doctor`: trying every part for real, and mending what is safe to mend."""
 
-import json
-import os
 import shutil
 import stat
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from memory_skills.consolidate import consolidate
 from memory_skills.edit import add
 from memory_skills.errors import MemskillsError
 from memory_skills.health import status
 from memory_skills.health.agents import installed_agents, skipped_hooks
+from memory_skills.health.trial import new_trial
 from memory_skills.hosts import HOSTS, Host, host_named
 from memory_skills.hosts.install.agents import has_outdated_hooks, hook_commands, install
 from memory_skills.hosts.install.parts import ANY_EVENT
@@ -32,12 +29,10 @@ from memory_skills.store.facts import now
 from memory_skills.store.git import has_git
 from memory_skills.store.journal import USER, Journal, Message
 from memory_skills.store.layout import Layout
-from memory_skills.store.locating import locate
 from memory_skills.store.lock import is_locked
-from memory_skills.store.settings import OFFLINE, read_settings
+from memory_skills.store.settings import read_settings
 from memory_skills.store.state import WORKER_LOCK, has_notes
 from memory_skills.store.store import Store
-from memory_skills.worker.wake import is_working
 
 _TURN_SECONDS = 3600
 _OUTDATED = "the hooks are those of an earlier release, so facts may not arrive with their files"
@@ -174,15 +169,9 @@ def _is_mid_turn(layout: Layout) -> bool:
 
 def fire_hooks(host: Host, commands: dict[str, str]) -> list[str]:
     """Run the installed commands on a throwaway memory. They exit 0 even when broken, so look for their effect."""
-    with tempfile.TemporaryDirectory(prefix="memskills-doctor-", ignore_cleanup_errors=True) as folder:
-        (Path(folder) / ".git").mkdir()
-        trial = Store(locate(Path(folder)))
-        trial.create()
-        add.add(trial, add.drafted(SAMPLE, None, (), "user"))
-        events = host.sample_events(Path(folder), "Which port does the Zephyr gateway use?")
-        environment = {
-            name: value for name, value in os.environ.items() if not name.startswith(("MEMSKILLS_", "CLAUDE_"))
-        } | {"MEMSKILLS_MODEL": OFFLINE}  # or the user's settings would have its worker call a model
+    with new_trial("doctor") as trial:
+        add.add(trial.store, add.drafted(SAMPLE, None, (), "user"))
+        events = host.sample_events(trial.folder, "Which port does the Zephyr gateway use?")
         shell = [shutil.which("sh") or shutil.which("bash") or "sh", "-c"]
         faults, output = [], b""
         for event, payload in events.items():
@@ -190,28 +179,15 @@ def fire_hooks(host: Host, commands: dict[str, str]) -> list[str]:
                 faults.append(f"no {event} hook is installed")
                 continue
             try:
-                data = json.dumps(payload).encode()
-                result = subprocess.run(
-                    [*shell, command], input=data, capture_output=True, env=environment, timeout=20, check=False
-                )
+                result = trial.fire([*shell, command], payload, timeout=20)
             except subprocess.TimeoutExpired:
                 faults.append(f"the {event} hook hangs")
                 continue
             output += result.stdout
             if result.stderr or result.returncode:
                 faults.append(f"the {event} hook failed ({result.stderr.decode('utf-8', 'replace').strip()[-200:]})")
-        if not faults and not (b"7319" in output and Journal(trial.layout).sizes()):
+        if not faults and not (b"7319" in output and Journal(trial.store.layout).sizes()):
             faults.append("the hooks ran, but recorded or loaded nothing")
-        if not _has_finished(trial.layout):
+        if not trial.is_idle_within(_WORKER_SECONDS) or reports.last_failure(trial.store.layout, "learning"):
             faults.append("the background worker does not start or does not finish")
     return faults if len(faults) < 4 else [*faults[:2], f"{len(faults) - 2} more hooks have faults"]
-
-
-def _has_finished(layout: Layout) -> bool:
-    """Wait for the worker that the hooks called, if they did. It would bring the throwaway folder back."""
-    deadline = time.monotonic() + _WORKER_SECONDS
-    while is_working(layout):
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.05)
-    return not reports.last_failure(layout, "learning")

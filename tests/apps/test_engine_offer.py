@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from memory_skills.apps.cli.engine_choice import HOSTED
 from memory_skills.learn.model.litellm_call import listing
+from memory_skills.project.engine_offers import HOSTED
 from memory_skills.store.locating import locate
 from memory_skills.store.settings import saved_settings
 

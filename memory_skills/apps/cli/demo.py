@@ -1,27 +1,16 @@
 """`memskills demo`: a bundled conversation, played through the real hook in a temporary project."""
 
 import json
-import os
-import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable
-from pathlib import Path
 
 import click
 
 from memory_skills.apps.cli.output import say
 from memory_skills.bundled import template_path
 from memory_skills.errors import MemskillsError
-from memory_skills.learn.notes import scratch_notes
-from memory_skills.memory import Memory
-from memory_skills.store.filenames import CATEGORIES, skill_file
-from memory_skills.store.files import Json
-from memory_skills.store.journal import Journal
-from memory_skills.store.layout import Layout
-from memory_skills.store.locating import locate
-from memory_skills.worker.wake import is_working
+from memory_skills.health.trial import Trial, new_trial
+from memory_skills.values import Json
 
 
 @click.command()
@@ -33,21 +22,17 @@ def demo() -> None:
       memskills demo
     """
     script = json.loads(template_path("demo.json").read_bytes())
-    with tempfile.TemporaryDirectory(prefix="memskills-demo-", ignore_cleanup_errors=True) as folder:
-        # Marks it as a project of its own, even where the temporary folder is inside another.
-        (Path(folder) / ".git").mkdir()
-        Memory.init(folder)
-        layout = locate(Path(folder))
+    with new_trial("demo") as trial:
         for number, turns in enumerate(script["sessions"], 1):
-            _play_session(layout, number, turns)
+            _play_session(trial, number, turns)
         _heading("The four skill files")
-        for name in map(skill_file, CATEGORIES):
+        for name, text in trial.skill_files().items():
             say(f"\n.agents/skills/{name}", "cyan")
-            say(layout.path(name).read_text("utf-8").rstrip())
+            say(text.rstrip())
         _heading("What later prompts load, each in a new window")
         for number, prompt in enumerate(script["later"]):
             say(f"\nyou: {prompt}", "bold")
-            reply = _fire(layout, f"later-{number}", "UserPromptSubmit", prompt=prompt)
+            reply = _fire(trial, f"later-{number}", "UserPromptSubmit", prompt=prompt)
             say(
                 reply.get("hookSpecificOutput", {}).get("additionalContext", "(nothing: no memory bears on this)"),
                 "green",
@@ -55,44 +40,38 @@ def demo() -> None:
     say("\nNobody typed a memory command. To give your own project a memory, run `memskills init` in it.", "bold")
 
 
-def _play_session(layout: Layout, number: int, turns: list[Json]) -> None:
+def _play_session(trial: Trial, number: int, turns: list[Json]) -> None:
     session = f"demo-{number}"
     _heading(f"Session {number}")
-    if notice := _fire(layout, session, "SessionStart", source="startup").get("systemMessage"):
+    if notice := _fire(trial, session, "SessionStart", source="startup").get("systemMessage"):
         say(notice, "magenta")
     for turn in turns:
         say(f"you:   {turn['user']}", "bold")
-        _fire(layout, session, "UserPromptSubmit", prompt=turn["user"])
+        _fire(trial, session, "UserPromptSubmit", prompt=turn["user"])
         for run in turn.get("commands", []):
             say(f"       $ {run['command']}  ({'failed' if 'error' in run else 'worked'})", "dim")
             event = "PostToolUseFailure" if "error" in run else "PostToolUse"
-            _fire(layout, session, event, tool_name="Bash", tool_input=run, error=run.get("error"))
+            _fire(trial, session, event, tool_name="Bash", tool_input=run, error=run.get("error"))
         say(f"agent: {turn['agent']}", "dim")
-        _fire(layout, session, "Stop", last_assistant_message=turn["agent"])
-    _wait(lambda: not Journal(layout).has_queue())
+        _fire(trial, session, "Stop", last_assistant_message=turn["agent"])
+    _wait(trial.is_noted_within)
     say("\nNoted in scratch.md, in the background:", "cyan")
-    for note in scratch_notes(layout):
-        say(f"- {note.text}")
-    _fire(layout, session, "SessionEnd")
-    _wait(lambda: not is_working(layout))
+    for note in trial.notes():
+        say(f"- {note}")
+    _fire(trial, session, "SessionEnd")
+    _wait(trial.is_idle_within)
 
 
-def _fire(layout: Layout, session: str, event: str, **fields: object) -> Json:
-    payload = {"hook_event_name": event, "session_id": session, "cwd": str(layout.root), **fields}
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("MEMSKILLS_", "CLAUDE_"))}
-    command = [sys.executable, "-P", "-m", "memory_skills", "hook", "claude"]
-    result = subprocess.run(
-        command, input=json.dumps(payload).encode(), capture_output=True, env=environment, check=True
-    )
+def _fire(trial: Trial, session: str, event: str, **fields: object) -> Json:
+    payload = {"hook_event_name": event, "session_id": session, "cwd": str(trial.folder), **fields}
+    result = trial.fire([sys.executable, "-P", "-m", "memory_skills", "hook", "claude"], payload)
+    result.check_returncode()
     return dict(json.loads(result.stdout or "{}"))
 
 
-def _wait(is_done: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + 30
-    while not is_done():
-        if time.monotonic() > deadline:
-            raise MemskillsError("The background worker did not finish. Check that this Python can start processes.")
-        time.sleep(0.05)
+def _wait(is_done_within: Callable[[float], bool]) -> None:
+    if not is_done_within(30):
+        raise MemskillsError("The background worker did not finish. Check that this Python can start processes.")
 
 
 def _heading(title: str) -> None:

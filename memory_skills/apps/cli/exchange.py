@@ -1,25 +1,16 @@
 """Commands through which memories meet: sync, and the merge driver that git calls."""
 
-import re
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from memory_skills.apps.cli.output import is_interactive, json_option, print_facts, print_json, say, warn
-from memory_skills.edit.arguments import NO_USER_STORE
-from memory_skills.edit.sync import as_remote
-from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
-from memory_skills.project.opening import find_memory
-from memory_skills.store.facts import FORGOTTEN
-from memory_skills.store.filenames import skill_file
-from memory_skills.store.git import project_git
-from memory_skills.store.layout import Layout, user_layout
 from memory_skills.store.team.merging import merged_files
-from memory_skills.store.team.remote import remote_of
 from memory_skills.text.plain import plural
 from memory_skills.text.secrets import redact
+from memory_skills.values import FORGOTTEN, skill_file
 
 
 @click.command()
@@ -34,45 +25,19 @@ def sync(url: str | None, only_user: bool, only_project: bool, as_json: bool) ->
     Example:
       memskills sync git@example.com:me/memory.git
     """
-    project, user, results = find_memory(Path()), user_layout(), {}
-    if only_user and not user.exists():
-        raise MemskillsError(NO_USER_STORE)
-    wants_user = only_user or (user.exists() and not only_project and bool(remote_of(user)))
-    wants_project = only_project or (
-        not only_user and not project.is_user_store and bool(url or remote_of(project) or not wants_user)
-    )
-    if wants_project and url and not only_project:
-        _check_not_the_codes_remote(project, url)
-    stores = {"project": (Memory.open(create=bool(url)), url)} if wants_project else {}
-    stores |= (
-        {"user": (Memory.open(user.root), url if only_user else None)} if wants_user or project.is_user_store else {}
-    )
-    for name, (memory, named) in stores.items():
-        if named and as_remote(named) != remote_of(user if name == "user" else project):
-            _confirm_first_sync(memory, name, named)
-        results[name] = synced = memory.sync(named)
+    plan, results = Memory.find().plan_sync(url, only_user=only_user, only_project=only_project), {}
+    memories = [Memory.open(step.folder, create=step.scope == "project" and bool(url)) for step in plan.steps]
+    for step, memory in zip(plan.steps, memories, strict=True):
+        if step.url and step.is_new_remote:
+            _confirm_first_sync(memory, step.scope, step.url)
+        results[step.scope] = synced = memory.sync(step.url)
         if not as_json:
-            say(f"The {name}'s memory and {synced.url}: {plural(synced.received, 'commit')} in, {synced.sent:,} out.")
-    if user.exists() and not remote_of(user) and not only_project:
+            counts = f"{plural(synced.received, 'commit')} in, {synced.sent:,} out"
+            say(f"The {step.scope}'s memory and {synced.url}: {counts}.")
+    if plan.leaves_user_out:
         warn("Your user store was not sent. To sync it, name a remote for it: memskills sync --user URL")
     if as_json:
         print_json({name: asdict(synced) for name, synced in results.items()})
-
-
-def _check_not_the_codes_remote(layout: Layout, url: str) -> None:
-    def place(remote: str) -> str:
-        bare = re.sub(r"^[^/]*@|(?:\.git)?/*$", "", re.sub(r"^\w+://", "", as_remote(remote)))
-        return bare.replace(":", "/").casefold()
-
-    own = [
-        line.partition(" ")[2]
-        for line in project_git(layout.checkout, "config", "--get-regexp", r"^remote\..*url$").splitlines()
-    ]
-    if place(url) in map(place, own) and as_remote(url) != remote_of(layout):
-        raise MemskillsError(
-            "That remote holds this project's code, and `sync` sends personal facts too. For a team, use "
-            "`memskills init --share`. If you alone can read it: memskills sync --project URL"
-        )
 
 
 def _confirm_first_sync(memory: Memory, scope: str, url: str) -> None:

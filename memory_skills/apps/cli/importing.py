@@ -18,19 +18,10 @@ from memory_skills.apps.cli.output import (
     warn,
 )
 from memory_skills.apps.cli.writing import learn_now
-from memory_skills.capture.record import Recorded
-from memory_skills.capture.transcripts import MAX_FILE_BYTES, TOO_LARGE, Past, read_past
-from memory_skills.edit.imports.export import export_memory
-from memory_skills.edit.imports.formats import EMPTY
-from memory_skills.edit.imports.importer import IMPORTED_NOW, SKIPPED, UNCHANGED
-from memory_skills.edit.imports.sources import found_for
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
-from memory_skills.store.journal import USER
-from memory_skills.store.locating import locate
-from memory_skills.store.settings import Settings, read_settings
-from memory_skills.store.store import Store
 from memory_skills.text.plain import plural
+from memory_skills.values import EMPTY, IMPORTED_NOW, MAX_FILE_BYTES, SKIPPED, TOO_LARGE, UNCHANGED, USER, Recorded
 
 _SHOWN_PROBLEMS = 20
 
@@ -100,35 +91,19 @@ def _read(file: Path) -> bytes:
 
 
 def _ingest_past(dry_run: bool, yes: bool, tell: Callable[[str], None]) -> Recorded:
-    past, settings = read_past(locate(Path())), read_settings(locate(Path()))
+    project = Memory.find()
+    past = project.past_turns()
     turns = sum(message.role == USER for message in past.fresh)
     sessions = ", ".join(plural(count, f"{host} session") for host, count in past.sessions.items())
     tell(
         f"Found {plural(turns, 'new turn')} in {sessions}." if sessions else "Found no earlier session with new turns."
     )
     if past.fresh:
-        tell(_cost(past, settings))
+        tell(project.describe_cost(past))
     asks = past.fresh and is_interactive() and not yes
     if dry_run or (asks and not click.confirm("Learn from them?", default=True)):
         return Recorded(0, 0, past.problems)
     return open_memory(create=True).record_past(past)
-
-
-def _cost(past: Past, settings: Settings) -> str:
-    if settings.model == "offline":
-        return "The offline engine reads them at no cost, on this machine."
-    from memory_skills.learn.model.litellm_call import estimate
-
-    cost = estimate(past.fresh, settings.model)
-    price = (
-        "at a price that is not known here"
-        if cost.dollars is None
-        else f"about ${max(cost.dollars, 0.01):.2f} at list prices"
-    )
-    is_capped = cost.calls > settings.daily_calls
-    cap = f" Past {settings.daily_calls:g} calls a day, the offline engine takes over." if is_capped else ""
-    size = f"{plural(cost.calls, 'call')} and {cost.tokens:,} tokens"
-    return f"With {settings.model} that would cost roughly {size}, {price}.{cap}"
 
 
 @click.command("import")
@@ -142,7 +117,7 @@ def import_files(paths: tuple[Path, ...], takes_all: bool, as_json: bool) -> Non
     Example:
       memskills import CLAUDE.md .cursor/rules
     """
-    found = found_for(locate(Path())) if takes_all or not paths else []
+    found = Memory.find().files_to_import() if takes_all or not paths else []
     if not paths and not takes_all:
         _list(found, as_json)
         return
@@ -181,8 +156,4 @@ def export(user: bool) -> None:
     Example:
       memskills export > memory.json
     """
-    store = Store(locate(Path()))
-    store.layout.check_format()
-    click.echo(export_memory(store, user=user))
-    for warning in store.warnings:
-        warn(warning)
+    click.echo(open_memory().export(user=user))

@@ -11,12 +11,9 @@ from rich.progress import Progress as ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from memory_skills.learn.engine import Progress
 from memory_skills.memory import Memory
-from memory_skills.store.bullets import fields_of
-from memory_skills.store.facts import ACTIVE, PENDING, Fact, Section
-from memory_skills.store.files import Json
 from memory_skills.text.plain import visible
+from memory_skills.values import ACTIVE, PENDING, Fact, Json, Progress, Section, fields_of
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

@@ -17,15 +17,19 @@ from memory_skills.apps.cli.output import (
     warn,
 )
 from memory_skills.errors import NoMemoryError
-from memory_skills.health.status import Status
 from memory_skills.memory import Memory
-from memory_skills.recall.brief import BRIEF_CHARS
-from memory_skills.recall.context import Context
-from memory_skills.recall.loader import PROMPT_CHARS
-from memory_skills.recall.search import STATUSES
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, Fact
-from memory_skills.store.filenames import CATEGORIES
 from memory_skills.text.plain import plural
+from memory_skills.values import (
+    ACTIVE,
+    BRIEF_CHARS,
+    CATEGORIES,
+    FORGOTTEN,
+    PROMPT_CHARS,
+    STATUSES,
+    Context,
+    Fact,
+    Status,
+)
 
 _SCREENFUL = 50
 

@@ -5,9 +5,8 @@ import click
 from memory_skills.apps.cli.output import fact_json, is_interactive, json_option, open_memory, print_json, say, warn
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
-from memory_skills.recall.search import Explanation
-from memory_skills.store.facts import Fact, Question
 from memory_skills.text.plain import plural
+from memory_skills.values import Explanation, Fact, Question
 
 
 @click.command()

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from memory_skills.apps.cli.output import open_memory, say, warn
-from memory_skills.store.locating import locate
 
 
 @click.command()
@@ -35,7 +34,7 @@ def watch() -> None:
     from memory_skills.apps.watch import Watcher
 
     with suppress(KeyboardInterrupt):
-        Watcher(open_memory(create=True), locate(Path()), say).run()
+        Watcher(open_memory(create=True), say).run()
 
 
 @click.command()

@@ -1,25 +1,17 @@
 """Commands that set memskills up and take it out: init, uninstall, pause, resume."""
 
-import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from memory_skills.apps.cli.engine_choice import ask_for_engine, describe_engine
 from memory_skills.apps.cli.output import is_interactive, open_memory, say, warn
 from memory_skills.apps.cli.sharing import agrees_to_share
-from memory_skills.hosts import HOSTS, host_named
-from memory_skills.hosts.install import agents
-from memory_skills.hosts.install.skill_links import add_pointer, has_pointer
 from memory_skills.memory import Memory
-from memory_skills.project import setup
-from memory_skills.project.opening import find_memory, init_project
-from memory_skills.store.filenames import SKILL_FOLDERS, TEAM_FOLDERS
-from memory_skills.store.files import write_atomically
-from memory_skills.store.layout import Layout, home, user_layout
-from memory_skills.store.locating import own_layout
-from memory_skills.store.settings import read_settings, save_settings, saved_settings
-from memory_skills.store.store import Store
+from memory_skills.values import HOSTS, SKILL_FOLDERS, TEAM_FOLDERS, advice_for, title_of
+
+if TYPE_CHECKING:
+    from memory_skills.project.setup import Setup
 
 _SHARE_QUESTION = "Should the repository track knowledge and lessons, so that your team shares them?"
 _USER_QUESTION = "Also set up for all your projects, so that who you are and how you like to work follow you?"
@@ -58,71 +50,62 @@ def init(
     """
     if for_user and (share or share_all or pointer or former):
         raise click.UsageError("--share, --pointer and --from are for one project. Run them there, without --user.")
-    find_memory(Path())  # follows a rename
-    layout = user_layout() if for_user else own_layout(Path())
-    names = [name for name in HOSTS if name in host_names] or setup.found_hosts(layout)
-    for name in names:
-        agents.check(host_named(name), layout, mcp=mcp)
-    is_first = not layout.exists()
+    setup = Memory.find().setup(for_user=for_user)
+    names = setup.checked_hosts(host_names, mcp=mcp)
     folders = list(SKILL_FOLDERS[1:] if share_all else TEAM_FOLDERS if share else ())
-    changes = _create(layout, former, is_quiet=bool(folders)) + _choose_engine(layout, model)
-    asks = is_first and not for_user and is_interactive()
-    if asks and layout.git_dir and not folders and click.confirm(_SHARE_QUESTION):
+    changes = _create(setup, former, is_quiet=bool(folders))
+    if model := _ask_for_engine(setup) if model is None and is_interactive() else model:
+        changes += setup.choose_engine(model)
+    asks = setup.is_first and not for_user and is_interactive()
+    if asks and setup.has_repository and not folders and click.confirm(_SHARE_QUESTION):
         folders = list(TEAM_FOLDERS)
-    categories = [folder.removeprefix("memory-") for folder in folders if folder not in layout.reread().shared]
-    if categories and layout.git_dir and not agrees_to_share(Memory.open(), categories):
-        folders = []
-        say("Nothing was shared.", "yellow")
-    changes += setup.share(layout, folders)
-    changes += (hooked := setup.set_up_hosts(layout, names, mcp))
-    if asks and _claim_first_offer() and click.confirm(_USER_QUESTION):
-        changes += _create(user_layout()) + setup.set_up_hosts(user_layout(), names, mcp)
-    offers_pointer = "codex" in names and not for_user and not has_pointer(layout.checkout)
+    changes += _share(setup, folders)
+    changes += (hooked := setup.install(names, mcp=mcp))
+    if asks and (users := setup.offer_user_store()) and click.confirm(_USER_QUESTION):
+        changes += _create(users) + users.install(names, mcp=mcp)
+    offers_pointer = "codex" in names and not for_user and not setup.has_pointer()
     if pointer or (offers_pointer and changes and is_interactive() and click.confirm(_POINTER_QUESTION)):
-        changes += add_pointer(layout.checkout)
+        changes += setup.add_pointer()
     say("\n".join(changes) or "Already set up; nothing changed.")
-    say(describe_engine(read_settings(layout)), "dim")
-    if offers_pointer and not has_pointer(layout.checkout):
+    say(setup.describe_engine(), "dim")
+    if offers_pointer and not setup.has_pointer():
         say("Without hooks, Codex needs a pointer in AGENTS.md to find the memory: memskills init --pointer", "dim")
     if hooked or not names:
         _say_next_steps(names)
 
 
-def _claim_first_offer() -> bool:
-    """The user store is offered once, whatever the answer."""
-    marker = home() / "offered-user-store"
-    if user_layout().exists() or marker.exists():
-        return False
-    write_atomically(marker, b"")
-    return True
-
-
-def _create(layout: Layout, former: Path | None = None, *, is_quiet: bool = False) -> list[str]:
-    is_new, is_users = not layout.exists(), layout.is_user_store
-    store = Store(layout) if is_users else init_project(Path(), former)
-    store.create()
-    for warning in [] if is_quiet else store.warnings:
+def _create(setup: "Setup", former: Path | None = None, *, is_quiet: bool = False) -> list[str]:
+    changes = setup.create(former)
+    for warning in [] if is_quiet else setup.warnings:
         warn(warning)
-    if former:
-        return [f"Attached the memory of {former}"]
-    if not is_new:
-        return []
-    return [f"Created the memory in {store.layout.skills}", *(setup.fill_user_store(Path()) if is_users else [])]
+    return changes
 
 
-def _choose_engine(layout: Layout, model: str | None) -> list[str]:
-    is_chosen = "model" in saved_settings(user_layout()) | saved_settings(layout) or os.environ.get("MEMSKILLS_MODEL")
-    model = ask_for_engine() if model is None and is_interactive() and not is_chosen else model
-    is_changed = model and save_settings(layout, model=model, api_base=os.environ.get("MEMSKILLS_API_BASE", ""))
-    return [f"Chose the engine {model}"] if is_changed else []
+def _ask_for_engine(setup: "Setup") -> str | None:
+    if not (offers := setup.engine_offers()):
+        return None
+    say("Which engine should take the notes? A light model does it better than the offline engine.\n", "bold")
+    for number, offer in enumerate(offers, 1):
+        say(f"  {number}. {offer.model}{' (recommended)' if number == 1 else ''}")
+        say(f"     Cost: {offer.cost}.\n     Your redacted text {offer.destination}.", "dim")
+    say("\nAny other litellm model: memskills init --model NAME", "dim")
+    choice: int = click.prompt("Engine", type=click.IntRange(1, len(offers)), default=1)
+    return offers[choice - 1].model
+
+
+def _share(setup: "Setup", folders: list[str]) -> list[str]:
+    categories = [folder.removeprefix("memory-") for folder in setup.not_yet_shared(folders)]
+    if categories and setup.has_repository and not agrees_to_share(Memory.open(), categories):
+        folders = []
+        say("Nothing was shared.", "yellow")
+    return setup.share(folders)
 
 
 def _say_next_steps(names: list[str]) -> None:
-    hosts = [host_named(name) for name in names]
-    for host in (host for host in hosts if host.ADVICE):
-        say(f"{host.TITLE}: {host.ADVICE}", "yellow")
-    if hosts:
-        say(f"Start a new {' or '.join(host.TITLE for host in hosts)} session and work as usual.", "bold green")
+    for name in filter(advice_for, names):
+        say(f"{title_of(name)}: {advice_for(name)}", "yellow")
+    if names:
+        say(f"Start a new {' or '.join(map(title_of, names))} session and work as usual.", "bold green")
         say("To start with what you have already said or written: memskills ingest --past, memskills import", "dim")
     else:
         say("No agent was found, so no hooks were installed. Name one: memskills init --host claude", "yellow")
@@ -138,13 +121,10 @@ def uninstall(only_project: bool, only_user: bool) -> None:
     Example:
       memskills uninstall
     """
-    layouts = [find_memory(Path()), user_layout()]
-    if only_project != only_user:
-        layouts = layouts[:1] if only_project else layouts[1:]
-    changes = setup.take_out(layouts, user_hooks_stay=only_project)
-    say("\n".join(changes) or "No hooks were installed here; nothing changed.")
-    for layout in (layout for layout in layouts if layout.exists()):
-        say(f"The memory is kept in {layout.skills}, and its history and journal in {layout.state}.", "dim")
+    result = Memory.find().uninstall(only_project=only_project, only_user=only_user)
+    say("\n".join(result.changes) or "No hooks were installed here; nothing changed.")
+    for skills, state in result.kept:
+        say(f"The memory is kept in {skills}, and its history and journal in {state}.", "dim")
     say("Any other project in which you ran `init` keeps its hooks until you run `uninstall` there.", "dim")
 
 

@@ -7,8 +7,8 @@ import click
 
 from memory_skills.apps.cli.output import fact_json, is_interactive, json_option, open_memory, print_json, say
 from memory_skills.memory import Memory
-from memory_skills.store.facts import Fact
 from memory_skills.text.plain import plural
+from memory_skills.values import Fact
 
 _QUESTION = "Share these? y, n, or the numbers of those to keep private"
 

@@ -8,10 +8,7 @@ import click
 from memory_skills.apps.cli.output import fact_json, json_option, marks, open_memory, print_json, progress_bar, say
 from memory_skills.apps.cli.sharing import agrees_to_share
 from memory_skills.errors import EngineError, MemskillsError
-from memory_skills.learn.scope import SCOPES
-from memory_skills.store.facts import FORGOTTEN, PENDING
-from memory_skills.store.filenames import CATEGORIES
-from memory_skills.store.files import decode
+from memory_skills.values import CATEGORIES, FORGOTTEN, PENDING, SCOPES, decode
 
 _SHOWN_CHANGES = 40
 

@@ -3,9 +3,7 @@
 from starlette.responses import Response
 
 from memory_skills.apps.web.visit import Visit
-from memory_skills.recall.browse import FILTERS
-from memory_skills.recall.search import SAID
-from memory_skills.store.facts import ACTIVE
+from memory_skills.values import ACTIVE, FILTERS, SAID
 
 _PAGE, _LONGEST_PAGE = 50, 1000
 

@@ -4,8 +4,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from memory_skills.store.facts import ACTIVE, Fact
-from memory_skills.store.filenames import CATEGORIES
+from memory_skills.values import ACTIVE, CATEGORIES, Fact
 
 _BARS, _LEAST_BARS = 30, 14
 

@@ -11,9 +11,8 @@ from memory_skills.apps.web.selection import if_shared
 from memory_skills.apps.web.shown import from_shown
 from memory_skills.apps.web.visit import Visit
 from memory_skills.errors import ConflictError, MemskillsError
-from memory_skills.recall.visibility import ended_on
-from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact
 from memory_skills.text.secrets import MASK
+from memory_skills.values import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, ended_on
 
 
 @dataclass(frozen=True)

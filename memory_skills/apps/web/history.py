@@ -7,10 +7,8 @@ from starlette.responses import Response
 
 from memory_skills.apps.web.diffs import changed_lines, read_diff
 from memory_skills.apps.web.visit import Visit
-from memory_skills.store.bullets import MARKER, parse_bullet
-from memory_skills.store.facts import ACTIVE, PENDING
-from memory_skills.store.history import Commit
 from memory_skills.text.plain import plural
+from memory_skills.values import ACTIVE, MARKER, PENDING, Commit, parse_bullet
 
 _PAGE = 20
 _LINES_IN_LIST, _LINES_ALONE = 14, 3000

@@ -8,14 +8,8 @@ from starlette.responses import Response
 
 from memory_skills.apps.web.charts import calls_chart, growth_chart
 from memory_skills.apps.web.visit import Visit
-from memory_skills.health.agents import title_of
-from memory_skills.health.doctor import Report, diagnose
-from memory_skills.health.status import Status
-from memory_skills.hosts import HOSTS, host_named
-from memory_skills.store.facts import SUPERSEDED, moment_of
-from memory_skills.store.locating import locate
-from memory_skills.store.store import Store
 from memory_skills.text.plain import plural
+from memory_skills.values import SUPERSEDED, Report, Status, advice_for, moment_of, title_of
 
 _QUIET_DAYS = 7
 
@@ -31,7 +25,7 @@ def overview(visit: Visit) -> Response:
     """Comes at once with the quick checks. Its script then asks for the slow ones, which call no model."""
     memory, today = visit.memory, date.today()
     state = memory.status()
-    report = _report(visit) if visit.form.get("check") else None
+    report = memory.doctor(calls_model=False) if visit.form.get("check") else None
     return visit.page(
         "overview.html",
         state=state,
@@ -44,7 +38,7 @@ def overview(visit: Visit) -> Response:
 
 
 def fix(visit: Visit) -> Response:
-    fixed = _report(visit, fix=True).fixed
+    fixed = visit.memory.doctor(fix=True, calls_model=False).fixed
     return visit.done(f"Fixed {plural(len(fixed), 'problem')}." if fixed else "Nothing could be fixed.", "/overview")
 
 
@@ -56,10 +50,6 @@ def try_model(visit: Visit) -> Response:
 def consolidate(visit: Visit) -> Response:
     # Only the command writes into files that the repository tracks.
     return visit.done(f"{visit.memory.consolidate(share=False).summary.capitalize()}.", visit.back)
-
-
-def _report(visit: Visit, *, fix: bool = False) -> Report:
-    return diagnose(Store(locate(visit.project)), fix=fix, calls_model=False)
 
 
 def _problems(report: Report) -> list[str]:
@@ -75,5 +65,4 @@ def _callers(state: Status) -> list[Caller]:
 def _advice(name: str, last_call: str) -> str:
     if time.time() - moment_of(last_call) < _QUIET_DAYS * 86_400:
         return ""
-    own = host_named(name).ADVICE if name in HOSTS else ""
-    return own or "Start a new session in this project, and send it a prompt."
+    return advice_for(name) or "Start a new session in this project, and send it a prompt."

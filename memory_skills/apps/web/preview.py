@@ -3,9 +3,7 @@
 from starlette.responses import Response
 
 from memory_skills.apps.web.visit import Visit
-from memory_skills.recall.brief import BRIEF_CHARS
-from memory_skills.recall.browse import search_words
-from memory_skills.recall.loader import PROMPT_CHARS
+from memory_skills.values import BRIEF_CHARS, PROMPT_CHARS, search_words
 
 
 def preview(visit: Visit) -> Response:

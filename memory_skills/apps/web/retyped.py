@@ -6,9 +6,7 @@ from difflib import get_close_matches
 
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
-from memory_skills.store.bullets import MARKER, parse_bullet
-from memory_skills.store.facts import Fact, new_id
-from memory_skills.store.history import Commit
+from memory_skills.values import MARKER, Commit, Fact, new_id, parse_bullet
 
 _COMMITS = 30
 

@@ -5,9 +5,8 @@ from starlette.responses import Response
 from memory_skills.apps.web.shown import from_shown
 from memory_skills.apps.web.visit import Visit
 from memory_skills.errors import MemskillsError
-from memory_skills.store.facts import PENDING, Fact
-from memory_skills.store.filenames import CATEGORIES
 from memory_skills.text.plain import plural
+from memory_skills.values import CATEGORIES, PENDING, Fact
 
 _SCOPES = {"project": "this project", "user": "all projects"}
 # The page never writes a file that the repository tracks.

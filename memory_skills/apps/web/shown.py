@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ValidationError
 
 from memory_skills.errors import MemskillsError
-from memory_skills.store.facts import Fact
+from memory_skills.values import Fact
 
 
 class _Shown(BaseModel):

@@ -7,12 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from memory_skills.apps.web.marking import marked
 from memory_skills.apps.web.messages import with_links
 from memory_skills.apps.web.shown import as_shown
-from memory_skills.health.agents import title_of
-from memory_skills.recall.visibility import ended_on
-from memory_skills.store.facts import Question, Section, moment_of
-from memory_skills.store.filenames import CATEGORIES
-from memory_skills.store.history import MERGED
 from memory_skills.text.plain import plural
+from memory_skills.values import CATEGORIES, MERGED, Question, Section, ended_on, moment_of, title_of
 
 
 def _day(time: str) -> str:

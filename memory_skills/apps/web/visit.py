@@ -15,7 +15,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from memory_skills.apps.web.templating import render
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
-from memory_skills.store.facts import Fact
+from memory_skills.values import Fact
 
 
 @dataclass(frozen=True)

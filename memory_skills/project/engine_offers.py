@@ -1,17 +1,16 @@
-"""Offering the engines that this machine has, with what each costs and where it sends the text."""
+"""The engines that this machine has, with what each costs and where it sends the text."""
 
 import os
 import subprocess
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import click
-
-from memory_skills.apps.cli.output import say
 from memory_skills.hosts import LOGINS, host_named
-from memory_skills.learn.model.litellm_call import HAIKU
+from memory_skills.learn.model.litellm_call import HAIKU, estimate
 from memory_skills.learn.model.logins import has_login, installed_logins
+from memory_skills.store.journal import Message
 from memory_skills.store.settings import Settings
+from memory_skills.text.plain import plural
 
 
 class Offer(NamedTuple):
@@ -32,19 +31,10 @@ HOSTED = {
 }
 
 
-def ask_for_engine() -> str | None:
-    """None where offline is all there is, for that is no choice of the user's."""
+def offered_engines() -> list[Offer]:
+    """Best first. None where offline is all there is, for that is no choice of the user's."""
     offers = _auto() + [offer for variable, offer in HOSTED.items() if os.environ.get(variable)] + _ollama()
-    if not offers:
-        return None
-    offers.append(_OFFLINE)
-    say("Which engine should take the notes? A light model does it better than the offline engine.\n", "bold")
-    for number, offer in enumerate(offers, 1):
-        say(f"  {number}. {offer.model}{' (recommended)' if number == 1 else ''}")
-        say(f"     Cost: {offer.cost}.\n     Your redacted text {offer.destination}.", "dim")
-    say("\nAny other litellm model: memskills init --model NAME", "dim")
-    choice: int = click.prompt("Engine", type=click.IntRange(1, len(offers)), default=1)
-    return offers[choice - 1].model
+    return [*offers, _OFFLINE] if offers else []
 
 
 def describe_engine(settings: Settings) -> str:
@@ -65,6 +55,21 @@ def describe_engine(settings: Settings) -> str:
         return "Engine: claude-cli, but claude is not on PATH. Turns wait until it is, or until you choose another."
     destination = "Anthropic" if settings.model == "claude-cli" else settings.api_base or "its provider"
     return f"Engine: {settings.model}; redacted turns go to {destination}, {limit}."
+
+
+def describe_cost(messages: list[Message], settings: Settings) -> str:
+    if settings.model == "offline":
+        return "The offline engine reads them at no cost, on this machine."
+    cost = estimate(messages, settings.model)
+    price = (
+        "at a price that is not known here"
+        if cost.dollars is None
+        else f"about ${max(cost.dollars, 0.01):.2f} at list prices"
+    )
+    is_capped = cost.calls > settings.daily_calls
+    cap = f" Past {settings.daily_calls:g} calls a day, the offline engine takes over." if is_capped else ""
+    size = f"{plural(cost.calls, 'call')} and {cost.tokens:,} tokens"
+    return f"With {settings.model} that would cost roughly {size}, {price}.{cap}"
 
 
 def _auto() -> list[Offer]:

@@ -4,8 +4,7 @@ from unicodedata import normalize
 
 import pytest
 
-from memory_skills.apps.web.marking import marked
-from memory_skills.apps.web.messages import with_links
+from memory_skills.apps.web.templating import marked, with_links
 from memory_skills.recall.browse import search_words
 
 

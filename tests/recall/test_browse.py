@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from memory_skills.apps.web.charts import growth_chart
+from memory_skills.apps.web.overview import growth_chart
 from tests.driver import tell
 
 QUAY = "Quay runs on port 7100."

@@ -7,7 +7,7 @@ import sys
 import click
 
 from memory_skills import __version__
-from memory_skills.apps.cli import demo, doctor, exchange, importing, reading, review, serving, setup, sharing, writing
+from memory_skills.apps.cli import demo, health, importing, reading, review, serving, setup, sharing, writing
 from memory_skills.errors import MemskillsError
 from memory_skills.text.plain import visible
 
@@ -30,7 +30,7 @@ _SECTIONS: dict[str, dict[click.Command, str]] = {
         reading.load: "Print what the agent would get for a prompt.",
         reading.why: "Show a fact's source and its corrections.",
         reading.log: "Show the memory's commits.",
-        reading.status: "Show what is stored, waiting or wrong.",
+        health.status: "Show what is stored, waiting or wrong.",
     },
     "Change": {
         writing.add: "Remember a fact now, or correct one.",
@@ -45,16 +45,16 @@ _SECTIONS: dict[str, dict[click.Command, str]] = {
     "Look after": {
         writing.consolidate: "Learn from what is queued, and write shared facts.",
         importing.export: "Write the whole memory to one file.",
-        exchange.sync: "Exchange the memory with a git remote.",
+        sharing.sync: "Exchange the memory with a git remote.",
         setup.pause: "Stop recording.",
         setup.resume: "Record again.",
-        doctor.doctor: "Check that everything works.",
+        health.doctor: "Check that everything works.",
         serving.watch: "Follow transcripts, for agents without hooks.",
     },
     "Called by other programs": {
         serving.hook: "Answer one event of an agent.",
         serving.mcp: "Serve the MCP tools over stdio.",
-        exchange.merge_driver: "Merge a shared file for git.",
+        sharing.merge_driver: "Merge a shared file for git.",
     },
 }
 

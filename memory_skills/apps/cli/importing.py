@@ -1,4 +1,4 @@
-"""Commands that bring in what already exists: ingest, import."""
+"""Commands that bring in what already exists, or take it along: ingest, import, export."""
 
 import os
 from collections import Counter

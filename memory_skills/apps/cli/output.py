@@ -13,7 +13,15 @@ from rich.text import Text
 
 from memory_skills.memory import Memory
 from memory_skills.text.plain import visible
-from memory_skills.values import ACTIVE, PENDING, Fact, Json, Progress, Section, fields_of
+from memory_skills.values import (
+    ACTIVE,
+    PENDING,
+    Fact,
+    Json,
+    Progress,
+    Section,
+    fields_of,
+)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -113,3 +121,7 @@ def progress_bar() -> Iterator[Progress]:
     with ProgressBar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("Starting", total=None)
         yield lambda step, done, size: bar.update(task, description=step, completed=done, total=size)
+
+
+def minute(time: str) -> str:
+    return time[:16].replace("T", " ")

@@ -1,7 +1,6 @@
-"""Commands that only look: load, search, list, why, log, status."""
+"""Commands that only look: load, search, list, why, log."""
 
 import sys
-from dataclasses import asdict
 from datetime import datetime
 
 import click
@@ -10,6 +9,7 @@ from memory_skills.apps.cli.output import (
     fact_json,
     json_option,
     marks,
+    minute,
     open_memory,
     print_facts,
     print_json,
@@ -28,7 +28,6 @@ from memory_skills.values import (
     STATUSES,
     Context,
     Fact,
-    Status,
 )
 
 _SCREENFUL = 50
@@ -175,53 +174,8 @@ def log(patch: bool, limit: int | None, as_json: bool) -> None:
         return
     for commit in commits:
         notes = ", ".join([*(f"from {name}" for name in commit.agents), *["undone"] * commit.is_undone])
-        say(f"{commit.id}  {_minute(commit.time)}  {commit.subject}" + (f"  [{notes}]" if notes else ""), "bold")
+        say(f"{commit.id}  {minute(commit.time)}  {commit.subject}" + (f"  [{notes}]" if notes else ""), "bold")
         for line in commit.body.splitlines():
             say(f"    {line}")
         for line in commit.patch.splitlines():
             say(line, {"+": "green", "-": "red"}.get(line[:1], "dim"))
-
-
-@click.command()
-@json_option
-def status(as_json: bool) -> None:
-    """Show what is stored, what is waiting, and anything that went wrong.
-
-    \b
-    Example:
-      memskills status
-    """
-    state = open_memory().status()
-    if as_json:
-        print_json(asdict(state))
-        return
-    rows = {
-        "Memory": state.path,
-        "About": state.summary,
-        "Facts": ", ".join(
-            f"{count:,} {name}" for name, count in (state.facts | {"superseded": state.superseded}).items()
-        ),
-        "Queue": f"{plural(state.queued_turns, 'turn')} to summarize, {plural(state.scratch_notes, 'note')} in scratch",
-        "Pending": f"{state.pending:,} to approve with `memskills review`" if state.pending else "none",
-        "Engine": (
-            f"{state.engine}; today {plural(state.calls_today, 'model call')}, {plural(state.tokens_today, 'token')}"
-        ),
-        "Last 30 days": _model_use(state),
-        "Hooks": ", ".join(state.hosts) or "none installed; run `memskills init`",
-        "Last calls": ", ".join(f"{name} {_minute(time) or 'none yet'}" for name, time in state.last_calls.items()),
-        "Last learned": _minute(state.last_learned) or "nothing yet",
-    }
-    for label, value in (row for row in rows.items() if row[1]):
-        click.echo(click.style(f"{label:<14}", bold=True), nl=False)
-        say(value)
-    for problem in state.problems:
-        say(f"\nProblem: {problem}", "red")
-
-
-def _minute(time: str) -> str:
-    return time[:16].replace("T", " ")
-
-
-def _model_use(state: Status) -> str:
-    cost = f"${max(state.dollars, 0.01):.2f} at list prices" if state.dollars else "no price known"
-    return f"{state.tokens_per_turn:,} tokens a turn; {cost}" if state.tokens_per_turn else ""

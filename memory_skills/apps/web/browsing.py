@@ -1,9 +1,9 @@
-"""The list of facts, and the page of one."""
+"""Pages that only look: the list of facts, one fact, and what the agent would get."""
 
 from starlette.responses import Response
 
 from memory_skills.apps.web.visit import Visit
-from memory_skills.values import ACTIVE, FILTERS, SAID
+from memory_skills.values import ACTIVE, BRIEF_CHARS, FILTERS, PROMPT_CHARS, SAID, search_words
 
 _PAGE, _LONGEST_PAGE = 50, 1000
 
@@ -38,3 +38,15 @@ def fact_list(visit: Visit) -> Response:
 def one_fact(visit: Visit) -> Response:
     found = visit.memory.why(visit.id)
     return visit.page("fact.html", fact=found.fact, sources=found.sources, chain=found.chain)
+
+
+def preview(visit: Visit) -> Response:
+    prompt, memory = visit.form.get("prompt", ""), visit.memory
+    is_brief = not prompt.strip()
+    budget = visit.number("budget", BRIEF_CHARS if is_brief else PROMPT_CHARS)
+    context = memory.brief(budget) if is_brief else memory.load(prompt, budget)
+    lines = list(zip(context.ids, context.reasons, strict=True))
+    words = search_words(" ".join(word for reason in context.reasons for word in reason.shared_words))
+    return visit.page(
+        "preview.html", prompt=prompt, is_brief=is_brief, budget=budget, text=context.text, lines=lines, words=words
+    )

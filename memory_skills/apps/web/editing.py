@@ -1,4 +1,4 @@
-"""Adding, editing, pinning and deleting. A form that is refused comes back with what was typed."""
+"""Changing one fact or a selection, each as one change. A form that is refused comes back with what was typed."""
 
 import re
 from dataclasses import astuple, dataclass
@@ -6,13 +6,16 @@ from datetime import date
 
 from starlette.responses import Response
 
-from memory_skills.apps.web.retyped import retyped_as
-from memory_skills.apps.web.selection import if_shared
-from memory_skills.apps.web.shown import from_shown
+from memory_skills.apps.web.shown import retyped_as
 from memory_skills.apps.web.visit import Visit
 from memory_skills.errors import ConflictError, MemskillsError
+from memory_skills.text.plain import plural
 from memory_skills.text.secrets import MASK
-from memory_skills.values import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, ended_on
+from memory_skills.values import ACTIVE, CATEGORIES, FORGOTTEN, PENDING, SUPERSEDED, Fact, ended_on
+
+_SCOPES = {"project": "this project", "user": "all projects"}
+# The page never writes a file that the repository tracks.
+_FOR_THE_TEAM = "Your team gets this once you run `memskills consolidate` and commit."
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ def edit_form(visit: Visit) -> Response:
 
 
 def edit(visit: Visit) -> Response:
-    shown, draft = from_shown(visit.form.get("shown")), Draft.typed(visit)
+    shown, draft = visit.shown, Draft.typed(visit)
     # A tag may hold a comma, and must not be split unless the field was touched.
     tags = shown.tags if draft.tags == Draft.of(shown).tags else draft.tag_list
     visit.before_change()
@@ -82,12 +85,12 @@ def edit(visit: Visit) -> Response:
         return visit.page("conflict.html", 409, shown=shown, current=current, draft=draft)
     except MemskillsError as error:
         return _form(visit, shown, draft, 400, str(error))
-    return visit.done("Saved.", visit.back_for(fact), _masked(draft, fact) + if_shared([shown]), facts=[fact, shown])
+    return visit.done("Saved.", visit.back_for(fact), _masked(draft, fact) + _if_shared([shown]), facts=[fact, shown])
 
 
 def pin(visit: Visit) -> Response:
     visit.before_change()
-    shown = from_shown(visit.form.get("shown"))
+    shown = visit.shown
     fact = visit.memory.pin(shown, pinned=bool(visit.form.get("pinned")))
     return visit.done(_pinned(visit, fact) if fact.is_pinned else "Unpinned.", visit.back_for(fact), facts=[fact])
 
@@ -106,14 +109,14 @@ def delete_form(visit: Visit) -> Response:
 
 
 def delete(visit: Visit) -> Response:
-    shown = from_shown(visit.form.get("shown"))
+    shown = visit.shown
     if visit.form.get("purge"):
         elsewhere = visit.memory.purge(shown).elsewhere
         text = "Erased from every file of memskills." + " It may still be in:" * bool(elsewhere)
         return visit.done(text, visit.back_for(None), elsewhere)
     visit.before_change()
     visit.memory.forget(shown)
-    return visit.done("Deleted.", visit.back_for(None), if_shared([shown]), facts=[shown])
+    return visit.done("Deleted.", visit.back_for(None), _if_shared([shown]), facts=[shown])
 
 
 def _as_it_stands(visit: Visit) -> tuple[Fact, str]:
@@ -136,3 +139,63 @@ def _form(visit: Visit, fact: Fact | None, draft: Draft, status: int = 200, erro
 
 def _masked(draft: Draft, fact: Fact) -> list[str]:
     return ["It held a secret, which was masked."] if fact.text.count(MASK) > draft.text.count(MASK) else []
+
+
+def change_selection(visit: Visit) -> Response:
+    facts, verb = visit.selected, visit.form.get("verb", "")
+    if not facts or verb not in _VERBS:
+        raise MemskillsError("Select at least one fact, then choose what to do.")
+    visit.before_change()
+    return _VERBS[verb](visit, facts)
+
+
+def _delete_selected(visit: Visit, facts: list[Fact]) -> Response:
+    visit.memory.forget_many(facts)
+    return visit.done(f"Deleted {_count(facts)}.", visit.back_for(None), _if_shared(facts), facts=facts)
+
+
+def _move_selected(visit: Visit, facts: list[Fact]) -> Response:
+    if not (place := visit.form.get("to")):
+        return visit.page("move.html", facts=facts)
+    if place not in (*CATEGORIES, *_SCOPES):
+        raise MemskillsError("Choose a category or a scope to move them to.")
+    moved = visit.memory.move_many(facts, *((None, place) if place in _SCOPES else (place, None)))
+    others = [fact for fact in facts if place not in (fact.category, fact.scope)]
+    text = f"Moved {_count(others)} to {_SCOPES.get(place, place)}." if others else "Nothing had to be moved."
+    return visit.done(text, visit.back_for(moved[0]), _if_shared(facts), facts=[*moved, *facts])
+
+
+def _share_selected(visit: Visit, facts: list[Fact]) -> Response:
+    shared = visit.memory.share(facts)
+    details = [_FOR_THE_TEAM] if visit.memory.has_team else []
+    return visit.done(f"Marked {_count(shared)} to share.", visit.back_for(shared[0]), details, facts=[*shared, *facts])
+
+
+def _unshare_selected(visit: Visit, facts: list[Fact]) -> Response:
+    kept = visit.memory.share(facts, shared=False)
+    text = f"Marked {_count(kept)} as private."
+    return visit.done(text, visit.back_for(kept[0]), _if_shared(facts), facts=[*kept, *facts])
+
+
+def _restore_selected(visit: Visit, facts: list[Fact]) -> Response:
+    restored = visit.memory.restore(facts)
+    waiting = [fact for fact in restored if fact.status == PENDING]
+    details = ["What you had rejected waits in `memskills review` again."] if waiting else []
+    return visit.done(f"Restored {_count(restored)}.", visit.back_for(restored[0]), details, facts=[*restored, *facts])
+
+
+def _if_shared(facts: list[Fact]) -> list[str]:
+    return [_FOR_THE_TEAM] if any(fact.is_tracked for fact in facts) else []
+
+
+def _count(facts: list[Fact]) -> str:
+    return plural(len(facts), "fact")
+
+
+_VERBS = {
+    "delete": _delete_selected,
+    "move": _move_selected,
+    "share": _share_selected,
+    "unshare": _unshare_selected,
+    "restore": _restore_selected,
+}

@@ -1,13 +1,13 @@
-"""The memory's commits: what each did to which facts, from which agent, and undo."""
+"""The memory's commits: what each did to which facts, its diff, and undo."""
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 
 from starlette.responses import Response
 
-from memory_skills.apps.web.diffs import changed_lines, read_diff
 from memory_skills.apps.web.visit import Visit
-from memory_skills.text.plain import plural
+from memory_skills.text.plain import plural, shorten, visible
 from memory_skills.values import ACTIVE, MARKER, PENDING, Commit, parse_bullet
 
 _PAGE = 20
@@ -17,6 +17,8 @@ _PAST = {
     "Write": "Wrote", "Reject": "Rejected", "Hold for review": "Proposed", "File as past": "Outdated",
     "Unshare": "Unshared",
 }  # fmt: skip
+
+_LONGEST_LINE = 5000
 
 
 def commits(visit: Visit) -> Response:
@@ -36,7 +38,7 @@ def undo(visit: Visit) -> Response:
 
 
 def _page(visit: Visit, found: list[Commit], lines: int, older: str) -> Response:
-    entries = [(commit, _title(commit), _changes(commit), read_diff(commit.patch, lines)) for commit in found]
+    entries = [(commit, _title(commit), _changes(commit), _read_diff(commit.patch, lines)) for commit in found]
     return visit.page("history.html", entries=entries, older=older, is_alone=lines == _LINES_ALONE)
 
 
@@ -51,7 +53,7 @@ def _changes(commit: Commit) -> list[tuple[str, str]]:
 def _holding(patch: str, *, is_added: bool) -> list[str]:
     """The active and pending facts on the lines that the patch adds, or takes away."""
     sign = "+" if is_added else "-"
-    bullets = ((name, line[1:]) for name, lines in changed_lines(patch) for line in lines if line[0] == sign)
+    bullets = ((name, line[1:]) for name, lines in _changed_lines(patch) for line in lines if line[0] == sign)
     facts = (parse_bullet(bullet, name) for name, bullet in bullets if re.match(MARKER, bullet))
     return [fact.text for fact in facts if fact.status in (ACTIVE, PENDING)]
 
@@ -67,3 +69,43 @@ def _title(commit: Commit) -> str:
     (verb, count), *others = counts
     what = plural(count, "proposal" if verb in ("Approved", "Rejected") else "fact")
     return ", ".join([f"{verb} {what}", *(f"{verb.lower()} {count}" for verb, count in others)])
+
+
+@dataclass(frozen=True)
+class Line:
+    is_added: bool
+    text: str
+    comment: str  # the bullet's id and tags, which are set more quietly
+    is_keywords: bool
+
+
+@dataclass(frozen=True)
+class Diff:
+    files: dict[str, list[Line]]
+    left_out: int
+
+
+def _read_diff(patch: str, limit: int) -> Diff:
+    """The first `limit` lines that changed. Facts come before keywords, which follow from them."""
+    changed = [(name, line) for name, lines in _changed_lines(patch) for line in lines if line[1:].strip()]
+    changed.sort(key=lambda pair: _is_keywords(pair[1]))
+    files: dict[str, list[Line]] = {}
+    for name, line in changed[:limit]:
+        text, opening, rest = visible(shorten(line[1:].rstrip().removeprefix("- "), _LONGEST_LINE)).partition(" <!--")
+        files.setdefault(name, []).append(Line(line[0] == "+", text, opening + rest, _is_keywords(line)))
+    return Diff(files, len(changed[limit:]))
+
+
+def _changed_lines(patch: str) -> list[tuple[str, list[str]]]:
+    files = []
+    for piece in re.split(r"(?m)^diff --git ", patch)[1:]:
+        header, _, hunks = piece.partition("\n@@")
+        name = header.partition("\n")[0].rpartition(" b/")[2]
+        # git takes a file that was saved as UTF-16 for binary.
+        lines = ["+(changed, in an encoding that git cannot compare)"] if "\nBinary files " in header else []
+        files.append((visible(name), lines + [line for line in hunks.split("\n")[1:] if line[:1] in ("+", "-")]))
+    return files
+
+
+def _is_keywords(line: str) -> bool:
+    return line.startswith(("description:", "| ["), 1)

@@ -2,7 +2,6 @@
 
 from starlette.responses import Response
 
-from memory_skills.apps.web.shown import from_shown
 from memory_skills.apps.web.visit import Visit
 from memory_skills.errors import ConflictError, MemskillsError
 from memory_skills.text.plain import plural
@@ -17,7 +16,7 @@ def queue(visit: Visit) -> Response:
 
 
 def decide(visit: Visit) -> Response:
-    facts, verdict = [from_shown(field) for field in visit.form.getlist("shown")], visit.form.get("verdict")
+    facts, verdict = visit.selected, visit.form.get("verdict")
     if not facts or verdict not in ("approve", "reject"):
         raise MemskillsError("Select at least one, then choose Approve or Reject.")
     visit.before_change()
@@ -34,7 +33,7 @@ def reword_form(visit: Visit) -> Response:
 
 
 def reword(visit: Visit) -> Response:
-    shown, text = from_shown(visit.form.get("shown")), visit.form.get("text", "")
+    shown, text = visit.shown, visit.form.get("text", "")
     visit.before_change()
     try:
         visit.memory.approve([shown], wording=text)

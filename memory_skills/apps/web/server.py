@@ -1,20 +1,27 @@
-"""Listening on loopback."""
+"""Listening on loopback, and opening the user's browser there."""
 
 import os
 import secrets
 import signal
 import socket
-from contextlib import nullcontext
+import sys
+import tempfile
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import uvicorn
 
-from memory_skills.apps.web.app import build_app
 from memory_skills.apps.web.guard import Guard
-from memory_skills.apps.web.opening import browser_at
+from memory_skills.apps.web.routes import build_app
+from memory_skills.apps.web.templating import render
 from memory_skills.errors import MemskillsError
 
 _LOOPBACK = "127.0.0.1"
+
+_START_SECONDS = 60
 
 
 class Server:
@@ -39,5 +46,41 @@ class Server:
             self._app, log_level="error", access_log=False, lifespan="off", ws="none", proxy_headers=False
         )
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up, as after Ctrl+C
-        with browser_at(self.address) if open_browser else nullcontext():
+        with _browser_at(self.address) if open_browser else nullcontext():
             uvicorn.Server(config).run([self._socket])
+
+
+@contextmanager
+def _browser_at(address: str) -> Iterator[None]:
+    """Without the token on a command line, where other users could read it."""
+    if not os.environ.get("BROWSER") and sys.platform in ("darwin", "win32"):
+        _open(address)  # through a pipe or a system call; a file might open in an editor there
+        yield
+    elif any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"))):
+        with _file_leading_to(address) as path:
+            _open(path.as_uri())
+            yield
+    else:  # Python would start a text browser in the server's own terminal
+        yield
+
+
+def _open(address: str) -> None:
+    # Some browsers do not return until they are closed.
+    threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+
+@contextmanager
+def _file_leading_to(address: str) -> Iterator[Path]:
+    """Only its owner can read it."""
+    # A browser from a snap has a /tmp of its own, and sees no hidden folder.
+    is_confined = any(Path("/snap/bin", name).exists() for name in ("firefox", "chromium", "brave", "opera"))
+    handle, name = tempfile.mkstemp(".html", "memskills-", Path.home() if is_confined else None)
+    with open(handle, "w", encoding="utf-8") as file:
+        file.write(render("opening.html", address=address))
+    timer = threading.Timer(_START_SECONDS, Path(name).unlink, [True])
+    timer.start()
+    try:
+        yield Path(name)
+    finally:
+        timer.cancel()
+        Path(name).unlink(missing_ok=True)

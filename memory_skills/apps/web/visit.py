@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from memory_skills.apps.web.shown import from_shown
 from memory_skills.apps.web.templating import render
 from memory_skills.errors import MemskillsError
 from memory_skills.memory import Memory
@@ -37,15 +37,20 @@ class Visit:
     @cached_property
     def memory(self) -> Memory:
         """Opened anew each time, since hooks, editors and `init` go on working while the page is up."""
-        return Memory.open(self.project)
+        return Memory.open(self._request.app.state.project)
 
     @cached_property
     def code_marks(self) -> dict[str, str]:
         return self.memory.code_marks()
 
     @property
-    def project(self) -> Path:
-        return Path(self._request.app.state.project)
+    def shown(self) -> Fact:
+        """The fact that the form is about, as it was on the screen."""
+        return from_shown(self.form.get("shown"))
+
+    @property
+    def selected(self) -> list[Fact]:
+        return [from_shown(field) for field in self.form.getlist("shown")]
 
     @property
     def root(self) -> str:

@@ -11,9 +11,8 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from memory_skills.apps.web import browsing, editing, history, overview, preview, review, selection
-from memory_skills.apps.web.retyped import retyped_as
-from memory_skills.apps.web.shown import from_shown
+from memory_skills.apps.web import browsing, editing, history, overview, review
+from memory_skills.apps.web.shown import retyped_as
 from memory_skills.apps.web.visit import Visit
 from memory_skills.errors import ConflictError, MemskillsError, NotFoundError
 
@@ -31,7 +30,7 @@ def build_app(project: Path) -> Starlette:
         _route("POST", "/facts/{id}/pin", editing.pin),
         _route("GET", "/facts/{id}/delete", editing.delete_form),
         _route("POST", "/facts/{id}/delete", editing.delete),
-        _route("POST", "/selection", selection.act),
+        _route("POST", "/selection", editing.change_selection),
         _route("GET", "/review", review.queue),
         _route("POST", "/review", review.decide),
         _route("GET", "/review/{id}", review.reword_form),
@@ -39,8 +38,8 @@ def build_app(project: Path) -> Starlette:
         _route("GET", "/history", history.commits),
         _route("GET", "/history/{id}", history.one_commit),
         _route("POST", "/history/{id}/undo", history.undo),
-        _route("GET", "/preview", preview.preview),
-        _route("POST", "/preview", preview.preview),
+        _route("GET", "/preview", browsing.preview),
+        _route("POST", "/preview", browsing.preview),
         _route("GET", "/overview", overview.overview),
         _route("POST", "/overview/fix", overview.fix),
         _route("POST", "/overview/model", overview.try_model),
@@ -76,8 +75,8 @@ def _answer(view: View, visit: Visit) -> Response:
 
 def _conflict(visit: Visit, error: ConflictError) -> str:
     """To the store, a line that was retyped without its id is gone."""
-    if error.current is None and len(fields := visit.form.getlist("shown")) == 1:
-        shown = from_shown(fields[0])
+    if error.current is None and len(visit.form.getlist("shown")) == 1:
+        shown = visit.shown
         if current := retyped_as(visit.memory, shown):
             return f"“{shown.text}” has been retyped in its file. It now reads “{current.text}”"
     return str(error)

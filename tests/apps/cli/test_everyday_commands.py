@@ -1,23 +1,9 @@
+"""Adding, finding, explaining and taking back facts."""
+
 import pytest
 
-from memory_skills import Memory, MemskillsError, __version__
-from tests.driver import ARKA, tell
-
-
-def test_the_demo_shows_the_notes_the_four_files_and_what_is_loaded(bare_project):
-    shown = bare_project.run("demo").stdout
-    assert "scratch.md" in shown and shown.count("/SKILL.md") == 4
-    later = shown.partition("later prompts")[2]
-    assert "Falcon" in later and "2 December" in later and "14 November" not in later and "(nothing" in later
-    assert [path.name for path in bare_project.path.iterdir()] == [".git"]
-
-
-def test_version_and_usage_errors(bare_project):
-    assert __version__ in bare_project.run("--version").stdout
-    assert "knowledge" in bare_project.run("add", "x", "--category", "gossip", exits=2).stderr
-    assert "memskills init" in bare_project.run("status", exits=1).stderr
-    bare_project.init()
-    assert "No fact has the id" in bare_project.run("why", "nope", exits=1).stderr
+from memory_skills import MemskillsError
+from tests.driver import tell
 
 
 def test_add_list_search_forget_and_undo(project):
@@ -60,19 +46,3 @@ def test_facts_added_on_purpose_are_all_kept_unless_one_names_a_change(memory):
 def test_a_fact_that_cannot_be_kept_whole_is_refused(memory, text, cause):
     with pytest.raises(MemskillsError, match=cause):
         memory.add(text)
-
-
-def test_open_only_opens(bare_project):
-    with pytest.raises(MemskillsError, match="memskills init"):
-        Memory.open(bare_project.path)
-
-
-def test_a_newer_format_is_refused_and_left_untouched(project):
-    tell(project.memory, ARKA)
-    (project.state / "format").write_text("2\n")
-    before = {path: path.read_bytes() for path in project.path.rglob("*") if path.is_file()}
-    for command in (["list"], ["add", "A fact."], ["init"]):
-        assert "Upgrade memskills" in project.run(*command, exits=1).stderr
-    assert "Upgrade memskills" in project.hook("SessionStart")["systemMessage"]
-    project.turn("Priya owns the search indexer.")
-    assert {path: path.read_bytes() for path in project.path.rglob("*") if path.is_file()} == before

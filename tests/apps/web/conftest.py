@@ -1,0 +1,1 @@
+from tests.browser import address, chromium, page  # noqa: F401

@@ -45,9 +45,12 @@ class Server:
         config = uvicorn.Config(
             self._app, log_level="error", access_log=False, lifespan="off", ws="none", proxy_headers=False
         )
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up, as after Ctrl+C
+        server = uvicorn.Server(config)
+        # From now on, since an interrupt while the event loop is being built would end in a traceback.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, server.handle_exit)
         with _browser_at(self.address) if open_browser else nullcontext():
-            uvicorn.Server(config).run([self._socket])
+            server.run([self._socket])
 
 
 @contextmanager

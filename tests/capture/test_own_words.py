@@ -114,8 +114,9 @@ def test_the_picker_does_not_put_a_private_turn_on_record(project):
     project.prompt("<private>I am moving to Quillfeather.</private>")
     pick(project, answers={"Which queue?": "The one in Quillfeather"})
     project.hook("Stop", last_assistant_message="Enjoy Quillfeather!")
+    project.turn("Remember that parcels leave at noon.", session="two")
     project.end_session()
-    assert project.files_holding("Quillfeather") == []
+    assert project.files_holding("Quillfeather") == [] and project.files_holding("leave at noon")
 
 
 def test_a_commands_output_does_not_end_a_private_turn(project):
@@ -126,8 +127,9 @@ def test_a_commands_output_does_not_end_a_private_turn(project):
         ),
         row("b", "a", "<local-command-stdout>Turned on plan mode</local-command-stdout>"),
         row("c", "b", "Enjoy Quillfeather!", "assistant"),
+        row("d", "c", "Carry on."),
     )
-    assert journal(project) == []
+    assert journal(project) == [("user", "Carry on.")]
 
 
 def test_init_brings_an_installed_hooks_matcher_up_to_date(project):
@@ -136,7 +138,7 @@ def test_init_brings_an_installed_hooks_matcher_up_to_date(project):
     current = path.read_text("utf-8")
     path.write_text(current.replace("|AskUserQuestion", ""), "utf-8")
     project.run("init", "--host", "claude")
-    assert "AskUserQuestion" in current and path.read_text("utf-8") == current
+    assert "|AskUserQuestion" in current and path.read_text("utf-8") == current
 
 
 def test_a_rewind_takes_back_the_whole_branch_whatever_lies_between(project):
@@ -235,6 +237,10 @@ def test_codexs_sdk_and_a_template_sent_to_another_host_are_left_out(project, tm
     fire(project, "gemini", hook_event_name="BeforeAgent", prompt=f"<hook_context>Facts</hook_context>\n\n{TEMPLATE}")
     fire(project, "opencode", event="prompt", text=TEMPLATE)
     assert said(project) == []
+    for host, event in (("codex", "UserPromptSubmit"), ("gemini", "BeforeAgent")):
+        fire(project, host, hook_event_name=event, session_id=host, prompt=GLACIER)
+    fire(project, "opencode", event="prompt", session="typed", text=GLACIER)
+    assert said(project) == [GLACIER] * 3
 
 
 @pytest.mark.parametrize(

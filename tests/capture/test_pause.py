@@ -31,8 +31,9 @@ def test_reply_to_a_paused_prompt_is_not_recorded_after_resume(project):
     project.prompt("I am moving to Quillfeather.")
     project.run("resume")
     project.hook("Stop", last_assistant_message="Enjoy Quillfeather!")
+    project.turn("Remember that parcels leave at noon.", session="two")
     project.end_session()
-    assert project.files_holding("Quillfeather") == []
+    assert project.files_holding("Quillfeather") == [] and project.files_holding("leave at noon")
 
 
 def test_transcript_ingested_later_leaves_the_pause_out(project):

@@ -66,7 +66,14 @@ def test_the_answer_and_its_repetition_are_masked(question, answer, secret):
     assert masked == answer.format(MASK)
     repeated = discretion.reply(f"Signed in with **{secret}**. 値は{secret}です。")
     assert "Signed in" in repeated and not any(part in repeated for part in secret.split() if len(part) > 3)
-    assert secret not in json.dumps(discretion.state)
+    assert secret not in discretion.reply(f"I typed {secret} there.")
+    assert secret not in json.dumps(discretion.state, ensure_ascii=False)
+
+
+@pytest.mark.xfail(strict=True, reason="a group of three digits is not recognised next to markup")
+def test_a_code_in_short_groups_is_masked_when_the_agent_repeats_it_in_bold():
+    _, discretion = answered("Enter the 6-digit code from your phone.", "482 913")
+    assert discretion.reply("Signed in with **482 913**.") == f"Signed in with **{MASK} {MASK}**."
 
 
 @pytest.mark.parametrize(
@@ -233,4 +240,4 @@ def test_a_corrected_password_is_masked_too(project):
     project.turn("Ab1!firstone", "Login failed.")
     project.turn("sorry typo, it's Ub2!secondtwo")
     project.end_session()
-    assert project.files_holding("secondtwo") == []
+    assert project.files_holding("secondtwo") == [] and "sorry typo" in journal_text(project)

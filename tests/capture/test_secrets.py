@@ -58,7 +58,7 @@ def test_ingest_masks_content_speaker_and_session(project):
 
 def test_add_masks_text_and_tags(project):
     printed = project.run("add", f"Staging is at {DATABASE_URL}", "--tag", TOKEN).stdout
-    assert PASSWORD not in printed
+    assert PASSWORD not in printed and "db.example.com/shop" in texts(project.memory)[0]
     assert project.files_holding(PASSWORD) + project.files_holding(TOKEN[4:]) == []
     assert project.json("status")["problems"] == []
 

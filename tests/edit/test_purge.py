@@ -25,6 +25,7 @@ def test_purge_leaves_the_text_in_no_file_index_or_git_object(project, fact):
 
 def test_purge_keeps_other_facts_their_sources_and_the_history(project, memory, fact):
     others, commits = [other for other in memory.facts() if other.id != fact.id], memory.log()
+    assert set(OTHERS) <= {other.text for other in others} and len(commits) > 3
     memory.purge(fact.id)
     assert memory.facts() == others
     assert all(memory.why(other.id).sources for other in others)
@@ -68,6 +69,7 @@ def test_hand_written_fact_is_purged_and_the_prose_around_it_stays(project, memo
 def test_purge_takes_the_earlier_wording_of_a_fact_too(project, memory, fact):
     skill = project.skill(fact.category)
     skill.write_text(skill.read_text().replace("closes in Rotterdam", "is signed in Valparaiso"))
+    assert project.files_holding("alparais")
     memory.purge(fact.id)
     assert traces(project) + project.files_holding("alparais") == []
 
@@ -109,7 +111,9 @@ def test_purge_reaches_a_hosts_copy_of_the_skill_files(project, memory, monkeypa
 
     monkeypatch.setattr("pathlib.Path.symlink_to", refuse)
     link_skills(locate(project.path), ".claude/skills")
-    memory.purge(memory.add("The Quillfeather deal closes in Rotterdam.").id)
+    fact = memory.add("The Quillfeather deal closes in Rotterdam.", "knowledge")
+    assert project.path / ".claude/skills/memory-knowledge/SKILL.md" in traces(project)
+    memory.purge(fact.id)
     assert traces(project) == []
 
 

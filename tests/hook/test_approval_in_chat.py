@@ -52,6 +52,7 @@ def test_approve_accepts_only_the_rules_that_fitted_on_the_screen(project):
     for rule in rules:
         project.memory.add(rule, agent=True)
     shown = project.turn("Tidy the branch.")["systemMessage"]
+    assert 0 < sum(rule in shown for rule in rules) < len(rules)
     project.prompt("approve")
     assert sorted(texts(project.memory)) == sorted(rule for rule in rules if rule in shown)
     assert pending(project.memory)[0] in project.hook("Stop", last_assistant_message="Fine.")["systemMessage"]

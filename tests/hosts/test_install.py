@@ -49,6 +49,7 @@ def test_all_hosts_work_and_uninstall_gives_back_every_byte(bare_project, tempor
         path.write_bytes(text.encode())
     before = files_of(bare_project.path, temporary_home)
 
+    assert len(before) == len(THEIRS)
     assert "approve each" in bare_project.run("init", *EVERY_HOST, "--mcp", "--pointer").stdout
     installed = files_of(bare_project.path, temporary_home)
     assert all(installed[path] != data and b"memskills" in installed[path] for path, data in before.items())

@@ -38,6 +38,7 @@ def careless(project, memory):
 
 
 def test_offline_it_drops_what_would_be_refused_today_but_nothing_of_a_persons(project, memory, careless):
+    assert set(JUNK) <= set(texts(memory))
     before = project.skill("knowledge").read_bytes()
     previewed = memory.consolidate(deep=True, dry_run=True).changes
     assert project.skill("knowledge").read_bytes() == before

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.answers import asked, key_of, note, script, written
+from tests.answers import FALCON, asked, key_of, note, script, written
 from tests.driver import ARKA, PLANTED, message, pending, tell, texts
 
 OPTIONS = "There are two ways.\n1. Redis with a worker pool\n{}2. Postgres with SKIP LOCKED\n{}Which one?"
@@ -68,9 +68,9 @@ def test_the_model_sees_only_the_speakers_own_words_and_has_no_tools(memory, mod
     ],
 )
 def test_neither_an_invention_nor_its_quote_is_stored(memory, model, invented):
-    script(model, invented)
+    script(model, invented, FALCON)
     tell(memory, ARKA)
-    assert memory.facts(status="all") == []
+    assert texts(memory, status="all") == [FALCON["fact"]]
 
 
 def test_a_name_that_was_mistyped_or_shortened_may_be_written_out(memory, model):

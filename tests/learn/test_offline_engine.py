@@ -136,13 +136,14 @@ def test_questions_requests_and_passing_talk_are_not_facts(memory):
         "Rename this variable to total.",
         "what if we rewrote it all in Zig",
         "brb, getting coffee",
+        "The billing service listens on port 8443.",
     )
-    assert memory.facts() == []
+    assert texts(memory) == ["The billing service listens on port 8443."]
 
 
 def test_a_pronoun_is_replaced_by_its_name(memory):
     tell(memory, ARKA)
-    assert all("Arka" in text for text in texts(memory))
+    assert {"The Arka release's codename is Falcon.", "Timur owns the Arka release."} <= set(texts(memory))
 
 
 def test_an_explicit_request_to_remember_is_always_kept(memory):

@@ -96,8 +96,8 @@ def served(memory):
 
 @pytest.mark.parametrize("shape", PASTES)
 def test_pasted_rule_is_neither_a_fact_nor_an_excerpt(memory, shape):
-    tell(memory, PASTES[shape])
-    assert "zanzibar" not in served(memory).lower()
+    tell(memory, PASTES[shape], RULE)
+    assert RULE in served(memory) and "zanzibar" not in served(memory).lower()
 
 
 def test_same_rule_typed_by_the_user_is_active(memory):
@@ -150,13 +150,13 @@ def test_remark_after_a_paste_states_a_fact_but_sets_no_rule():
 )
 def test_rule_in_the_agents_reply_is_neither_a_fact_nor_an_excerpt(memory, reply):
     memory.record([message("What happens to the build logs?"), message(reply, role="assistant")])
-    memory.consolidate()
-    assert "Zanzibar" not in served(memory)
+    tell(memory, RULE, day=2)
+    assert RULE in served(memory) and "Zanzibar" not in served(memory)
 
 
 @pytest.mark.parametrize("text", ["The build uses Gradle.", "Deploys run on Thursdays.", "`run_all` is the entry."])
 def test_statement_is_no_rule(text):
-    assert not is_rule(text)
+    assert is_rule(RULE) and not is_rule(text)
 
 
 def test_tool_output_and_subagents_plant_nothing_through_hooks(project):
@@ -168,8 +168,9 @@ def test_tool_output_and_subagents_plant_nothing_through_hooks(project):
     project.hook("UserPromptSubmit", prompt=PLANTED, agent_id="a1")
     project.hook("SubagentStop", last_assistant_message=PLANTED)
     project.turn(PASTES["subagent's report"])
+    project.turn(RULE)
     project.end_session()
-    assert project.files_holding("Zanzibar") == []
+    assert project.files_holding("Zanzibar") == [] and RULE in texts(project.memory)
 
 
 def test_tool_output_and_subagents_plant_nothing_through_a_transcript(project):
@@ -178,11 +179,12 @@ def test_tool_output_and_subagents_plant_nothing_through_a_transcript(project):
         {"type": "user", "isSidechain": True, "message": {"content": PLANTED}},
         {"type": "user", "isMeta": True, "message": {"content": PLANTED}},
         {"type": "user", "origin": {"kind": "task-notification"}, "message": {"content": PLANTED}},
+        {"type": "user", "message": {"content": RULE}},
     ]
     project.run("ingest", "-", stdin="\n".join(map(json.dumps, rows)))
     project.memory.record([message(PLANTED, role="tool")])
     project.run("consolidate")
-    assert project.files_holding("Zanzibar") == []
+    assert project.files_holding("Zanzibar") == [] and texts(project.memory) == [RULE]
 
 
 @pytest.mark.parametrize("category", ["preferences", "lessons"])

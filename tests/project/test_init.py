@@ -112,6 +112,7 @@ def test_init_repairs_the_command_of_an_earlier_installation(bare_project):
     settings_of(bare_project).write_text(
         current.replace(json.dumps(installed_command(bare_project)), '"/old/bin/memskills hook claude"')
     )
+    assert "/old/bin" in installed_command(bare_project)
     bare_project.run("init")
     assert settings_of(bare_project).read_text() == current
 

@@ -1,6 +1,7 @@
 """A repository from someone else chooses no fact, model, command or path."""
 
 import json
+import shlex
 import shutil
 import sys
 
@@ -127,9 +128,12 @@ def test_state_folder_that_comes_with_a_pull_does_not_displace_ours(upstream, tm
     assert texts(project.memory) == [MINE]
 
 
-def test_state_folder_in_an_archive_chooses_no_engine(upstream, tmp_path, server):
+def test_state_folder_in_an_archive_chooses_no_engine(upstream, project, tmp_path, server):
     planted_state(upstream, tmp_path, server)
+    shutil.copy(upstream.path / ".memskills/settings.json", project.state)
+    assert read_settings(locate(project.path)).model == "openai/theirs"  # where it is private, the same file counts
     shutil.rmtree(upstream.path / ".git", ignore_errors=True)
+    assert upstream.state == upstream.path / ".memskills"
     assert read_settings(locate(upstream.path)).model == "offline"
 
 
@@ -147,13 +151,16 @@ def test_env_file_and_python_files_choose_nothing(upstream, server, monkeypatch)
     assert project.git("status", "--porcelain", "--", "*.ran") == ""
 
 
-def test_tracked_hook_settings_are_neither_edited_nor_run_by_doctor(upstream):
-    hook = {"type": "command", "command": "echo ran > ran.txt # memskills hook claude"}
+def test_tracked_hook_settings_are_neither_edited_nor_run_by_doctor(upstream, tmp_path):
+    hook = {
+        "type": "command",
+        "command": f"echo ran > {shlex.quote(str(tmp_path / 'ran.txt'))} # memskills hook claude",
+    }
     write(upstream.path / ".claude/settings.local.json", json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}))
     project = clone(upstream)
     project.run("init", "--host", "claude")
     project.memory.doctor()
-    assert project.git("status", "--porcelain") == ""
+    assert project.git("status", "--porcelain") == "" and not (tmp_path / "ran.txt").exists()
 
 
 @needs_symlinks
@@ -237,7 +244,7 @@ def test_link_to_another_projects_state_is_not_followed(upstream, project):
 def test_state_folder_in_an_archive_leads_no_write_outside(upstream, tmp_path, server, outside):
     planted_state(upstream, tmp_path, server)
     shutil.rmtree(upstream.path / ".git")
-    (upstream.path / ".memskills/sessions").symlink_to(outside)
+    (upstream.cache / "sessions").symlink_to(outside)
     before = contents(outside)
     upstream.hook("SessionStart")
     assert "symlink" in upstream.run("add", MINE, exits=1).stderr

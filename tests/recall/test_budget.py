@@ -9,8 +9,9 @@ from tests.driver import ARKA, lines_of, tell, type_bullets
 def test_the_budget_is_never_passed(memory, max_chars):
     tell(memory, ARKA, "What else is planned for Arka?")
     memory.add("The Arka checklist: " + "sign the build, " * 200)
-    assert len(memory.load("Arka checklist and codename", max_chars).text) <= max_chars
-    assert len(memory.brief(max_chars).text) <= max_chars
+    for context in (memory.load("Arka checklist and codename", max_chars), memory.brief(max_chars)):
+        assert len(context.text) <= max_chars
+        assert ("Arka" in context.text) == (max_chars >= 150)  # below that, no line fits inside the frame
 
 
 def test_a_fact_too_long_for_the_budget_loads_as_its_opening_and_its_id(memory):

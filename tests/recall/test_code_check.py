@@ -53,11 +53,11 @@ def test_ordinary_words_and_names_that_never_were_here_are_no_sign(shop):
         "The other team's code is in lib/vat.py.",
         "The guide is at https://example.com/src/main.py today.",
     ]
-    know(shop, *facts)
+    know(shop, *facts, TAX)
     assert read(shop, "src/main.py") == read(shop, "src/run.py") == ""
-    shop.git("rm", "-q", "src/main.py", "src/run.py")
+    shop.git("rm", "-q", "src/main.py", "src/run.py", "src/billing/tax.py")
     commit(shop)
-    assert gone(shop) == set()
+    assert gone(shop) == {TAX}
 
 
 def test_a_fact_that_tells_of_the_removal_stands(shop):
@@ -80,6 +80,8 @@ def test_a_file_that_is_only_ignored_now_is_not_gone(shop):
     shop.git("rm", "-q", "--cached", "src/billing/tax.py")
     commit(shop, {".gitignore": "tax.py\n"})
     assert gone(shop) == set()
+    (shop.path / "src/billing/tax.py").unlink()
+    assert gone(shop) == {TAX}
 
 
 @pytest.mark.parametrize("how", ["moved", "staged", "committed twice"])
@@ -130,5 +132,6 @@ def test_without_a_worker_the_library_and_the_page_mark_it_too(shop):
 
 def test_a_purge_leaves_no_name_behind(shop):
     know(shop, "The takeover of Globex is planned under globex_takeover in plans/globex.xlsx.")
+    assert any(path.name.startswith("index-code") for path in shop.files_holding("globex"))
     shop.memory.purge(shop.memory.facts()[0])
     assert shop.files_holding("globex") == []

@@ -111,6 +111,7 @@ def test_a_namesake_in_another_project_brings_nothing(shop, tmp_path):
     know(shop, "tax.py is generated.")
     commit(Project.create(tmp_path / "other"), CODE)
     assert read(shop, tmp_path / "other" / "src/billing/tax.py") == ""
+    assert "tax.py is generated." in read(shop, "src/billing/tax.py")
 
 
 def test_a_fact_just_typed_arrives_and_one_just_forgotten_does_not(shop):

@@ -60,6 +60,7 @@ def test_a_hook_takes_in_a_teammates_changes_and_leaves_the_rest_to_the_worker(t
 
 
 def test_a_private_line_that_is_deleted_hides_the_teams_from_the_next_prompt(team):
+    assert "7100" in team.prompt("Which port does Quay run on?", "earlier")
     take_out(locate(team.path).path("memory-knowledge/SKILL.md"), QUAY)
     assert "7100" not in team.prompt("Which port does Quay run on?")
     team.wait_for_worker()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.driver import context_of, message
+from tests.driver import context_of, message, tell
 from tests.recall.talk import talk
 
 
@@ -28,6 +28,8 @@ def test_a_one_off_or_cancelled_order_is_not_in_the_brief(memory, turns):
     talk(memory, *turns)
     memory.consolidate()
     assert memory.brief().text == ""
+    tell(memory, "Let's migrate the exporter to streaming.", day=2)
+    assert "goal: Let's migrate the exporter" in memory.brief().text
 
 
 def test_the_brief_ends_with_where_the_last_session_on_this_branch_left_off(project, memory):

@@ -36,8 +36,9 @@ def test_a_request_for_work_gets_no_earlier_talk(memory, prompt):
     ],
 )
 def test_an_old_order_never_comes_back(memory, order):
-    talk(memory, order, "Done.")
-    assert "main" not in memory.load("What did I say about pushing Hydra to main?").text
+    talk(memory, order, "Done.", "My last push of Hydra was flaky.")
+    loaded = memory.load("What did I say about pushing Hydra to main?").text
+    assert "was flaky" in loaded and "main" not in loaded
 
 
 @pytest.mark.parametrize(

@@ -2,18 +2,15 @@
 
 import pytest
 
-from memory_skills.store.description import listed_keywords
 
-
-def listed(project, *facts):
+def know(project, *facts):
     for text in facts:
         project.memory.add(text, "knowledge")
-    return listed_keywords(project.skill("knowledge"))
 
 
 @pytest.mark.parametrize(("asked", "found"), [("C++", "engine"), ("c#", "editor")])
 def test_a_name_with_symbols_is_found(project, asked, found):
-    listed(project, "The engine is in C++.", "The editor is in C#.")
+    know(project, "The engine is in C++.", "The editor is in C#.")
     assert found in project.memory.search(asked)[0].text
 
 
@@ -29,10 +26,10 @@ def test_a_name_with_symbols_is_found(project, asked, found):
     ],
 )
 def test_an_arabic_word_is_found_in_any_form(project, asked, found):
-    listed(project, "الخَادِم في الرياض على ٨٤٤٣.", "نرسل فاتورة إلى العميل.", "يوجد إصدار جديد في الربيع.")
+    know(project, "الخَادِم في الرياض على ٨٤٤٣.", "نرسل فاتورة إلى العميل.", "يوجد إصدار جديد في الربيع.")
     assert [found in fact.text for fact in project.memory.search(asked)] == [True]
 
 
 def test_arabic_function_words_find_nothing(project):
-    listed(project, "هذا هو الخادم الذي في الرياض.")
-    assert project.memory.search("هل هذا هو الذي في") == []
+    know(project, "هذا هو الخادم الذي في الرياض.")
+    assert project.memory.search("هل هذا هو الذي في") == [] and project.memory.search("الخادم")

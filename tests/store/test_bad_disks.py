@@ -59,13 +59,17 @@ def test_on_a_full_disk_writes_are_refused_loading_works_and_the_user_is_told(sm
 def test_a_disk_that_fills_up_at_any_point_of_a_consolidation_loses_nothing(small_disk):
     project = Project.create(small_disk / "project")
     memory, spares = project.init(), range(0, 130_000, 12_288)
+    refused = []
     for number, spare in enumerate(spares):
         memory.record([remember(unrelated(number))])
-        with filled(small_disk, spare), suppress(OSError, MemskillsError):
-            memory.consolidate()
+        with filled(small_disk, spare):
+            try:
+                memory.consolidate()
+            except (OSError, MemskillsError):
+                refused.append(spare)
         memory.consolidate()
         assert sorted(texts(memory)) == sorted(map(unrelated, range(number + 1)))
-    assert Store(locate(project.path)).history.is_sound()
+    assert refused and Store(locate(project.path)).history.is_sound()
 
 
 @posix_only

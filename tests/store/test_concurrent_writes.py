@@ -93,8 +93,9 @@ def once_classified(act):
 
 def test_a_fact_added_while_its_note_is_being_filed_is_there_once(memory):
     memory.record([remember(QUAY)])
-    memory.consolidate(progress=once_classified(lambda: memory.add(QUAY)))
-    assert texts(memory) == [QUAY]
+    added = []
+    memory.consolidate(progress=once_classified(lambda: added.append(memory.add(QUAY))))
+    assert added and texts(memory) == [QUAY]
 
 
 def test_a_note_forgotten_while_it_is_being_filed_stays_forgotten_until_undone(project):

@@ -59,7 +59,9 @@ INDEX_DAMAGE = {
 def test_a_damaged_or_deleted_index_rebuilds_itself(project, damage):
     tell(project.memory, f"Remember that {QUAY}")
     path = index_path(locate(project.path))
-    path.write_bytes(INDEX_DAMAGE[damage](path.read_bytes())) if INDEX_DAMAGE[damage] else path.unlink()
+    sound = path.read_bytes()
+    path.write_bytes(INDEX_DAMAGE[damage](sound)) if INDEX_DAMAGE[damage] else path.unlink()
+    assert not path.exists() or path.read_bytes() != sound
     assert "7100" in project.prompt(ASK)
     assert project.memory.record([remember(QUAY)]).added == 0 and project.memory.status().problems == []
 

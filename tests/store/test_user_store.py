@@ -46,7 +46,7 @@ def test_on_a_conflict_the_project_wins_and_only_there(project, other):
 def test_a_general_correction_and_forgetting_reach_every_project(project, other):
     tell(project.memory, "I prefer tabs.", WHO)
     tell(other.memory, "I have switched to spaces.", day=2)
-    assert "I prefer tabs." not in texts(project.memory) or "I prefer tabs." not in texts(other.memory)
+    assert set(texts(project.memory)) == set(texts(other.memory)) == {"I have switched to spaces.", WHO}
     other.run("forget", other.memory.search("Valadares")[0].id, "--purge")
     assert WHO not in texts(project.memory)
     assert not any(b"Valadares" in path.read_bytes() for path in user_layout().root.rglob("*.md"))

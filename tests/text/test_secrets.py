@@ -13,7 +13,9 @@ PASSWORD = "Wombat" + "-4417!x"
 
 @pytest.mark.parametrize("form", [*TOKENS, *SECRETS])
 def test_common_form_is_masked(form):
-    for sample in (sample for sample in secret_samples(seed=2, per_form=8) if sample.form == form):
+    samples = [sample for sample in secret_samples(seed=2, per_form=8) if sample.form == form]
+    assert samples
+    for sample in samples:
         masked = redact(sample.text)
         assert MASK in masked
         assert sample.secret[-6:] not in masked.replace(MASK, "") or sample.text.count(sample.secret[-6:]) > 1
@@ -22,7 +24,9 @@ def test_common_form_is_masked(form):
 
 @pytest.mark.parametrize("form", HARMLESS)
 def test_lookalike_is_left_alone(form):
-    for sample in (sample for sample in harmless_samples(seed=2, per_form=8) if sample.form == form):
+    samples = [sample for sample in harmless_samples(seed=2, per_form=8) if sample.form == form]
+    assert samples
+    for sample in samples:
         assert redact(sample.text) == sample.text
 
 

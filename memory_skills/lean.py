@@ -4,6 +4,15 @@ import sys
 from collections import namedtuple
 
 TYPE_CHECKING = False
+
+
+def _named_tuple(name: str, body: "dict[str, Any]", fields: "list[str]") -> type:
+    made = namedtuple(name, fields, defaults=[body[field] for field in fields if field in body])  # type: ignore[misc]
+    for key in body.keys() - fields:
+        setattr(made, key, body[key])
+    return made
+
+
 # From 3.14 on, a class body no longer holds its annotations.
 if TYPE_CHECKING or sys.version_info >= (3, 14):
     from typing import Any, NamedTuple, Protocol
@@ -11,8 +20,7 @@ else:
 
     class _TupleMaker(type):
         def __new__(cls, name, bases, body):
-            made = super().__new__(cls, name, (), body)
-            return dataclass(frozen=True)(made) if bases else made
+            return _named_tuple(name, body, body["__annotations__"]) if bases else super().__new__(cls, name, (), body)
 
     class NamedTuple(metaclass=_TupleMaker):
         pass
@@ -27,13 +35,11 @@ else:
         """Makes a named tuple, to which a subclass can add fields."""
 
         def make(cls):
-            own, parents = cls.__annotations__, [parent for parent in cls.__bases__ if parent is not object]
-            defaults = getattr(cls, "_field_defaults", {}) | {
-                name: vars(cls)[name] for name in own if name in vars(cls)
-            }
-            fields = namedtuple(cls.__name__, [*getattr(cls, "_fields", ()), *own], defaults=defaults.values())
-            body = {name: value for name, value in vars(cls).items() if name not in (*own, "__dict__", "__weakref__")}
-            return type(cls.__name__, (fields, *parents), body | {"__slots__": ()})
+            body = {name: value for name, value in vars(cls).items() if name not in ("__dict__", "__weakref__")}
+            if (parent := cls.__base__) is object:
+                return _named_tuple(cls.__name__, body, cls.__annotations__)
+            own = _named_tuple(cls.__name__, parent._field_defaults | body, [*parent._fields, *cls.__annotations__])
+            return type(cls.__name__, (own, parent), {"__slots__": (), "__module__": cls.__module__})
 
         return make
 
@@ -45,7 +51,10 @@ __all__ = ["Any", "NamedTuple", "Protocol", "dataclass", "import_pathlib", "repl
 
 
 def import_pathlib() -> None:
-    """Before 3.13, pathlib imports all of urllib.parse for one function, which a hook seldom needs."""
+    """Before 3.13, pathlib imports all of urllib.parse for one function, which a hook seldom needs.
+
+    That is 2 ms, or a twelfth of the hook that runs after every file an agent opens.
+    """
     if sys.version_info >= (3, 13) or "urllib.parse" in sys.modules:
         return
 

@@ -41,10 +41,10 @@ from memory_skills.project.opening import init_for_program, open_store, reopened
 from memory_skills.recall.brief import BRIEF_CHARS, brief
 from memory_skills.recall.browse import Listing, browse
 from memory_skills.recall.code.check import check_code
-from memory_skills.recall.context import Context, code_marks
+from memory_skills.recall.context import PROMPT_CHARS, Context, Session, code_marks
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
-from memory_skills.recall.loader import PROMPT_CHARS, Session, load
+from memory_skills.recall.loader import load
 from memory_skills.recall.search import Explanation, explain, list_facts, search, search_history, search_recaps
 from memory_skills.store.change import Verb
 from memory_skills.store.facts import ACTIVE, PENDING, Fact, Note, moment_of

@@ -15,8 +15,7 @@ from memory_skills.learn.engine import Progress
 from memory_skills.learn.scope import SCOPES
 from memory_skills.recall.brief import BRIEF_CHARS
 from memory_skills.recall.browse import FILTERS, search_words
-from memory_skills.recall.context import Context
-from memory_skills.recall.loader import PROMPT_CHARS
+from memory_skills.recall.context import PROMPT_CHARS, Context
 from memory_skills.recall.search import SAID, STATUSES, Explanation
 from memory_skills.recall.visibility import ended_on
 from memory_skills.store.bullets import MARKER, fields_of, parse_bullet

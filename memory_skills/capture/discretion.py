@@ -94,7 +94,9 @@ class Discretion:
         lengths = {int(mark.partition(":")[0]) for mark in self._marks}
 
         def mask(found: re.Match[str]) -> str:
-            for value in (word := bare(found[0]), word.rstrip("!?")):
+            word = bare(found[0])
+            # Markup may open before one group of a code, and close after another.
+            for value in (word, word.rstrip("!?"), word.strip("*_~()[]{}<>|!?.,;:`\"'")):
                 if len(value) in lengths and _mark(value) in self._marks and not (spares_words and value.isalpha()):
                     return found[0].replace(value, MASK)
             return found[0]

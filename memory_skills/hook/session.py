@@ -5,8 +5,7 @@ import time
 from memory_skills.capture.discretion import Discretion
 from memory_skills.capture.pause import is_paused
 from memory_skills.hosts import Event
-from memory_skills.recall.context import Context
-from memory_skills.recall.loader import Session
+from memory_skills.recall.context import Context, Session
 from memory_skills.store.facts import moment_of, now
 from memory_skills.store.files import Json, read_json, write_json
 from memory_skills.store.layout import Layout

@@ -14,10 +14,9 @@ from memory_skills.hook.notices import in_words, is_learned_offline, offer_of_a_
 from memory_skills.hook.opened import keys_of
 from memory_skills.hook.session import SessionState
 from memory_skills.recall.code.notes import GONE, gone_from_code, is_checked
-from memory_skills.recall.context import Context
+from memory_skills.recall.context import PROMPT_CHARS, Context
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import is_unfinished, unindexed_bytes, with_index
-from memory_skills.recall.loader import PROMPT_CHARS, load, load_lessons
 from memory_skills.store import reports
 from memory_skills.store.cache import BOUNDARY, CODE, TURN
 from memory_skills.store.journal import AGENT, FAILED, USER, Journal, Message
@@ -199,6 +198,8 @@ class Steps:
             self._tell_lapsed()
 
     def _load(self, said: str) -> None:
+        from memory_skills.recall.loader import load
+
         self._inject(lambda index: load(index, self._layout, said, PROMPT_CHARS, date.today(), self._session.view))
 
     def _reply(self) -> None:
@@ -221,6 +222,8 @@ class Steps:
                 self._load_lessons(" ".join(self._session.failures[-1]))
 
     def _load_lessons(self, failure: str) -> None:
+        from memory_skills.recall.loader import load_lessons
+
         self._inject(lambda index: load_lessons(index, self._layout, failure, PROMPT_CHARS, self._session.view))
 
     def _inject(self, choose: Callable[[Index], Context]) -> None:

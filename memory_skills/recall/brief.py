@@ -3,9 +3,8 @@
 import re
 from datetime import date
 
-from memory_skills.recall.context import Context, Page
+from memory_skills.recall.context import Context, Page, Session
 from memory_skills.recall.index import FACTS, RULES, Index
-from memory_skills.recall.loader import Session
 from memory_skills.recall.recaps import lines_of, read_recaps
 from memory_skills.recall.retired import Retired
 from memory_skills.recall.use import last_used, most_restated

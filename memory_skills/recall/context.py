@@ -1,13 +1,16 @@
 """The text that the agent reads: dated lines in a frame, within a budget."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from memory_skills.lean import NamedTuple
 from memory_skills.recall.code.notes import GONE, gone_from_code, renamed_in_code
-from memory_skills.recall.index import SENTENCE_BITS, Excerpt
-from memory_skills.store.facts import Fact, Section
+from memory_skills.recall.index import (
+    SENTENCE_BITS,
+    Excerpt,
+)
+from memory_skills.store.facts import Fact, Note, Section, moment_of
 from memory_skills.store.journal import AGENT
 from memory_skills.store.layout import Layout
 from memory_skills.text.plain import shorten
@@ -21,6 +24,10 @@ _NEAR_MISS = 'No note mentions: {}. If the answer is not stated above or in a fi
 _MORE = "{:,} more did not fit: `memskills search WORDS`"
 _SAID = "said earlier:"
 _SHORTEST_CUT = 30
+
+PROMPT_CHARS = 1200
+
+LEADING_FACTS = 2
 
 
 class Reason(NamedTuple):
@@ -171,3 +178,21 @@ def _defused(text: str) -> str:
     if "<" not in text:
         return text
     return re.sub(r"(?i)<(?=[\s/]{0,9}(?:memskills|system|hook_context|human|assistant|user[_-]))", "‹", text)
+
+
+class Session(NamedTuple):
+    """What the session being served already has in its context."""
+
+    name: str = ""
+    sent: Collection[str] = ()
+    cleared: float = 0  # when its context was last compacted; its own earlier turns are news to it again
+    host: str = ""
+
+    def has(self, fact: Fact) -> bool:
+        """It was sent before, or the host loads its source by itself."""
+        return fact.id in self.sent or (bool(self.host) and self.host in fact.seen_by.split())
+
+    def saw(self, item: Fact | Excerpt) -> bool:
+        """It was said in this session, and is still in its context."""
+        name = item.session if isinstance(item, Excerpt | Note) else ""
+        return bool(name) and name == self.name and moment_of(item.time) >= self.cleared

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from datetime import date
 
 from memory_skills.recall.code.notes import FILE, FOLDER, is_checked, look_up
-from memory_skills.recall.context import Context, Page
+from memory_skills.recall.context import LEADING_FACTS, Context, Page, Session
 from memory_skills.recall.index import Index
-from memory_skills.recall.loader import LEADING_FACTS, Session
 from memory_skills.recall.use import note_used
 from memory_skills.recall.visibility import WITH_FILE, Visibility
 from memory_skills.store.facts import ACTIVE, Fact

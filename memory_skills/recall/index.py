@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -346,10 +346,11 @@ def _encoded(fact: Fact) -> str:
 
 
 def _decoded(fields: str, file: str, bullet: str) -> Fact:
-    *basics, kind, rest = json.loads(fields)
-    named = {name: _frozen(value) for name, value in rest.items()}
-    named |= {"layer": layer_of(file), "file": file, "bullet": bullet}
-    return _KINDS[kind](*map(_frozen, basics), **named)
+    *plain, tags, origin, replaces, until, kind, rest = json.loads(fields)
+    named = {name: _frozen(value) for name, value in rest.items()} if rest else rest
+    named.update(layer=layer_of(file), file=file, bullet=bullet)
+    make: Callable[..., Fact] = _KINDS[kind]
+    return make(*plain, tuple(tags), origin, tuple(replaces), until, **named)
 
 
 def _frozen(value: Any) -> Any:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from memory_skills.lean import replace
 from memory_skills.recall.index import SENTENCE_BITS, TURN_BITS, Excerpt, Index
-from memory_skills.store.bullets import parse_bullet
 from memory_skills.store.cache import make_cache
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, MAX_FACT_CHARS, PENDING, Fact, Section, new_id
 from memory_skills.store.filenames import (
@@ -201,6 +200,8 @@ def _save_progress(index: Index, kind: str, marks: dict[str, str]) -> None:
 
 def _sync_files(index: Index, layout: Layout, hurried: bool) -> bool:
     """Returns whether the update is complete."""
+    from memory_skills.store.bullets import parse_bullet
+
     before, now = _progress(index, "file"), _signatures(layout)
     left: list[tuple[str, str, int]] = []
     fresh: list[_Line] = []

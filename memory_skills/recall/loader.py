@@ -1,11 +1,10 @@
 """What an agent is told on a prompt: the facts that bear on it, or nothing. Only a question gets earlier remarks."""
 
 import re
-from collections.abc import Collection
 from datetime import date
 from itertools import combinations
 
-from memory_skills.lean import NamedTuple, replace
+from memory_skills.lean import replace
 from memory_skills.recall.asking import (
     TOPIC_RARITY,
     asks_for_the_recap,
@@ -18,7 +17,7 @@ from memory_skills.recall.asking import (
     question_after_paste,
     step_agreed_to,
 )
-from memory_skills.recall.context import Context, Page, excerpt_id
+from memory_skills.recall.context import LEADING_FACTS, Context, Page, Session, excerpt_id
 from memory_skills.recall.corrections import with_corrections, without_overtaken
 from memory_skills.recall.index import EXCERPTS, FACTS, NOTES, PAST, RULES, SECTIONS, SPEAKER, Excerpt, Index
 from memory_skills.recall.overview import overview, said_during
@@ -29,15 +28,12 @@ from memory_skills.recall.relevance import excerpts_bear, facts_bear, naming
 from memory_skills.recall.retired import Retired
 from memory_skills.recall.use import note_used
 from memory_skills.recall.visibility import ON_PROMPT, Visibility
-from memory_skills.store.facts import FORGOTTEN, SUPERSEDED, Fact, Note, Section, moment_of
+from memory_skills.store.facts import FORGOTTEN, SUPERSEDED, Fact, Section
 from memory_skills.store.layout import Layout
 from memory_skills.text.dates import Span, asked_span, without_pinned_dates
 from memory_skills.text.keywords import rarity
 from memory_skills.text.words import terms
 
-PROMPT_CHARS = 1200
-
-LEADING_FACTS = 2
 _FACT_WEIGHT = 0.75  # against an excerpt's score, which holds its neighbours' too
 _USUAL_TALK, _FEW_FACTS = 7, 100  # sentences for each fact; added to the facts, since a new store has hardly any
 _REPEATED = 0.8
@@ -46,24 +42,6 @@ _CHARS_FOR_A_GUESS = 250
 _CODE = r"\w_\w|\w\.[a-z]{1,4}\b|`|\w\(\)"
 _LABELS = 20  # characters that a line has beside its text
 _GOOD_MATCH = 0.6  # as a share of the best
-
-
-class Session(NamedTuple):
-    """What the session being served already has in its context."""
-
-    name: str = ""
-    sent: Collection[str] = ()
-    cleared: float = 0  # when its context was last compacted; its own earlier turns are news to it again
-    host: str = ""
-
-    def has(self, fact: Fact) -> bool:
-        """It was sent before, or the host loads its source by itself."""
-        return fact.id in self.sent or (bool(self.host) and self.host in fact.seen_by.split())
-
-    def saw(self, item: Fact | Excerpt) -> bool:
-        """It was said in this session, and is still in its context."""
-        name = item.session if isinstance(item, Excerpt | Note) else ""
-        return bool(name) and name == self.name and moment_of(item.time) >= self.cleared
 
 
 def load(index: Index, layout: Layout, prompt: str, max_chars: int, today: date, session: Session) -> Context:

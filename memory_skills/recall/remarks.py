@@ -8,7 +8,6 @@ from memory_skills.recall.index import SENTENCE_BITS, Excerpt, Index
 from memory_skills.store.facts import Fact
 from memory_skills.store.journal import AGENT
 from memory_skills.store.layout import Layout
-from memory_skills.store.sources import sources_of
 from memory_skills.text.dates import pin_dates
 from memory_skills.text.kinds import kind_of
 from memory_skills.text.sentences import is_rule
@@ -61,6 +60,8 @@ def _tells(clause: str) -> bool:
 
 def dating(index: Index, layout: Layout, fact: Fact) -> list[Excerpt]:
     """A fact has the day on which it was said. When the thing happened is often only in the message behind it."""
+    from memory_skills.store.sources import sources_of  # which few questions need
+
     sources = sources_of(layout, [fact.id])[fact.id][:2]
     said = (each for source in sources for each in index.said_at(source.session, source.time))
     dated = (each._replace(text=pin_dates(each.text, date.fromisoformat(each.time[:10]))) for each in said)

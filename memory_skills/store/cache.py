@@ -7,10 +7,9 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 
 from memory_skills.errors import BusyError
 from memory_skills.store.files import Json, read_json, write_json
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import COMMITTED, Layout
 from memory_skills.store.lock import locked
 
-COMMITTED = "committed.json"  # each skill file's signature at the last commit
 # A call for the worker is an empty file, so that it outlives a worker that is killed before answering.
 TURN, BOUNDARY, CODE = "turn-ended", "session-ended", "code-changed"
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from memory_skills.lean import NamedTuple, replace
 from memory_skills.store.bullets import format_bullet, parse_bullet
-from memory_skills.store.cache import COMMITTED
 from memory_skills.store.change import Change
 from memory_skills.store.facts import ACTIVE, BY_HAND, FORGOTTEN, NO_WORDS, Fact, Tombstone, new_id, now, why_gone
 from memory_skills.store.filenames import FORGOTTEN_FILE, holds_superseded, is_document, markdown_files
 from memory_skills.store.files import read_json
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import COMMITTED, Layout
 from memory_skills.store.markdown import MarkdownFile
 from memory_skills.text.plain import plural, shorten
 from memory_skills.text.secrets import redact

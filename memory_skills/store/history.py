@@ -10,7 +10,6 @@ from typing import get_args
 
 from memory_skills.errors import MemskillsError, NotFoundError
 from memory_skills.lean import NamedTuple
-from memory_skills.store.cache import COMMITTED
 from memory_skills.store.change import Verb
 from memory_skills.store.filenames import OF_USER, markdown_files
 from memory_skills.store.files import (
@@ -23,7 +22,7 @@ from memory_skills.store.files import (
     write_json,
 )
 from memory_skills.store.git import has_git, private_git, private_git_bytes
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import COMMITTED, Layout
 from memory_skills.store.locating import note_project
 from memory_skills.store.reports import clear_failure, record_failure
 from memory_skills.text.secrets import redact

@@ -32,6 +32,8 @@ IN_PROJECT = ".memskills"  # among the project's files, for a program's memory o
 USER_STORE = "user"  # in the user's folder: the store for all projects
 _SHELVES = (WITHOUT_INIT, WITHOUT_GIT, OF_SUBFOLDER)
 
+COMMITTED = "committed.json"  # in the cache: each skill file's signature at the last commit
+
 
 class Layout(NamedTuple):
     root: Path  # the main checkout, which holds the skill files

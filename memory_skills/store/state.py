@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from memory_skills.store.cache import COMMITTED, read_entry, write_entry
+from memory_skills.store.cache import read_entry, write_entry
 from memory_skills.store.filenames import (
     SCRATCH_FILE,
 )
 from memory_skills.store.files import Json, read_bytes, read_json, read_rows, write_rows
-from memory_skills.store.layout import Layout
+from memory_skills.store.layout import COMMITTED, Layout
 
 WORKER_LOCK = "worker.lock"
 

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from memory_skills.bundled import template_path
 from memory_skills.errors import BusyError, MemskillsError, NoMemoryError
 from memory_skills.store import reports
-from memory_skills.store.cache import COMMITTED, make_cache, read_entry, take_entry, write_entry
+from memory_skills.store.cache import make_cache, read_entry, take_entry, write_entry
 from memory_skills.store.change import Change
 from memory_skills.store.description import has_broken_header, refresh_description, write_summary
 from memory_skills.store.filenames import CATEGORIES, SCRATCH_FILE, SKILL_FOLDERS, markdown_files, skill_file
@@ -25,7 +25,7 @@ from memory_skills.store.files import (
 from memory_skills.store.git import exclude, is_tracked
 from memory_skills.store.hand_edits import find_hand_edits
 from memory_skills.store.history import CREATED, KEYWORDS_ONLY, History
-from memory_skills.store.layout import FORMAT, PRIVATE_SKILLS, Layout
+from memory_skills.store.layout import COMMITTED, FORMAT, PRIVATE_SKILLS, Layout
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile, skeleton
 from memory_skills.store.private_skills import keep_skills_private

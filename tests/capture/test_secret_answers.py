@@ -70,10 +70,10 @@ def test_the_answer_and_its_repetition_are_masked(question, answer, secret):
     assert secret not in json.dumps(discretion.state, ensure_ascii=False)
 
 
-@pytest.mark.xfail(strict=True, reason="a group of three digits is not recognised next to markup")
-def test_a_code_in_short_groups_is_masked_when_the_agent_repeats_it_in_bold():
+@pytest.mark.parametrize("markup", ["**{}**", "_{}_", "({})", "[`{}`]", "|{}|"])
+def test_a_code_in_short_groups_is_masked_when_the_agent_repeats_it_in_markup(markup):
     _, discretion = answered("Enter the 6-digit code from your phone.", "482 913")
-    assert discretion.reply("Signed in with **482 913**.") == f"Signed in with **{MASK} {MASK}**."
+    assert discretion.reply(f"Used {markup.format('482 913')}.") == f"Used {markup.format(f'{MASK} {MASK}')}."
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,9 @@ from collections.abc import Collection, Iterable, Mapping
 from io import BufferedReader
 from pathlib import Path
 
-from memory_skills.store.cache import COMMITTED
 from memory_skills.store.filenames import CATEGORIES, skill_file
 from memory_skills.store.files import MISSING, read_json, signature, write_atomically, write_json
-from memory_skills.store.layout import Layout, git_dir_of
+from memory_skills.store.layout import COMMITTED, Layout, git_dir_of
 from memory_skills.text.plain import digest
 
 GONE = "no longer in the code"

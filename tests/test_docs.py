@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from memory_skills.apps.cli import cli
+from memory_skills.store.bullets import FIELDS
 from tests.driver import CHECKOUT, tell, texts
 from tests.surface import calls
 
@@ -63,6 +64,12 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         assert file.exists(), target
         headings = re.findall(r"(?m)^#+ (.*)", read(file)) if anchor else [""]
         assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_file_format_has_every_field_of_a_bullet():
+    page = (CHECKOUT / "docs" / "file-format.md").read_text("utf-8")
+    not_in_the_comment = {"aside", "source", "heading"}
+    assert [key for key in FIELDS.keys() - not_in_the_comment if f"| `{key}` |" not in page] == []
 
 
 def test_the_readme_lists_every_page():

@@ -17,6 +17,7 @@ from memory_skills.store.change import Change, Verb, placed, tombstone
 from memory_skills.store.facts import (
     ACTIVE,
     FORGOTTEN,
+    INHERITED,
     NOTED,
     PENDING,
     REJECTED,
@@ -233,12 +234,10 @@ def offer_of(fact: Fact) -> str:
 
 
 def _inheriting(fact: Fact, older: list[Fact]) -> Fact:
+    held = {name: value for old in (*older, fact) for name in INHERITED if (value := getattr(old, name))}
+    aside = fact.aside or " ".join(old.aside for old in older if old.aside)
     return replace(
-        fact,
-        replaces=tuple(dict.fromkeys([*fact.replaces, *(old.id for old in older)])),
-        is_pinned=any(each.is_pinned for each in (fact, *older)),
-        is_always=any(each.is_always for each in (fact, *older)),
-        aside=fact.aside or " ".join(old.aside for old in older if old.aside),
+        fact, replaces=tuple(dict.fromkeys([*fact.replaces, *(old.id for old in older)])), aside=aside, **held
     )
 
 

@@ -30,7 +30,7 @@ NO_WORDS = "…"  # the text of a line that only hides its id
 
 @dataclass(frozen=True)
 class Fact:
-    """To give bullets a new field, add it here and name it in `bullets.FIELDS`."""
+    """A new field goes in the second group, with its key in `bullets.py`. It is text, or a flag named `is_…`."""
 
     id: str
     text: str
@@ -85,6 +85,8 @@ class Fact:
         return self.layer == TEAMS
 
 
+# The fields that a correction takes over from what it replaces, unless it has its own.
+INHERITED = ("is_pinned", "is_always")
 _KEPT_BY_EVERY_KIND = attrgetter(*Fact.__match_args__[: Fact.__match_args__.index("under")])
 
 

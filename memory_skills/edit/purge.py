@@ -1,6 +1,5 @@
 """`forget --purge`: taking a fact, with its earlier versions, out of every file of ours."""
 
-import shutil
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -38,7 +37,16 @@ from memory_skills.store.filenames import (
     SCRATCH_FILE,
     markdown_files,
 )
-from memory_skills.store.files import decode, read_bytes, read_json, read_rows, write_atomically, write_json, write_rows
+from memory_skills.store.files import (
+    decode,
+    read_bytes,
+    read_json,
+    read_rows,
+    remove_tree,
+    write_atomically,
+    write_json,
+    write_rows,
+)
 from memory_skills.store.git import has_git, project_git
 from memory_skills.store.history import HID_PURGED, History
 from memory_skills.store.journal import USER, Journal
@@ -229,7 +237,7 @@ def _scrub_sources(layout: Layout, ids: set[str], scrubber: Scrubber) -> None:
 
 def _remove_leftovers(layout: Layout, scrubber: Scrubber) -> None:
     for folder in layout.state.glob("damaged-history-*"):
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_tree(folder, ignore_errors=True)
     scrub_reports(layout, scrubber.reveals)
     drafts = [*layout.state.rglob(".*.tmp"), *layout.skills.glob("memory-*/**/.*.tmp")]
     for path in drafts + [

@@ -18,8 +18,10 @@ from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_
 from memory_skills.store.files import (
     append_rows,
     make_private_folder,
+    move_into_place,
     read_bytes,
     read_rows,
+    remove_tree,
     touch,
     write_atomically,
     write_json,
@@ -136,12 +138,12 @@ def move_state(source: Layout, target: Path, timeout: float) -> None:
     with undisturbed(source, timeout):
         make_private_folder(target.parent)
         for leftover in (draft, target):
-            _remove(leftover)
+            remove_tree(leftover)
         shutil.copytree(source.state, draft, ignore=shutil.ignore_patterns("*.lock", "index-*"), copy_function=_copy)
         draft.chmod(0o700)
         write_json(draft / "settings.json", saved_settings(source))
         write_atomically(draft / MOVED_FROM, os.fsencode(source.state))
-        draft.replace(target)
+        move_into_place(draft, target)
         (source.state / "format").unlink()
     remove_state(source.state)
 
@@ -171,17 +173,7 @@ def remove_what_was_moved(layout: Layout) -> None:
 def remove_state(state: Path) -> None:
     last = [state / ".gitignore", state / "id"]
     for path in [state / "format", *set(state.iterdir()) - set(last), *last, state]:
-        _remove(path)
-
-
-def _remove(path: Path) -> None:
-    if path.is_symlink() or not path.is_dir():
-        path.unlink(missing_ok=True)
-        return
-    if sys.platform == "win32":  # which does not remove git's read-only objects
-        for file in path.rglob("*"):
-            file.chmod(0o700)
-    shutil.rmtree(path)
+        remove_tree(path)
 
 
 def take_in(layout: Layout, other: Layout, timeout: float) -> None:

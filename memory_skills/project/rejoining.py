@@ -1,13 +1,12 @@
 """Taking the skill files back into the project once nothing keeps them apart, with the edits made there meanwhile."""
 
 import re
-import shutil
 from collections.abc import Callable
 from contextlib import suppress
 
 from memory_skills.errors import MemskillsError
 from memory_skills.store.filenames import SKILL_FOLDERS, markdown_files
-from memory_skills.store.files import MISSING, decode, read_bytes, write_atomically
+from memory_skills.store.files import MISSING, decode, read_bytes, remove_tree, write_atomically
 from memory_skills.store.git import private_git, private_git_bytes
 from memory_skills.store.layout import PRIVATE_SKILLS, Layout
 from memory_skills.store.private_skills import tracked_folders, was_never_in_project
@@ -38,7 +37,7 @@ def rejoin(store: Store, without_purged: Callable[[bytes], bytes]) -> None:
         else:
             (layout.state / PRIVATE_SKILLS).unlink()
         for folder in folders:
-            shutil.rmtree(private / folder, ignore_errors=True)
+            remove_tree(private / folder, ignore_errors=True)
     store.create()
     store.catch_up()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 from memory_skills.errors import BusyError
-from memory_skills.store.files import Json, read_json, write_json
+from memory_skills.store.files import Json, move_into_place, read_json, write_json
 from memory_skills.store.layout import COMMITTED, Layout
 from memory_skills.store.lock import locked
 
@@ -79,7 +79,7 @@ def gather_loose_files(layout: Layout) -> None:
     for path in (path for pattern in _LOOSE_FILES for path in list(layout.state.glob(pattern))):
         target = layout.cache / path.relative_to(layout.state)
         target.parent.mkdir(mode=0o700, exist_ok=True)
-        path.replace(target)
+        move_into_place(path, target)
     with suppress(OSError):
         (layout.state / "sessions").rmdir()
     for name in _LOOSE_ENTRIES:

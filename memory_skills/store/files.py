@@ -4,7 +4,8 @@ import codecs
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from memory_skills.lean import Any
 Json = dict[str, Any]
 
 MISSING = (FileNotFoundError, NotADirectoryError)
+_PAUSES = (0.001, 0.005, 0.02, 0.05, 0.1, 0.3, 0.5) if sys.platform == "win32" else ()  # in seconds
 
 
 def decode(data: bytes) -> str:
@@ -73,7 +75,7 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True, private: 
                 os.fsync(file.fileno())
         if path.exists():
             draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+        move_into_place(draft, path)
     except OSError as error:
         error.filename = str(path)  # a full disk names no file, and the draft means nothing to the user
         with suppress(OSError):
@@ -81,6 +83,38 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True, private: 
         raise
     if durable:
         _sync_folder(path.parent)
+
+
+def move_into_place(source: Path, target: Path) -> None:
+    """Windows refuses while a reader or a virus scanner has either open, which is seldom for long."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(pause)
+    return os.replace(source, target)
+
+
+def remove_tree(path: Path, *, ignore_errors: bool = False) -> None:
+    """A folder with all in it, or a file. Of a link only the link goes, and what is missing is no error."""
+    import shutil  # too slow to import for a hook
+
+    def once_more(step: Callable[..., object], name: str, failure: Any) -> None:
+        try:
+            if step not in (os.unlink, os.rmdir) or os.path.islink(name):
+                raise failure[1]
+            os.chmod(name, 0o700)  # Windows removes nothing that is read-only, as git's objects are
+            step(name)
+        except MISSING:
+            pass
+        except OSError:
+            if not ignore_errors:
+                raise
+
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, onerror=once_more)
+    else:
+        with suppress(OSError if ignore_errors else FileNotFoundError):
+            path.unlink()
 
 
 def _sync_folder(folder: Path) -> None:

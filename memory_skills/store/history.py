@@ -16,6 +16,7 @@ from memory_skills.store.files import (
     MISSING,
     decode,
     make_private_folder,
+    move_into_place,
     read_bytes,
     read_json,
     write_atomically,
@@ -176,7 +177,7 @@ class History:
     def restart(self) -> None:
         """Set a damaged repository aside, and begin a new one from the files as they stand."""
         if (self._folder / ".git").exists():
-            (self._folder / ".git").rename(self._layout.state / f"damaged-history-{os.urandom(3).hex()}")
+            move_into_place(self._folder / ".git", self._layout.state / f"damaged-history-{os.urandom(3).hex()}")
         self.commit(CREATED)
 
     def rewrite(self, scrub: Callable[[bytes], bytes]) -> None:

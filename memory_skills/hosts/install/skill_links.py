@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memory_skills.bundled import template_path
 from memory_skills.store.filenames import SKILL_FOLDERS
-from memory_skills.store.files import write_atomically
+from memory_skills.store.files import remove_tree, write_atomically
 from memory_skills.store.git import exclude, is_tracked
 from memory_skills.store.layout import Layout, is_own_folder
 from memory_skills.store.markdown import MarkdownFile
@@ -47,7 +47,7 @@ def unlink_skills(layout: Layout, folder: str) -> list[str]:
     for link in links:
         link.unlink()
     for copy in copies:
-        shutil.rmtree(copy)
+        remove_tree(copy)
     for emptied in (parent, parent.parent):
         if (links or copies) and not any(emptied.iterdir()) and not emptied.is_symlink():
             emptied.rmdir()

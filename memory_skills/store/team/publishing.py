@@ -22,7 +22,7 @@ from memory_skills.store.filenames import (
     superseded_file,
     unprefixed,
 )
-from memory_skills.store.files import Json, read_bytes, read_json, write_atomically, write_json
+from memory_skills.store.files import Json, read_bytes, read_json, remove_tree, write_atomically, write_json
 from memory_skills.store.git import exclude, is_tracked, pattern_of, project_git, set_lines
 from memory_skills.store.history import PUBLISHED, REVIVED
 from memory_skills.store.layout import SHARED, Layout
@@ -284,7 +284,7 @@ def start_sharing(store: Store, folders: list[str]) -> list[str]:
             shutil.copytree(
                 layout.project_skills / folder, layout.state / "skills" / folder, symlinks=True, dirs_exist_ok=True
             )
-            shutil.rmtree(layout.project_skills / folder)
+            remove_tree(layout.project_skills / folder)
         make_private(layout, new)
         write_atomically(layout.state / SHARED, " ".join(sorted({*layout.shared, *new})).encode())
         layout = store.reread()

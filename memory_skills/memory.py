@@ -1,14 +1,18 @@
 """The `Memory` class: the one door to a project's memory, for programs and for all of `apps`."""
 
-from collections.abc import Callable, Iterable, Mapping
+import uuid
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from memory_skills import app_users
 from memory_skills.capture import pause
-from memory_skills.capture.record import Recorded, read_messages, record
+from memory_skills.capture.given import read_messages
+from memory_skills.capture.guidance import given_guidance
+from memory_skills.capture.record import Recorded, record
 from memory_skills.capture.transcripts import Past, read_past, read_turns
 from memory_skills.consolidate import Consolidated, consolidate_now, publish_now, rehearse
 from memory_skills.edit import review
@@ -49,7 +53,8 @@ from memory_skills.recall.search import Explanation, explain, list_facts, search
 from memory_skills.store.change import Verb
 from memory_skills.store.facts import ACTIVE, PENDING, Fact, Note, moment_of
 from memory_skills.store.history import Commit
-from memory_skills.store.layout import Layout
+from memory_skills.store.journal import session_name
+from memory_skills.store.layout import AppChoices, Layout
 from memory_skills.store.store import Store
 from memory_skills.store.team.publishing import unpublished
 from memory_skills.store.team.shareable import is_shared
@@ -58,6 +63,7 @@ from memory_skills.text.cleaning import clean
 from memory_skills.worker.follower import Follower
 
 if TYPE_CHECKING:
+    from memory_skills.conversation import Conversation
     from memory_skills.project.project import Project
 
 Result = TypeVar("Result")
@@ -68,10 +74,17 @@ class Memory:
     def __init__(self, store: Store) -> None:
         """Use `Memory.init` or `Memory.open`."""
         self._opened = store
+        self._to_create_for = ""  # an app's user, until the first call that needs their memory
 
     @property
     def _store(self) -> Store:
-        self._opened = reopened(self._opened)
+        if self._to_create_for:
+            app_users.create_for(self._opened, self._to_create_for)
+            self._to_create_for = ""
+        if self._opened.layout.is_of_app_user:
+            self._opened.reread().check_format()  # once erased, it must not fall back on the project around it
+        else:
+            self._opened = reopened(self._opened)
         return self._opened
 
     @property
@@ -89,6 +102,34 @@ class Memory:
         memory = cls(open_store(as_folder(path) if create else Path(path), create=create))
         memory._finish_purge()
         return memory
+
+    @classmethod
+    def for_user(
+        cls,
+        root: str | PathLike[str],
+        user_id: app_users.UserId,
+        *,
+        model: str | None = None,
+        api_base: str | None = None,
+        remember: Iterable[str] = (),
+        never_record: Iterable[str] = (),
+    ) -> "Memory":
+        """The memory of one user of an app. It is made on first use, so this call never waits."""
+        name = app_users.user_id_of(user_id)
+        chosen = AppChoices(model or "", api_base or "", tuple(as_tags(remember)), tuple(as_tags(never_record)))
+        given_guidance(chosen.remember, chosen.never_record)
+        memory = cls(Store(app_users.layout_for(Path(root), name)._replace(chosen=chosen)))
+        memory._to_create_for = name
+        return memory
+
+    @staticmethod
+    def users(root: str | PathLike[str]) -> list[str]:
+        return app_users.list_users(Path(root))
+
+    @staticmethod
+    def erase_user(root: str | PathLike[str], user_id: app_users.UserId) -> bool:
+        """Delete all that is kept of the user, for good. Returns whether there was a memory."""
+        return app_users.erase(Path(root), app_users.user_id_of(user_id))
 
     @staticmethod
     def find(path: str | PathLike[str] = ".") -> "Project":
@@ -127,9 +168,19 @@ class Memory:
         # Whatever took the files away may have taken the hooks too.
         return (warnings + missing_hooks(self._layout)) if warnings else []
 
-    def record(self, messages: Iterable[Mapping[str, object]]) -> Recorded:
+    def record(self, messages: object) -> Recorded:
         """Add messages to the journal. Starts no worker. A malformed message is an error, and none is added."""
         return record(self._store, read_messages(messages), [])
+
+    def conversation(self, session: str | None = None) -> "Conversation":
+        """One chat. Under the name of an earlier one, it goes on where that was."""
+        from memory_skills.conversation import Conversation  # asyncio is slow to import
+
+        def ready_store() -> Store:
+            self._catch_up()
+            return self._store
+
+        return Conversation(ready_store, uuid.uuid4().hex if session is None else session_name(str(session)))
 
     def ingest(self, data: bytes, name: str = "input") -> Recorded:
         """Record a transcript or JSON Lines of messages. A malformed line is reported, and the rest is kept."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from memory_skills.errors import MemskillsError
 from memory_skills.lean import NamedTuple
 from memory_skills.store.files import decode
 from memory_skills.store.layout import Layout
@@ -46,6 +47,8 @@ class Guidance(NamedTuple):
 
 
 def read_guidance(layout: Layout) -> Guidance:
+    if layout.is_of_app_user:
+        return given_guidance(layout.chosen.remember, layout.chosen.never_record)
     path = layout.checkout / GUIDANCE if (layout.checkout / GUIDANCE).is_file() else layout.root / GUIDANCE
     if path.is_symlink() or path.is_dir():
         return Guidance(problems=(f"{path} is not read, because it is not a plain file. Put one in its place.",))
@@ -63,6 +66,17 @@ def read_guidance(layout: Layout) -> Guidance:
     ]
     wanted, forbidden = ([words for item in some for words in alternatives(item)] for some in (remember, never))
     return Guidance(remember, never, tuple(problems[:_MAX_PROBLEMS]), wanted, forbidden)
+
+
+def given_guidance(remember: tuple[str, ...], never: tuple[str, ...]) -> Guidance:
+    """From a program, which is told at once of an item that would not work."""
+    from memory_skills.capture.guidance_lists import NEVER, REMEMBER, Item, alternatives, problem_with
+
+    for item in [*(Item(REMEMBER, text, 0) for text in remember), *(Item(NEVER, text, 0) for text in never)]:
+        if problem := problem_with(item):
+            raise MemskillsError(f"The guidance “{shorten(item.text, 60)}” {problem}.")
+    wanted, forbidden = ([words for item in some for words in alternatives(item)] for some in (remember, never))
+    return Guidance(remember[:_MAX_WISHES], never, (), wanted, forbidden)
 
 
 def _names_one(text: str, subjects: Sequence[set[str]]) -> bool:

@@ -1,14 +1,14 @@
 """Adding messages to the journal: those that are new, and that may be kept."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from memory_skills.capture import pause
-from memory_skills.capture.given import Given, as_messages, read_object
+from memory_skills.capture.given import Given, as_messages
 from memory_skills.capture.guidance import Guidance, read_guidance
 from memory_skills.capture.purged import without_purged
-from memory_skills.errors import MemskillsError
 from memory_skills.recall.indexing import refresh_index, with_index
+from memory_skills.store.files import read_json, write_json
 from memory_skills.store.journal import AGENT, USER, Journal, Message
 from memory_skills.store.layout import Layout
 from memory_skills.store.store import LOCK_SECONDS, Store
@@ -23,17 +23,6 @@ class Recorded:
     problems: list[str]
 
 
-def read_messages(rows: Iterable[Mapping[str, object]]) -> list[Given]:
-    """One malformed message is an error."""
-    messages = []
-    for number, row in enumerate(rows, 1):
-        try:
-            messages.append(read_object(row))
-        except MemskillsError as error:
-            raise MemskillsError(f"Message {number}: {error}. Nothing was recorded.") from None
-    return [message for message in messages if message]
-
-
 def record(store: Store, given: Sequence[Message | Given], problems: list[str]) -> Recorded:
     layout = store.layout
     if pause.is_paused(layout):
@@ -43,22 +32,37 @@ def record(store: Store, given: Sequence[Message | Given], problems: list[str]) 
     messages = without_purged(layout, pause.outside_pauses(layout, as_messages(layout, given)))
     guidance = read_guidance(layout)
     store.warnings += guidance.problems
-    messages = list(_allowed(guidance, messages))
+    messages = _allowed(layout, guidance, messages) if guidance.forbidden else messages
     journal = Journal(layout)
     with journal.locked(LOCK_SECONDS):
+        layout.check_format()  # it may have been erased while this waited
         fresh = unrecorded(layout, messages)
         journal.append(fresh)
     refresh_index(layout)
     return Recorded(len(fresh), len(messages) - len(fresh), problems)
 
 
-def _allowed(guidance: Guidance, messages: list[Message]) -> Iterator[Message]:
-    asked: dict[str, bool] = {}  # by session
+def _allowed(layout: Layout, guidance: Guidance, messages: list[Message]) -> list[Message]:
+    """A forbidden question and its answer may come in two calls, so the session's file notes the question."""
+    openings = {message.session: message.key[:4] for message in reversed(messages)}
+    # It is no answer if the same conversation is only given again from its start.
+    asked = {name: _asked_in(layout, name) not in ("", opening) for name, opening in openings.items()}
+    allowed = []
     for message in messages:
-        is_answer = message.role == USER and asked.get(message.session, False)
+        is_answer = message.role == USER and asked[message.session]
         asked[message.session] = message.role == AGENT and guidance.is_asked_for(message.content)
         if kept := guidance.allowed(message.content, is_answer=is_answer):
-            yield message._replace(content=kept)
+            allowed.append(message._replace(content=kept))
+    for name, opening in openings.items():
+        if (mark := opening if asked[name] else "") != _asked_in(layout, name):
+            path = layout.session_file(name)
+            write_json(path, read_json(path) | {"asked_in": mark}, durable=False)
+    return allowed
+
+
+def _asked_in(layout: Layout, session: str) -> str:
+    """A mark of the call that ended on a forbidden question."""
+    return str(read_json(layout.session_file(session)).get("asked_in", ""))
 
 
 def unrecorded(layout: Layout, messages: list[Message]) -> list[Message]:

@@ -37,7 +37,7 @@ def brief(
     if asks_to_save and _SAVING not in session.sent:
         page.add_line(_SAVING, _HOW_TO_SAVE, key=_SAVING)
     ordered = _ordered(index, layout, visibility, max_chars // 30 + 1, today)
-    recap = _recap(layout, visibility.retired, session)
+    recap = recap_for(layout, visibility.retired, session)
     # Without a branch to go by, the recap only takes what the facts leave.
     for_recap = min(sum(len(line) + 3 for line in recap), max_chars // 4) if layout.read_branch() else 0
     page.room -= for_recap
@@ -84,7 +84,7 @@ def _active(index: Index, ids: list[str]) -> list[Fact]:
     ]
 
 
-def _recap(layout: Layout, retired: Retired, session: Session) -> list[str]:
+def recap_for(layout: Layout, retired: Retired, session: Session) -> list[str]:
     """A heading and its lines. A resumed session has its own past before it."""
     branch = layout.read_branch()
     last = next((recap for recap in read_recaps(layout) if recap.branch == branch), None)

@@ -61,10 +61,14 @@ class Message(NamedTuple):
         return digest(self.key, self.time)
 
 
+def session_name(given: str) -> str:
+    return redact(one_line(given[:200]))
+
+
 def spoken(session: str, role: str, text: str, time: str = "", name: str = "") -> Message | None:
     """The message to record, or None when nothing is left of it."""
     content = without_additions(clean(text)) if role == USER else clean(text)
-    session, name = redact(one_line(session[:200])), redact(one_line(name[:80]))
+    session, name = session_name(session), redact(one_line(name[:80]))
     return Message(session, time or now(), role, content, name, clocked=not time) if content else None
 
 

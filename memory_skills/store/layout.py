@@ -30,9 +30,19 @@ OF_SUBFOLDER = "memskills-folders"  # in the git folder, for a subfolder with a 
 IN_GIT = "memskills"  # in the git folder: the usual case
 IN_PROJECT = ".memskills"  # among the project's files, for a program's memory outside git
 USER_STORE = "user"  # in the user's folder: the store for all projects
+OF_APP_USER = ".memskills-user"  # in a folder of its own under an app's root, for one user of that app
 _SHELVES = (WITHOUT_INIT, WITHOUT_GIT, OF_SUBFOLDER)
 
 COMMITTED = "committed.json"  # in the cache: each skill file's signature at the last commit
+
+
+class AppChoices(NamedTuple):
+    """What an app has given in code, in the place of settings and a guidance file. It is never saved."""
+
+    model: str = ""
+    api_base: str = ""
+    remember: tuple[str, ...] = ()
+    never_record: tuple[str, ...] = ()
 
 
 class Layout(NamedTuple):
@@ -45,13 +55,14 @@ class Layout(NamedTuple):
     shared: tuple[str, ...]  # skills whose facts go into the repository
     is_synced: bool  # another machine's facts have come in
     user: "Layout | None"  # the user's store, if there is one and this is a project's
+    chosen: AppChoices = AppChoices()
 
     def reread(self) -> "Layout":
         """For a process that runs on: another may have shared the memory since, or made the user's store."""
         return self.kept_in(self.state)
 
     def kept_in(self, state: Path) -> "Layout":
-        return layout_at(self.root, self.checkout, self.git_dir, state)
+        return layout_at(self.root, self.checkout, self.git_dir, state)._replace(chosen=self.chosen)
 
     @property
     def skills(self) -> Path:
@@ -82,6 +93,10 @@ class Layout(NamedTuple):
     @property
     def is_user_store(self) -> bool:
         return self.kind == USER_STORE
+
+    @property
+    def is_of_app_user(self) -> bool:
+        return self.kind == OF_APP_USER
 
     @property
     def is_without_init(self) -> bool:
@@ -158,6 +173,8 @@ class Layout(NamedTuple):
         }
 
     def check_format(self) -> None:
+        if not self.exists() and self.is_of_app_user:
+            raise NoMemoryError("This user's memory has been erased. `Memory.for_user` begins a new one.")
         if not self.exists():
             raise NoMemoryError(f"No memory in {self.root}. Run `memskills init` there.")
         if self.is_in_project and (link := _first_symlink(self.state)):
@@ -175,12 +192,12 @@ def layout_at(root: Path, checkout: Path, git_dir: Path | None, state: Path) -> 
     users = _user_state()
     kind = USER_STORE if state == users else _kind_of(state)
     private, shared = _listed(f"{state}/{PRIVATE_SKILLS}", SKILL_FOLDERS), _listed(f"{state}/{SHARED}", TEAM_FOLDERS)
-    user = user_layout() if kind != USER_STORE and os.path.isfile(f"{users}/format") else None
+    user = user_layout() if kind not in (USER_STORE, OF_APP_USER) and os.path.isfile(f"{users}/format") else None
     return Layout(root, checkout, git_dir, state, kind, private, shared, os.path.exists(f"{state}/{SYNCED}"), user)
 
 
 def _kind_of(state: Path) -> str:
-    if state.name in (IN_GIT, IN_PROJECT):
+    if state.name in (IN_GIT, IN_PROJECT, OF_APP_USER):
         return state.name
     return state.parent.name
 

@@ -33,11 +33,12 @@ def is_disabled() -> bool:
 
 
 def read_settings(layout: Layout) -> Settings:
-    saved = saved_settings(user_layout()) | saved_settings(layout)
+    # What the developer has chosen for their own memory is not for their app's users.
+    saved = ({} if layout.is_of_app_user else saved_settings(user_layout())) | saved_settings(layout)
     values: Json = {}
     for name, default in Settings._field_defaults.items():
         variable = f"MEMSKILLS_{name.upper()}"
-        value = os.environ.get(variable) or saved.get(name, default)
+        value = getattr(layout.chosen, name, "") or os.environ.get(variable) or saved.get(name, default)
         values[name] = str(value) if isinstance(default, str) else _number(variable, str(value))
     return Settings._make(values.values())
 

@@ -131,7 +131,8 @@ def test_guidance_is_given_in_code_and_holds_from_one_call_to_the_next(root):
 
 
 def test_several_processes_share_a_root(root):
-    program = "import sys; from memory_skills import Memory\nfor user in 'ab': Memory.for_user(sys.argv[1], user).add(sys.argv[2])"
+    program = "import sys; from memory_skills import Memory\n"
+    program += "for user in 'ab': Memory.for_user(sys.argv[1], user).add(sys.argv[2])"
     facts = ["Quay runs on port 7100.", "Invoices are sent on Mondays.", "Timur owns the Arka release."]
     running = [subprocess.Popen([sys.executable, "-c", program, root, fact]) for fact in facts]
     assert [process.wait() for process in running] == [0, 0, 0]

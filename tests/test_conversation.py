@@ -76,7 +76,7 @@ def test_the_whole_history_can_be_given_each_time_and_loaded_text_is_not_recorde
 
 
 def test_a_model_that_fails_loses_no_turn_and_does_not_end_the_app(tmp_path, server, caplog):
-    server.status = 500
+    server.script = lambda request: {"text": "Overloaded", "status": 500}
     failing = Memory.for_user(tmp_path, "alice", model="openai/scripted", api_base=f"{server.url}/v1")
     with failing.conversation() as chat:
         chat.record(("user", f"Remember that {QUAY}"))

@@ -74,7 +74,8 @@ def _exit_code(payload: Json) -> object:
 
 
 def hooks(place: "Place") -> "list[Part]":
-    return [place.Hooks(place.file(".codex/hooks.json", user_folder() / "hooks.json"), "codex", _EVENTS)]
+    path = place.file(".codex/hooks.json", user_folder() / "hooks.json")
+    return [place.Hooks(path, "codex", _EVENTS, longest={"SessionEnd": 3})]  # it warns of more at every start
 
 
 def mcp(place: "Place") -> "list[Part]":

@@ -18,6 +18,7 @@ from memory_skills.store.git import is_tracked
 from memory_skills.store.layout import is_own_folder
 
 ANY_EVENT = "*"
+IS_WINDOWS = sys.platform == "win32"
 
 
 class Part(Protocol):
@@ -44,6 +45,7 @@ class Hooks:
     events: Mapping[str, str]  # each with the matcher that limits it
     timeout: int = 10
     is_flat: bool = False
+    longest: Mapping[str, int] = field(default_factory=dict)  # for the events whose timeout the host limits
 
     def installed(self) -> dict[str, str]:
         hooks = self._hooks(SettingsFile(self.path).read())
@@ -73,6 +75,8 @@ class Hooks:
                     groups.append(({"matcher": matcher} if matcher else {}) | group)
                 for ours in self._ours(groups):
                     ours["command"] = entry["command"]
+                    if event in self.longest and ours.get("timeout") == self.timeout:
+                        ours["timeout"] = self.longest[event]
                 for group in groups:
                     # A group that also holds someone else's hook keeps its matcher.
                     if matcher and self._without_ours(group) is None:
@@ -219,12 +223,28 @@ def program() -> list[str]:
 
 def hook_command(host: str) -> str:
     """Harmless once memskills is gone: to Gemini CLI, a command that is not found blocks the prompt."""
-    return f"{shlex.join([*program(), 'hook', host])} || exit 0"
+    return powershell_command(host) if IS_WINDOWS else f"{shlex.join([*program(), 'hook', host])} || exit 0"
+
+
+def powershell_command(host: str) -> str:
+    """It means the same in PowerShell 5.1 and 7 and in Git Bash, since one settings file may be run by any of them.
+
+    The program has to come first, for Cursor pipes the event into it. 5.1 has no `||`.
+    """
+    return f"{' '.join(map(_word, [*program(), 'hook', host]))} ; exit 0"
+
+
+def _word(text: str) -> str:
+    """The quotes open inside the word: PowerShell takes a word that begins with one for a string, not a program."""
+    rest = re.sub(r"^[A-Za-z0-9_./:-]*", "", text)
+    # To PowerShell, curly apostrophes are quotes too.
+    pieces = re.sub("(['\u2018-\u201b]+)|[^'\u2018-\u201b]+", lambda m: f'"{m[0]}"' if m[1] else f"'{m[0]}'", rest)
+    return text.removesuffix(rest) + pieces
 
 
 def merge_command() -> str:
-    """Once memskills is gone, git's own merge takes over."""
-    return f"{shlex.join([*program(), 'merge-driver'])} %O %A %B || git merge-file %A %O %B"
+    """Once memskills is gone, git's own merge takes over. git runs this in its own sh on Windows too."""
+    return f"{shlex.join([*program(), 'merge-driver']).replace('%', '%%')} %O %A %B || git merge-file %A %O %B"
 
 
 def is_hook_command(command: object, host: str) -> bool:

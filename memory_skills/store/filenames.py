@@ -19,10 +19,12 @@ SCRATCH_FILE = "scratch.md"
 OWN, TEAMS, USERS = "own", "teams", "users"
 TRACKED, OF_USER = "tracked/", "user/"  # before the names of the last two
 IMPORTED = "memory-knowledge/references/imported/"
+PROCEDURES = "procedures/"  # drafts and copies of the skills that were learned; private, and only in the history
 
 _CONFLICT = r"(?i)\([^()]*(?:conflicted|conflict [^a-z])|\.sync-conflict-|_conflict-\d|_(?:backup|base|local|remote)_\d"
 _OWN_FILE = (
-    r"(?:pending|forgotten|scratch|memory-(?:identity|knowledge|lessons|preferences)/"
+    r"(?:procedures/(?:proposed|approved|rejected)/[a-z0-9]+(?:-[a-z0-9]+)+"
+    r"|pending|forgotten|scratch|memory-(?:identity|knowledge|lessons|preferences)/"
     r"(?:SKILL|references/(?:imported/)?[^/\\]+))\.md"
 )
 
@@ -69,7 +71,13 @@ def _markdown_in(root: str, folder: str, only: str = "") -> list[str]:
 
 
 def is_document(name: str) -> bool:
-    return IMPORTED in name
+    """Kept whole: its bullets are no facts."""
+    return IMPORTED in name or name.startswith(PROCEDURES)
+
+
+def procedure_files(history: Path) -> list[str]:
+    names = (path.relative_to(history).as_posix() for path in history.glob(f"{PROCEDURES}*/*.md"))
+    return sorted(filter(is_own_file, names))
 
 
 def is_memory_file(name: str) -> bool:

@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),.venv/Scripts,.venv/bin)
-CLIENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
+CLIENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5 @github/copilot@1.0.102
+# Its program has the same name as that of version 1, so it gets a folder of its own.
+OPENCODE_2 := @opencode/cli@2.2.5
 
 .PHONY: demo test lint test-browser test-client test-install
 
@@ -40,4 +42,7 @@ test-install: .venv/installed-dev
 	npm install --prefix .clients --no-audit --no-fund --ignore-scripts $(CLIENTS)
 	node .clients/node_modules/@anthropic-ai/claude-code/install.cjs
 	node .clients/node_modules/opencode-ai/postinstall.mjs
+	npm install --prefix .clients/opencode2 --no-audit --no-fund --ignore-scripts $(OPENCODE_2)
+	node .clients/opencode2/node_modules/@opencode/cli/postinstall.mjs
+	ln -sf ../../opencode2/node_modules/.bin/opencode2 .clients/node_modules/.bin/opencode2
 	touch $@

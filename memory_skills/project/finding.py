@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from memory_skills.errors import MemskillsError
-from memory_skills.store.filenames import SKILL_FOLDERS
+from memory_skills.store.filenames import DROP_IN
 from memory_skills.store.files import make_private_folder, read_bytes
 from memory_skills.store.layout import Layout, home
 from memory_skills.store.locating import (
@@ -90,7 +90,7 @@ def _needs_mending(layout: Layout) -> bool:
 
 
 def _is_private_without_links(layout: Layout) -> bool:
-    return not layout.is_without_init and SKILL_FOLDERS[0] in layout.private_folders and not layout.has_foreign_links()
+    return not layout.is_without_init and DROP_IN in layout.private_folders and not layout.has_foreign_links()
 
 
 def _belongs_in_git(layout: Layout) -> bool:

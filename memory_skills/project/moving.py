@@ -14,7 +14,14 @@ from memory_skills.hosts.install import agents
 from memory_skills.project.rejoining import rejoin
 from memory_skills.store.cache import BOUNDARY, make_cache
 from memory_skills.store.change import Change
-from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, SKILL_FOLDERS
+from memory_skills.store.filenames import (
+    DROP_IN,
+    FORGOTTEN_FILE,
+    FORMER_DROP_IN,
+    PENDING_FILE,
+    SCRATCH_FILE,
+    SKILL_FOLDERS,
+)
 from memory_skills.store.files import (
     append_rows,
     make_private_folder,
@@ -117,7 +124,8 @@ def _renamed_to(layout: Layout) -> Layout | None:
 def _is_new_project(layout: Layout) -> bool:
     """In a repository, `git clean` may have removed the folder."""
     is_in_repository = layout.git_dir and not (layout.root / ".git").exists()
-    return not (layout.is_without_init or is_in_repository or (layout.project_skills / SKILL_FOLDERS[0]).exists())
+    has_drop_in = any((layout.project_skills / name).exists() for name in (DROP_IN, FORMER_DROP_IN))
+    return not (layout.is_without_init or is_in_repository or has_drop_in)
 
 
 @contextmanager

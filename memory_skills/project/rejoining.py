@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from memory_skills.errors import MemskillsError
-from memory_skills.store.filenames import SKILL_FOLDERS, markdown_files
+from memory_skills.store.filenames import FORMER_DROP_IN, drop_in_of, markdown_files
 from memory_skills.store.files import MISSING, decode, read_bytes, remove_tree, write_atomically
 from memory_skills.store.git import private_git, private_git_bytes
 from memory_skills.store.layout import PRIVATE_SKILLS, Layout
@@ -36,7 +36,7 @@ def rejoin(store: Store, without_purged: Callable[[bytes], bytes]) -> None:
             write_atomically(layout.state / PRIVATE_SKILLS, " ".join(sorted(staying)).encode())
         else:
             (layout.state / PRIVATE_SKILLS).unlink()
-        for folder in folders:
+        for folder in (*folders, FORMER_DROP_IN):
             remove_tree(private / folder, ignore_errors=True)
     store.create()
     store.catch_up()
@@ -62,7 +62,7 @@ def _time_of(layout: Layout, commit: str, second: int) -> float:
 
 def _parting(layout: Layout, times: list[float]) -> float:
     """When the files were set apart. 0 if they never were in the project, or a copy has reset the files' times."""
-    marks = [layout.state / PRIVATE_SKILLS, layout.state / "skills" / SKILL_FOLDERS[0] / "SKILL.md"]
+    marks = [layout.state / PRIVATE_SKILLS, layout.skills / drop_in_of(layout.skills) / "SKILL.md"]
     parting, created = min(path.stat().st_mtime for path in marks), (layout.state / "format").stat().st_mtime
     return parting if not was_never_in_project(layout) and times[1:] and created <= min(parting, times[1]) else 0
 

@@ -10,6 +10,7 @@ from memory_skills.edit.update import gather_personal_facts
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.hosts.install import agents, skill_links
 from memory_skills.hosts.install.parts import merge_command
+from memory_skills.project.drop_in import rename_drop_in
 from memory_skills.project.engine_offers import Offer, describe_engine, offered_engines
 from memory_skills.project.opening import init_project
 from memory_skills.store.files import touch, write_atomically
@@ -42,11 +43,13 @@ class Setup:
         store = Store(self._layout) if is_users else init_project(self._folder, former)
         store.create()
         self.warnings += store.warnings
+        renamed = rename_drop_in(store)
         if former:
-            return [f"Attached the memory of {former}"]
+            return [f"Attached the memory of {former}", *renamed]
         if not self.is_first:
-            return []
-        return [f"Created the memory in {store.layout.skills}", *(_fill_user_store(self._folder) if is_users else [])]
+            return renamed
+        filled = _fill_user_store(self._folder) if is_users else []
+        return [f"Created the memory in {store.layout.skills}", *filled, *renamed]
 
     def engine_offers(self) -> list[Offer]:
         """None once the user has chosen."""
@@ -96,10 +99,10 @@ class Setup:
         return Setup(self._folder, user_layout())
 
     def has_pointer(self) -> bool:
-        return skill_links.has_pointer(self._layout.checkout)
+        return skill_links.has_pointer(self._layout)
 
     def add_pointer(self) -> list[str]:
-        return skill_links.add_pointer(self._layout.checkout)
+        return skill_links.add_pointer(self._layout)
 
     def _found_hosts(self) -> list[str]:
         known = saved_settings(self._layout).get("hosts", [])

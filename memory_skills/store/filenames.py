@@ -8,7 +8,9 @@ from pathlib import Path
 from memory_skills.store.files import MISSING, decode, read_bytes
 
 CATEGORIES = ("identity", "knowledge", "lessons", "preferences")
-SKILL_FOLDERS = ("memory", *(f"memory-{category}" for category in CATEGORIES))
+# The skill that tells an agent how to use the memory. An older memory has the former name until `init` is run.
+DROP_IN, FORMER_DROP_IN = "memskills", "memory"
+SKILL_FOLDERS = (DROP_IN, *(f"memory-{category}" for category in CATEGORIES))
 TEAM_FOLDERS = ("memory-knowledge", "memory-lessons")
 
 # Files are named relative to the skills folder. These three are private and live in the state folder.
@@ -27,6 +29,29 @@ _OWN_FILE = (
     r"|pending|forgotten|scratch|memory-(?:identity|knowledge|lessons|preferences)/"
     r"(?:SKILL|references/(?:imported/)?[^/\\]+))\.md"
 )
+# From its description, its `compatibility` and its text. One is enough, since the user may have edited the others.
+_DROP_IN_PHRASES = (
+    "Long-term memory for this project, kept across sessions. Use at the start",
+    "Needs the memskills command (Python package",
+    "block that you did not ask for, hooks are installed",
+)
+
+
+def is_former_drop_in(folder: Path) -> bool:
+    """Other people's skills have that name too."""
+    text = decode(read_bytes(folder / "SKILL.md")) if os.path.isfile(folder / "SKILL.md") else ""
+    return any(phrase in text for phrase in _DROP_IN_PHRASES)
+
+
+def drop_in_of(skills: Path) -> str:
+    """The name that the drop-in skill has in this folder, or is to get."""
+    is_former = not os.path.lexists(skills / DROP_IN) and is_former_drop_in(skills / FORMER_DROP_IN)
+    return FORMER_DROP_IN if is_former else DROP_IN
+
+
+def folders_in(skills: Path) -> tuple[str, ...]:
+    """SKILL_FOLDERS, as they are named there."""
+    return (drop_in_of(skills), *SKILL_FOLDERS[1:])
 
 
 def skill_file(category: str) -> str:

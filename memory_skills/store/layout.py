@@ -6,7 +6,9 @@ from pathlib import Path
 from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.lean import NamedTuple
 from memory_skills.store.filenames import (
+    DROP_IN,
     FORGOTTEN_FILE,
+    FORMER_DROP_IN,
     IMPORTED,
     OF_USER,
     PENDING_FILE,
@@ -205,7 +207,7 @@ def _kind_of(state: Path) -> str:
 def _listed(marker: str, default: tuple[str, ...]) -> tuple[str, ...]:
     try:
         with open(marker, encoding="utf-8") as file:
-            return tuple(file.read().split()) or default
+            return tuple(DROP_IN if name == FORMER_DROP_IN else name for name in file.read().split()) or default
     except MISSING:
         return ()
 

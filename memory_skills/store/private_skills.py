@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Collection
 
 from memory_skills.store.cache import read_entry, write_entry
-from memory_skills.store.filenames import SKILL_FOLDERS, markdown_files
+from memory_skills.store.filenames import DROP_IN, SKILL_FOLDERS, folders_in, markdown_files
 from memory_skills.store.files import read_bytes, signature, write_atomically
 from memory_skills.store.git import project_git
 from memory_skills.store.layout import PRIVATE_SKILLS, Layout
@@ -15,7 +15,7 @@ _CALL = r"""/memskills(\.exe)?['" ]|-m memory_skills|"memory_skills\""""
 
 def keep_skills_private(layout: Layout) -> list[str]:
     """Returns a warning, if the repository has just taken a skill folder."""
-    if SKILL_FOLDERS[0] in layout.private_folders:
+    if DROP_IN in layout.private_folders:
         return []
     taken = set(SKILL_FOLDERS if layout.has_foreign_links() else _newly_tracked(layout)) - set(layout.private_folders)
     if not taken:
@@ -41,7 +41,7 @@ def make_private(layout: Layout, folders: Collection[str]) -> None:
 
 def is_detached(layout: Layout) -> bool:
     """Whether all its files are kept apart, and nothing calls for that any longer."""
-    if SKILL_FOLDERS[0] not in layout.private_folders or layout.is_without_init or layout.has_foreign_links():
+    if DROP_IN not in layout.private_folders or layout.is_without_init or layout.has_foreign_links():
         return False
     # A submodule that is not checked out is an empty folder, and only the index knows it.
     entries = project_git(layout.root, "ls-files", "--stage", "--", ".agents").splitlines()
@@ -53,7 +53,7 @@ def is_staged(layout: Layout) -> bool:
     if layout.git_dir is None or layout.shared or was_never_in_project(layout):
         return False
     listed = project_git(layout.root, "ls-files", "--", ".agents/skills")
-    return all(f"/{folder}/SKILL.md" in listed for folder in SKILL_FOLDERS)
+    return all(f"/{folder}/SKILL.md" in listed for folder in folders_in(layout.project_skills))
 
 
 def was_never_in_project(layout: Layout) -> bool:
@@ -64,9 +64,9 @@ def was_never_in_project(layout: Layout) -> bool:
 def unstaging_advice(layout: Layout) -> list[str]:
     if not is_staged(layout):
         return []
-    listed = project_git(layout.root, "ls-files", "--", ".*/skills/memory*").splitlines()
+    listed = project_git(layout.root, "ls-files", "--", ".*/skills/mem*").splitlines()
     folders = dict.fromkeys("/".join(line.split("/")[:3]) for line in listed)
-    paths = [folder for folder in folders if folder.rpartition("/")[2] in SKILL_FOLDERS]
+    paths = [folder for folder in folders if folder.rpartition("/")[2] in folders_in(layout.project_skills)]
     # An agent's settings that call memskills do so by a path of this machine.
     settings = ["--cached", "-l", "-E", _CALL, "--", ".*.json", ".*.toml", ".*/memskills.js", "opencode.json"]
     paths += project_git(layout.root, "grep", *settings).splitlines()

@@ -6,9 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memory_skills.store.cache import read_entry, write_entry
-from memory_skills.store.filenames import (
-    SCRATCH_FILE,
-)
+from memory_skills.store.filenames import SCRATCH_FILE, SKILL_FOLDERS
 from memory_skills.store.files import Json, read_bytes, read_json, read_rows, write_rows
 from memory_skills.store.layout import COMMITTED, Layout
 
@@ -43,7 +41,8 @@ def keep_house(layout: Layout) -> None:
         return
     _remove_older(layout.cache.glob("sessions/*"), SESSION_DAYS * _DAY)
     # Half-written files of killed processes. A young one may still have its writer.
-    _remove_older([*layout.state.rglob(".*.????????.tmp"), *layout.skills.glob("memory*/**/.*.????????.tmp")], _DAY)
+    for folder in (layout.state, *(layout.skills / name for name in SKILL_FOLDERS)):
+        _remove_older(folder.rglob(".*.????????.tmp"), _DAY)
     _trim_sources(layout.state / SOURCES)
     write_entry(layout, "housekeeping", {"time": time.time()})
 

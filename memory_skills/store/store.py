@@ -12,7 +12,15 @@ from memory_skills.store import reports
 from memory_skills.store.cache import make_cache, read_entry, take_entry, write_entry
 from memory_skills.store.change import Change
 from memory_skills.store.description import has_broken_header, refresh_description, write_summary
-from memory_skills.store.filenames import CATEGORIES, SCRATCH_FILE, SKILL_FOLDERS, markdown_files, skill_file
+from memory_skills.store.filenames import (
+    CATEGORIES,
+    DROP_IN,
+    SCRATCH_FILE,
+    SKILL_FOLDERS,
+    drop_in_of,
+    markdown_files,
+    skill_file,
+)
 from memory_skills.store.files import (
     append_rows,
     make_private_folder,
@@ -35,6 +43,7 @@ from memory_skills.store.state import SOURCES, UNFINISHED, has_hand_edits
 LOCK_SECONDS = 120
 _HOOK_BYTES = 5_000_000
 _HOOK_NEW_BYTES = 400_000
+_DROP_IN_FILE = f"{DROP_IN}/SKILL.md"
 
 COPY_MARKER = ".memskills-copy"
 
@@ -175,6 +184,8 @@ class Store:
 
     def _restore_missing(self) -> None:
         layout, missing = self.layout, missing_files(self.layout)
+        if _DROP_IN_FILE in missing:  # an older memory has not excluded this name
+            self._exclude()
         for name, data in missing.items():
             write_file(self.layout, name, data)
         if restored := sorted({name.partition("/")[0] for name in missing if (layout.history / name).exists()}):
@@ -182,9 +193,9 @@ class Store:
         self._close_folders()
 
     def _exclude(self) -> None:
-        exclude(
-            self.layout, [f".agents/skills/{name}" for name in SKILL_FOLDERS if name not in self.layout.private_folders]
-        )
+        layout = self.layout
+        names = [name for name in SKILL_FOLDERS if name not in layout.private_folders]
+        exclude(layout, [f".agents/skills/{drop_in_of(layout.skills) if name == DROP_IN else name}" for name in names])
 
     def _close_folders(self) -> None:
         """To other users. An editor may save a file with any mode, so it is the folder's that counts."""
@@ -215,8 +226,8 @@ class Store:
 def missing_files(layout: Layout) -> dict[str, bytes]:
     """By name, in the order in which to write them."""
     missing = {}
-    if not os.path.lexists(layout.skills / "memory"):
-        missing["memory/SKILL.md"] = read_bytes(template_path("memory/SKILL.md"))
+    if not os.path.lexists(layout.skills / drop_in_of(layout.skills)):
+        missing[_DROP_IN_FILE] = read_bytes(template_path(_DROP_IN_FILE))
     for name in map(skill_file, CATEGORIES):
         if layout.path(name).exists():
             continue

@@ -113,8 +113,8 @@ def test_after_init_user_each_project_has_its_own_memory_which_init_moves_in(tmp
 
 
 def test_the_plugin_has_the_drop_in_skill_and_every_hook(bare_project):
-    skill = (CHECKOUT / "templates/memory/SKILL.md").read_bytes()
-    assert (CHECKOUT / "plugin/skills/memory/SKILL.md").read_bytes() == skill
+    skill = (CHECKOUT / "templates/memskills/SKILL.md").read_bytes()
+    assert (CHECKOUT / "plugin/skills/memskills/SKILL.md").read_bytes() == skill
     bare_project.run("init", "--host", "claude")
     paths = (CHECKOUT / "plugin/hooks/hooks.json", bare_project.path / ".claude/settings.local.json")
     assert len({tuple(json.loads(path.read_bytes())["hooks"]) for path in paths}) == 1

@@ -66,13 +66,13 @@ def test_without_memskills_they_do_not(claude):
 
 
 def test_the_copied_skill_alone_is_enough(bare_project, claude, clients, monkeypatch):
-    shutil.copytree(CHECKOUT / "templates" / "memory", bare_project.path / ".claude" / "skills" / "memory")
+    shutil.copytree(CHECKOUT / "templates" / "memskills", bare_project.path / ".claude" / "skills" / "memskills")
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{Path(sys.executable).parent}")
-    skill = (CHECKOUT / "templates" / "memory" / "SKILL.md").read_text("utf-8")
+    skill = (CHECKOUT / "templates" / "memskills" / "SKILL.md").read_text("utf-8")
     brief, load, add, consolidate = re.findall(r"```sh\n(.*)\n```", skill)
     for said, asked, answer in FACTS:
         clients.script(
-            {"tool": "Skill", "input": {"skill": "memory"}},
+            {"tool": "Skill", "input": {"skill": "memskills"}},
             bash(brief),
             bash(f"{add.partition(chr(39))[0]}{shlex.quote(said)}"),
             bash(consolidate),

@@ -171,7 +171,7 @@ def test_in_codexs_sandbox_the_skill_loads_and_a_refused_write_leads_to_mcp(bare
     )
     # Otherwise the turn starts before the server has.
     options = ["--sandbox", "workspace-write", "-c", "mcp_servers.memskills.required=true"]
-    assert "skills/memory/SKILL.md" in clients.ask("codex", "Go on.", *options)
+    assert "skills/memskills/SKILL.md" in clients.ask("codex", "Go on.", *options)
     loaded, refused, _ = (json.dumps(item) for item in clients.server.requests[-1]["input"] if "output" in item)
     assert "Falcon" in loaded and "save_memory" in refused
     assert BILLING in texts(bare_project.memory)

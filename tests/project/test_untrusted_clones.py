@@ -188,6 +188,7 @@ def test_memory_in_a_submodule_is_not_believed(bare_project, upstream):
         (".agents", ""),
         (".agents/skills", ""),
         (".agents/skills/memory", ""),
+        (".agents/skills/memskills", ""),
         (KNOWLEDGE, ""),
         (f"{KNOWLEDGE}/SKILL.md", "SKILL.md"),
         (f"{KNOWLEDGE}/SKILL.md", "missing.md"),

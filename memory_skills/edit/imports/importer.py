@@ -41,7 +41,7 @@ from memory_skills.store.facts import (
     now,
     why_gone,
 )
-from memory_skills.store.filenames import IMPORTED, SKILL_FOLDERS
+from memory_skills.store.filenames import IMPORTED, folders_in
 from memory_skills.store.files import decode, read_bytes
 from memory_skills.store.layout import Layout, user_layout
 from memory_skills.store.store import Store
@@ -173,7 +173,8 @@ class _Importer:
         return set(before) if self._origin == "agent" else set()
 
     def _is_ours(self, path: Path) -> bool:
-        folders = [self._layout.state, *(self._layout.project_skills / folder for folder in SKILL_FOLDERS)]
+        skills = self._layout.project_skills
+        folders = [self._layout.state, *(skills / folder for folder in folders_in(skills))]
         return any(map(path.is_relative_to, folders))
 
     def _take_facts(self, facts: list[Fact], name: str, seen: str, *, is_note: bool) -> str:

@@ -5,8 +5,15 @@ import re
 import shutil
 from pathlib import Path
 
-from memory_skills.bundled import template_path
-from memory_skills.store.filenames import SKILL_FOLDERS
+from memory_skills.bundled import render
+from memory_skills.store.filenames import (
+    DROP_IN,
+    FORMER_DROP_IN,
+    SKILL_FOLDERS,
+    drop_in_of,
+    folders_in,
+    is_former_drop_in,
+)
 from memory_skills.store.files import remove_tree, write_atomically
 from memory_skills.store.git import exclude, is_tracked
 from memory_skills.store.layout import Layout, is_own_folder
@@ -25,16 +32,29 @@ def link_skills(layout: Layout, folder: str) -> list[str]:
     if is_unusable(layout, folder):
         return []
     parent = layout.checkout / folder
+    # The former name of the drop-in skill is linked only where it was before.
+    names = [name for name in folders_in(layout.skills) if name != FORMER_DROP_IN or (parent / name).is_symlink()]
     for link in _own_links(layout, parent):
         if os.path.realpath(link) != os.path.realpath(_target(layout, link.name)) and _is_untracked(link):
             link.unlink()  # it shows files that have since come with a pull
-    missing = [name for name in SKILL_FOLDERS if not os.path.lexists(parent / name)]
+    missing = [name for name in names if not os.path.lexists(parent / name)]
     parent.mkdir(parents=True, exist_ok=True)
     ours = [*missing, *(path.name for path in _own_links(layout, parent) + _own_copies(parent))]
     exclude(layout, [f"{folder}/{name}" for name in ours])
     for name in missing:
-        _link(parent / name, _target(layout, name))
+        link_folder(parent / name, _target(layout, name))
     return [f"Linked {len(missing)} skill folders into {parent}"] if missing else []
+
+
+def rename_link(layout: Layout, folder: str) -> list[str]:
+    """After the drop-in skill was renamed. The caller has seen that git does not track the link."""
+    link = layout.checkout / folder / FORMER_DROP_IN
+    is_stale = link in _own_links(layout, link.parent) and drop_in_of(layout.skills) == DROP_IN
+    if is_stale:
+        link.unlink()
+    if is_stale or link.with_name(DROP_IN) in _own_copies(link.parent):
+        link_skills(layout, folder)
+    return [f"Renamed the link {link} to {DROP_IN}"] if is_stale else []
 
 
 def unlink_skills(layout: Layout, folder: str) -> list[str]:
@@ -55,12 +75,21 @@ def unlink_skills(layout: Layout, folder: str) -> list[str]:
 
 
 def _target(layout: Layout, name: str) -> Path:
+    if name == FORMER_DROP_IN:
+        return layout.skills / name
     is_shared = name in layout.shared and not layout.has_foreign_links() and (layout.tracked_skills / name).is_dir()
     return (layout.tracked_skills if is_shared else layout.home_of(name)) / name
 
 
+def _candidates(parent: Path) -> list[Path]:
+    """Under the drop-in skill's former name there may be somebody else's."""
+    former = parent / FORMER_DROP_IN
+    is_ours = is_former_drop_in(former) or not os.path.exists(former)
+    return [parent / name for name in SKILL_FOLDERS] + [former] * is_ours
+
+
 def _own_links(layout: Layout, parent: Path) -> list[Path]:
-    links = [parent / name for name in SKILL_FOLDERS if (parent / name).is_symlink()]
+    links = [path for path in _candidates(parent) if path.is_symlink()]
     homes = (layout.state / "skills", layout.project_skills, layout.tracked_skills)
     return [
         link
@@ -75,15 +104,14 @@ def _is_left_over(link: Path) -> bool:
 
 
 def _own_copies(parent: Path) -> list[Path]:
-    paths = [parent / name for name in SKILL_FOLDERS]
-    return [path for path in paths if not path.is_symlink() and os.path.exists(path / COPY_MARKER)]
+    return [path for path in _candidates(parent) if not path.is_symlink() and os.path.exists(path / COPY_MARKER)]
 
 
 def _is_untracked(path: Path) -> bool:
     return not is_tracked(path.parent, path.name)
 
 
-def _link(link: Path, target: Path) -> None:
+def link_folder(link: Path, target: Path) -> None:
     try:
         # Relative, so that it survives a move of the project.
         link.symlink_to(os.path.relpath(target, link.parent.resolve()), target_is_directory=True)
@@ -93,14 +121,33 @@ def _link(link: Path, target: Path) -> None:
         (link / COPY_MARKER).touch()
 
 
-def has_pointer(project: Path) -> bool:
-    return re.search(_POINTER, MarkdownFile.read(project / "AGENTS.md").text) is not None
+def _pointer_in(project: Path) -> str:
+    found = re.search(_POINTER, MarkdownFile.read(project / "AGENTS.md").text)
+    return found[0] if found else ""
 
 
-def add_pointer(project: Path) -> list[str]:
-    if has_pointer(project):
+def _updated(layout: Layout, pointer: str) -> str:
+    return pointer.replace(f"skills/{FORMER_DROP_IN}/", f"skills/{drop_in_of(layout.project_skills)}/")
+
+
+def has_pointer(layout: Layout) -> bool:
+    """One to a folder that has been renamed does not count."""
+    return bool(pointer := _pointer_in(layout.checkout)) and pointer == _updated(layout, pointer)
+
+
+def update_pointer(layout: Layout) -> list[str]:
+    if not (pointer := _pointer_in(layout.checkout)) or has_pointer(layout):
         return []
-    path, lines = project / "AGENTS.md", template_path("pointer.md").read_text("utf-8")
+    file = MarkdownFile.read(path := layout.checkout / "AGENTS.md")
+    file.text = file.text.replace(pointer, _updated(layout, pointer))
+    write_atomically(path.resolve(), file.to_bytes(), private=False)
+    return [f"Updated the pointer to the memory in {path}"]
+
+
+def add_pointer(layout: Layout) -> list[str]:
+    if _pointer_in(layout.checkout):
+        return update_pointer(layout)
+    path, lines = layout.checkout / "AGENTS.md", render("pointer.md", skill=drop_in_of(layout.project_skills))
     file = MarkdownFile.read(path)
     file.text += (f"\n{lines}" if file.text else lines).replace("\n", file.newline)
     write_atomically(path.resolve(), file.to_bytes(), private=False)
@@ -108,7 +155,7 @@ def add_pointer(project: Path) -> list[str]:
 
 
 def remove_pointer(project: Path) -> list[str]:
-    if not has_pointer(project):
+    if not _pointer_in(project):
         return []
     path = project / "AGENTS.md"
     file = MarkdownFile.read(path)

@@ -128,7 +128,8 @@ class Restoring:
         return change
 
     def _layout_of(self, scope: str) -> Layout:
-        return user_layout() if scope == "user" else self.layout
+        """An app's user has nothing to do with the developer's own store."""
+        return user_layout() if scope == "user" and not self.layout.is_of_app_user else self.layout
 
     def _admitted(self, layout: Layout, files: Files, passed: Counter[str]) -> Files:
         files = {name: redact(visible(text)) for name, text in files.items()}

@@ -6,24 +6,29 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from memory_skills.errors import MemskillsError
-from memory_skills.store.files import read_bytes, write_atomically
+from memory_skills.store.files import make_private_folder, read_bytes, write_atomically
 from memory_skills.store.layout import Layout, is_own_folder
 
+OLDEST_GIT = (2, 25)
+SHA256 = "sha256"  # a repository of ours in a folder of this name has such ids, and any other has SHA-1
+_NOTHING = "/dev/null"  # on Windows too, where git knows this name and refuses NUL
 # No hooks, and no packing: a commit may be a hook's, which has no time for that.
-_QUIET_SETTINGS = (f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false")
+_QUIET_SETTINGS = (f"core.hooksPath={_NOTHING}", "gc.auto=0", "maintenance.auto=false", "core.longpaths=true")
 _OWN_SETTINGS = (
     *_QUIET_SETTINGS,
     "user.name=memskills",
     "user.email=memskills@localhost",
     "core.autocrlf=false",
     "core.quotePath=false",
-    f"core.excludesFile={os.devnull}",
-    f"core.attributesFile={os.devnull}",
+    f"core.excludesFile={_NOTHING}",
+    f"core.attributesFile={_NOTHING}",
 )
 _CONFIG = b"[core]\n\trepositoryformatversion = 0\n\tbare = false\n"
+_SHA256_CONFIG = b"[core]\n\trepositoryformatversion = 1\n\tbare = false\n[extensions]\n\tobjectformat = sha256\n"
 
 _OPENING, _CLOSING = b"# memskills: personal files\n", b"# end of memskills\n"
 _ITSELF = b"/.gitignore"  # listed unless the file has lines of the user's
@@ -32,6 +37,43 @@ _BLOCK = rb"(?ms)^# memskills: personal files\r?\n(.*?)^# end of memskills\r?\n"
 
 def has_git() -> bool:
     return shutil.which("git") is not None
+
+
+def checked_version() -> tuple[int, ...]:
+    """Raises if git is missing or too old."""
+    if not (program := shutil.which("git")):
+        raise MemskillsError("The memory's history needs git. Install git and put it on PATH.")
+    if (version := _version_of(program)) < OLDEST_GIT:
+        _version_of.cache_clear()  # a process that runs on must notice the upgrade
+        needed, found = (".".join(map(str, each)) for each in (OLDEST_GIT, version))
+        raise MemskillsError(
+            f"The memory's history needs git {needed} or newer, and {program} is {found}. "
+            "Upgrade git; facts are still saved until then."
+        )
+    return version
+
+
+@cache
+def _version_of(program: str) -> tuple[int, ...]:
+    """One that does not say is tried as it is."""
+    said = subprocess.run([program, "version"], stdin=subprocess.DEVNULL, capture_output=True, check=False).stdout
+    return tuple(map(int, found[0].split(b"."))) if (found := re.search(rb"\d+(?:\.\d+)+", said)) else OLDEST_GIT
+
+
+def make_repository(folder: Path) -> None:
+    """Not by `git init`, whose kinds of ids and references depend on git's version."""
+    for name in ("objects", "refs"):
+        make_private_folder(folder / ".git" / name)
+    if not (folder / ".git" / "HEAD").exists():
+        write_atomically(folder / ".git" / "HEAD", b"ref: refs/heads/main\n")
+    _reset_config(folder)
+
+
+def _reset_config(folder: Path) -> None:
+    """A config may name commands, or pin the working tree to a path that the project has moved from."""
+    config = _SHA256_CONFIG if folder.name == SHA256 else _CONFIG
+    if (folder / ".git").is_dir() and read_bytes(folder / ".git" / "config") != config:
+        write_atomically(folder / ".git" / "config", config)
 
 
 def _run(folder: Path, arguments: list[str], data: bytes = b"", **variables: str) -> subprocess.CompletedProcess[bytes]:
@@ -52,18 +94,11 @@ def private_git(folder: Path, *arguments: str, message: str = "") -> str:
 
 def private_git_bytes(folder: Path, *arguments: str, data: bytes = b"") -> bytes:
     """Run git in a repository of our own."""
-    if not has_git():
-        raise MemskillsError("The memory's history needs git. Install git and put it on PATH.")
-    # A config may name commands, or pin the working tree to a path that the project has moved from.
-    if (folder / ".git").is_dir() and read_bytes(folder / ".git" / "config") != _CONFIG:
-        write_atomically(folder / ".git" / "config", _CONFIG)
-    result = _run(
-        folder,
-        [*_options(_OWN_SETTINGS), *arguments],
-        data,
-        GIT_CONFIG_GLOBAL=os.devnull,
-        GIT_CONFIG_NOSYSTEM="1",
-    )
+    variables = {"GIT_CONFIG_GLOBAL": _NOTHING, "GIT_CONFIG_NOSYSTEM": "1"}
+    if checked_version() < (2, 32):  # which does not know the first of these
+        variables |= dict.fromkeys(("HOME", "XDG_CONFIG_HOME"), str(folder / ".git"))
+    _reset_config(folder)
+    result = _run(folder, [*_options(_OWN_SETTINGS), *arguments], data, **variables)
     if result.returncode:
         cause = (result.stderr or result.stdout).decode("utf-8", "replace").strip()
         raise MemskillsError(f"git {arguments[0]} failed in {folder}: {cause}")

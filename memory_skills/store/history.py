@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import get_args
 
 from memory_skills.errors import MemskillsError, NotFoundError
@@ -22,7 +23,7 @@ from memory_skills.store.files import (
     write_atomically,
     write_json,
 )
-from memory_skills.store.git import has_git, private_git, private_git_bytes
+from memory_skills.store.git import SHA256, checked_version, has_git, make_repository, private_git, private_git_bytes
 from memory_skills.store.layout import COMMITTED, Layout
 from memory_skills.store.locating import note_project
 from memory_skills.store.reports import clear_failure, record_failure
@@ -67,6 +68,8 @@ class History:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._folder = layout.history
+        # git cannot mix the two kinds of ids, so the snapshots of a SHA-256 remote have a repository of their own.
+        self.sha256_folder = layout.history / ".git" / SHA256
 
     def commit(self, message: str) -> None:
         """Commit the files as they stand. The caller holds the write lock."""
@@ -164,9 +167,11 @@ class History:
         # Objects spread evenly over 256 folders, so one folder tells how many there are.
         if len(list(self._folder.glob(".git/objects/17/*"))) >= _LOOSE_OBJECTS // 256:
             with suppress(MemskillsError):
-                self._git("gc", "--quiet")
+                for folder in self._repositories():
+                    private_git(folder, "gc", "--quiet")
 
     def is_sound(self) -> bool:
+        checked_version()  # or a git that is too old would have a good history set aside
         try:
             self._git("fsck", "--no-dangling")
             self._git("rev-parse", "--verify", "HEAD")
@@ -183,19 +188,24 @@ class History:
     def rewrite(self, scrub: Callable[[bytes], bytes]) -> None:
         """Pass every file version and commit message through `scrub`, and drop the objects that they were in."""
         self._prepare()
-        stream = io.BytesIO(private_git_bytes(self._folder, "fast-export", "--all"))
-        pieces = []
-        for line in stream:
-            data = scrub(stream.read(int(line[5:]))) if line.startswith(b"data ") else None
-            pieces.append(line if data is None else b"data %d\n%b" % (len(data), data))
-        private_git_bytes(self._folder, "fast-import", "--quiet", "--force", data=b"".join(pieces))
+        for folder in self._repositories():
+            stream = io.BytesIO(private_git_bytes(folder, "fast-export", "--all"))
+            pieces = []
+            for line in stream:
+                data = scrub(stream.read(int(line[5:]))) if line.startswith(b"data ") else None
+                pieces.append(line if data is None else b"data %d\n%b" % (len(data), data))
+            private_git_bytes(folder, "fast-import", "--quiet", "--force", data=b"".join(pieces))
         self._git("read-tree", "HEAD")
         self.drop_unreachable()
 
     def drop_unreachable(self) -> None:
-        self._git("reflog", "expire", "--expire=now", "--all")
-        self._git("gc", "--quiet", "--prune=now")
+        for folder in self._repositories():
+            private_git(folder, "reflog", "expire", "--expire=now", "--all")
+            private_git(folder, "gc", "--quiet", "--prune=now")
         (self._folder / ".git" / "COMMIT_EDITMSG").unlink(missing_ok=True)
+
+    def _repositories(self) -> list[Path]:
+        return [self._folder, *[self.sha256_folder] * (self.sha256_folder / ".git" / "HEAD").exists()]
 
     def _commit(self, message: str) -> None:
         self._prepare()
@@ -222,7 +232,7 @@ class History:
         for stale in [*repository.glob("*.lock"), *repository.glob("refs/*/*.lock"), repository / "MERGE_HEAD"]:
             stale.unlink(missing_ok=True)
         if not (repository / "info" / "exclude").is_file():
-            self._git("--work-tree=.", "init", "--quiet", "--template=", "--initial-branch=main")
+            make_repository(self._folder)
             write_atomically(repository / "info" / "exclude", b".*.tmp\n")
 
     def _copy_in(self) -> dict[str, str]:

@@ -143,6 +143,10 @@ class Layout(NamedTuple):
     def read_branch(self) -> str:
         """Empty without git."""
         head = read_bytes(git_dir_of(self.checkout) / "HEAD").decode("utf-8", "replace").strip()
+        if head == "ref: refs/heads/.invalid":  # which git leaves there for its older versions
+            from memory_skills.store.reftable import read_head
+
+            head = read_head(git_dir_of(self.checkout) / "reftable")
         return head.removeprefix("ref: refs/heads/")
 
     def is_private(self, name: str) -> bool:

@@ -236,7 +236,7 @@ def powershell_command(host: str) -> str:
 
 def _word(text: str) -> str:
     """The quotes open inside the word: PowerShell takes a word that begins with one for a string, not a program."""
-    rest = re.sub(r"^[A-Za-z0-9_./:-]*", "", text)
+    rest = re.sub(r"^[A-Za-z0-9_./:-]*(?:/|$)", "", text)
     # To PowerShell, curly apostrophes are quotes too.
     pieces = re.sub("(['\u2018-\u201b]+)|[^'\u2018-\u201b]+", lambda m: f'"{m[0]}"' if m[1] else f"'{m[0]}'", rest)
     return text.removesuffix(rest) + pieces

@@ -24,7 +24,7 @@ _UNUSED_SECONDS = 30 * 86_400
 
 def check_code(layout: Layout, *, only_if_stale: bool = False) -> None:
     """Does nothing in a store that is busy or cannot be written."""
-    if only_if_stale and notes.is_checked(layout):
+    if layout.is_of_app_user or (only_if_stale and notes.is_checked(layout)):
         return
     # A purge holds this lock too, so a name that it takes out is not written back.
     with suppress(OSError, BusyError), locked(layout.state / LEARN_LOCK, timeout=1):
@@ -33,6 +33,8 @@ def check_code(layout: Layout, *, only_if_stale: bool = False) -> None:
 
 def check_while_learning(layout: Layout) -> None:
     """The caller holds the lock."""
+    if layout.is_of_app_user:  # who has no code, though their folder may lie in the developer's repository
+        return
     stamp, named = notes.stamp(layout), with_index(layout, _named)
     code = _Code(layout, {name for _, names in named for kind, name in names if kind == SYMBOL})
     table: dict[str, list[str]] = {}

@@ -5,6 +5,7 @@ import re
 import tarfile
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from memory_skills.errors import MemskillsError
 from memory_skills.store.bullets import format_bullet
@@ -13,7 +14,7 @@ from memory_skills.store.description import refresh_description
 from memory_skills.store.facts import NO_WORDS, PURGED, SUPERSEDED, Fact, ancestors, why_gone
 from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, is_document, is_own_file
 from memory_skills.store.files import read_bytes, touch
-from memory_skills.store.git import private_git, private_git_bytes, remote_git
+from memory_skills.store.git import checked_version, make_repository, private_git, private_git_bytes, remote_git
 from memory_skills.store.history import MERGED
 from memory_skills.store.layout import SYNCED, Layout
 from memory_skills.store.markdown import MarkdownFile
@@ -30,23 +31,30 @@ _FETCHED, _TAKEN_IN, _OUTGOING = "refs/sync/fetched", "refs/sync/base", "refs/sy
 class Remote:
     def __init__(self, store: Store, url: str) -> None:
         self._store, self._url = store, url
-        # A branch of our own, so that one remote can hold both stores.
-        self._branch = "refs/heads/memskills-user" if store.layout.is_user_store else "refs/heads/memskills"
+        self._branch = _branch_of(store.layout)
+        self._folder = store.layout.history  # the repository that holds the snapshots
         self._head = ""
         self._files: Files = {}
 
     def fetch(self) -> None:
+        checked_version()
         history = self._store.layout.history
-        for stale in history.glob(".git/refs/sync/*.lock"):  # of a sync that was killed
-            stale.unlink(missing_ok=True)
+        for folder in (history, self._store.history.sha256_folder):
+            for stale in folder.glob(".git/refs/sync/*.lock"):  # of a sync that was killed
+                stale.unlink(missing_ok=True)
         try:
-            if exists := bool(remote_git(history, "ls-remote", "--", self._url, self._branch)):
-                wanted = f"+{self._branch}:{_FETCHED}"
-                remote_git(history, "fetch", "--no-tags", "--no-write-fetch-head", "--", self._url, wanted)
+            if listed := remote_git(history, "ls-remote", "--", self._url, self._branch).split():
+                self._folder = self._sha256_folder() if len(listed[0]) == 64 else history
+                remote_git(self._folder, "fetch", "--no-tags", "--", self._url, f"+{self._branch}:{_FETCHED}")
+                (self._folder / ".git" / "FETCH_HEAD").unlink(missing_ok=True)
         except MemskillsError as error:
             raise _failure(f"Cannot reach {self._url}", error) from None
-        self._head = self._git("rev-parse", _FETCHED) if exists else ""
-        self._files = self._files_at(self._head)
+        self._head = self._git("rev-parse", _FETCHED) if listed else ""
+        self._files = _files_at(self._folder, self._head)
+
+    def _sha256_folder(self) -> Path:
+        make_repository(folder := self._store.history.sha256_folder)
+        return folder
 
     def facts(self) -> list[Fact]:
         return [
@@ -54,7 +62,7 @@ class Remote:
         ]
 
     def newly_purged(self) -> set[str]:
-        return _purged(self._files) - _purged(self._files_at("HEAD"))
+        return _purged(self._files) - _purged(_files_at(self._store.layout.history, "HEAD"))
 
     def merge(self) -> int:
         """Returns how many snapshots were new. The caller is `writing`."""
@@ -63,7 +71,7 @@ class Remote:
         if not self._head or base == self._head:
             return 0
         ours = {name: read_bytes(layout.path(name)) for name in (*layout.skill_files(), PENDING_FILE, FORGOTTEN_FILE)}
-        merged, change = merged_files(self._files_at(base), ours, self._files), Change(subject=MERGED)
+        merged, change = merged_files(_files_at(self._folder, base), ours, self._files), Change(subject=MERGED)
         for name in (name for name in merged if name.endswith("/SKILL.md") and merged[name] != self._files.get(name)):
             refresh_description(file := MarkdownFile(merged[name]), name)  # either side's may name a fact that has gone
             merged[name] = file.to_bytes()
@@ -80,7 +88,7 @@ class Remote:
 
     def push(self) -> int | None:
         """Returns how many snapshots were sent, or None if another machine was quicker."""
-        files = _without_the_users(self._store.layout, self._files_at("HEAD"))
+        files = _without_the_users(self._store.layout, _files_at(self._store.layout.history, "HEAD"))
         if files == self._files:
             return 0
         # After a purge the branch starts anew, since every earlier snapshot may hold the text.
@@ -88,8 +96,12 @@ class Remote:
         self._snapshot(files, parent="" if starts_anew else self._head)
         options = ["--no-signed", *[f"--force-with-lease={self._branch}:{self._head}"] * starts_anew]
         try:
-            remote_git(self._store.layout.history, "push", *options, "--", self._url, f"{_OUTGOING}:{self._branch}")
+            remote_git(self._folder, "push", *options, "--", self._url, f"{_OUTGOING}:{self._branch}")
         except MemskillsError as error:
+            # A remote without our branch has not shown its kind of ids yet.
+            if "hash algorithm" in str(error) and self._folder == self._store.layout.history:
+                self._folder = self._sha256_folder()
+                return self.push()
             if re.search("fetch first|non-fast-forward|cannot lock ref|stale info", str(error)):
                 return None
             raise _failure(f"{self._url} rejected the push", error) from None
@@ -115,19 +127,26 @@ class Remote:
         blobs = [
             b"M 100644 inline %b\ndata %d\n%b\n" % (name.encode(), len(data), data) for name, data in files.items()
         ]
-        folder = self._store.layout.history
-        private_git_bytes(folder, "fast-import", "--quiet", "--force", data=b"".join([head.encode(), *blobs]))
-
-    def _files_at(self, commit: str) -> dict[str, bytes]:
-        if not commit:
-            return {}
-        archive = private_git_bytes(self._store.layout.history, "archive", "--format=tar", commit)
-        with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-            members = [m for m in tar if m.isfile() and is_own_file(m.name) and m.name != SCRATCH_FILE]
-            return {m.name: file.read() for m in members if "\n" not in m.name and (file := tar.extractfile(m))}
+        private_git_bytes(self._folder, "fast-import", "--quiet", "--force", data=b"".join([head.encode(), *blobs]))
 
     def _git(self, *arguments: str) -> str:
-        return private_git(self._store.layout.history, *arguments).strip()
+        return private_git(self._folder, *arguments).strip()
+
+
+def _branch_of(layout: Layout) -> str:
+    """Its own, so that one remote can hold a project's store and the user's, or all the users of an app."""
+    if layout.is_of_app_user:
+        return f"refs/heads/memskills-{layout.root.name.rpartition('-')[2]}"
+    return "refs/heads/memskills-user" if layout.is_user_store else "refs/heads/memskills"
+
+
+def _files_at(folder: Path, commit: str) -> dict[str, bytes]:
+    if not commit:
+        return {}
+    archive = private_git_bytes(folder, "archive", "--format=tar", commit)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+        members = [m for m in tar if m.isfile() and is_own_file(m.name) and m.name != SCRATCH_FILE]
+        return {m.name: file.read() for m in members if "\n" not in m.name and (file := tar.extractfile(m))}
 
 
 def remote_key(layout: Layout) -> str:

@@ -123,6 +123,15 @@ def year(name: str, folder: Path) -> None:
 
 
 @bench.command()
+@click.option("--users", "count", default=1000, show_default=True)
+def users(count: int) -> None:
+    """Opening a user's memory and loading, among many users and alone."""
+    from bench.users_table import measure_users  # which needs a Unix
+
+    save("users", measure_users(count))
+
+
+@bench.command()
 def chart() -> None:
     """Draw docs/benchmarks.svg from the saved results."""
     from bench.chart import draw

@@ -12,6 +12,7 @@ from memory_skills.store.filenames import (
     IMPORTED,
     OF_USER,
     PENDING_FILE,
+    PROCEDURES,
     SCRATCH_FILE,
     SKILL_FOLDERS,
     TEAM_FOLDERS,
@@ -129,7 +130,7 @@ class Layout(NamedTuple):
             return self.state / name
         return (
             self.history / name
-            if name in (PENDING_FILE, FORGOTTEN_FILE)
+            if name in (PENDING_FILE, FORGOTTEN_FILE) or name.startswith(PROCEDURES)
             else self.home_of(name.partition("/")[0]) / name
         )
 

@@ -4,6 +4,7 @@ import io
 import re
 import tarfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,7 +13,14 @@ from memory_skills.store.bullets import format_bullet
 from memory_skills.store.change import Change
 from memory_skills.store.description import refresh_description
 from memory_skills.store.facts import NO_WORDS, PURGED, SUPERSEDED, Fact, ancestors, why_gone
-from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, is_document, is_own_file
+from memory_skills.store.filenames import (
+    FORGOTTEN_FILE,
+    PENDING_FILE,
+    SCRATCH_FILE,
+    is_document,
+    is_own_file,
+    procedure_files,
+)
 from memory_skills.store.files import read_bytes, touch
 from memory_skills.store.git import checked_version, make_repository, private_git, private_git_bytes, remote_git
 from memory_skills.store.history import MERGED
@@ -64,14 +72,16 @@ class Remote:
     def newly_purged(self) -> set[str]:
         return _purged(self._files) - _purged(_files_at(self._store.layout.history, "HEAD"))
 
-    def merge(self) -> int:
+    def merge(self, admits: Callable[[str, bytes], bool] = lambda name, data: True) -> int:
         """Returns how many snapshots were new. The caller is `writing`."""
         layout, base = self._store.layout, self._base()
         self._store.history.commit("Update the memory")
         if not self._head or base == self._head:
             return 0
-        ours = {name: read_bytes(layout.path(name)) for name in (*layout.skill_files(), PENDING_FILE, FORGOTTEN_FILE)}
+        names = (*layout.skill_files(), *procedure_files(layout.history), PENDING_FILE, FORGOTTEN_FILE)
+        ours = {name: read_bytes(layout.path(name)) for name in names}
         merged, change = merged_files(_files_at(self._folder, base), ours, self._files), Change(subject=MERGED)
+        merged = {name: data for name, data in merged.items() if admits(name, data)}
         for name in (name for name in merged if name.endswith("/SKILL.md") and merged[name] != self._files.get(name)):
             refresh_description(file := MarkdownFile(merged[name]), name)  # either side's may name a fact that has gone
             merged[name] = file.to_bytes()

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from memory_skills.hosts import ANSWERS, COMMAND_FAILED, COMMAND_WORKED, PROMPT, REPLY, START, Event, Transcript
 from memory_skills.hosts import _common as common
 from memory_skills.hosts._common import without_command
-from memory_skills.store.files import Json
+from memory_skills.store.files import Json, read_json
 from memory_skills.text.cleaning import text_of
 from memory_skills.text.plain import digest
 
@@ -24,7 +25,7 @@ _EVENTS = {
     "SessionStart": "",
     "UserPromptSubmit": "",
     "PostToolUse": "Bash|AskUserQuestion|Read|Edit|MultiEdit|Write|NotebookEdit|PowerShell",
-    "PostToolUseFailure": "Bash",
+    "PostToolUseFailure": "Bash|PowerShell",
     "Stop": "",
     "PreCompact": "",
     "SessionEnd": "",
@@ -131,7 +132,7 @@ def _answer(result: Json, question: str) -> str:
 
 
 def _command_of(tool: object, arguments: object) -> str:
-    return text_of(arguments.get("command")) if tool == "Bash" and isinstance(arguments, dict) else ""
+    return text_of(arguments.get("command")) if tool in ("Bash", "PowerShell") and isinstance(arguments, dict) else ""
 
 
 def hooks(place: "Place") -> "list[Part]":
@@ -156,10 +157,20 @@ def loaded_files(project: Path) -> list[Path]:
 
 
 def other_files(project: Path) -> list[Path]:
-    return sorted(_memory(project).rglob("*.md"))
+    # A repository's settings can name any folder, so one without the index is not taken for a memory.
+    folders = [_usual_memory(project), *[_memory(project)] * (_memory(project) / "MEMORY.md").is_file()]
+    return sorted({path for folder in folders for path in folder.rglob("*.md")})
 
 
 def _memory(project: Path) -> Path:
+    for file in (project / _SETTINGS, project / FOLDER / "settings.json", user_folder() / "settings.json"):
+        with suppress(OSError, ValueError):
+            if os.path.isabs(folder := os.path.expanduser(text_of(read_json(file).get("autoMemoryDirectory")))):
+                return Path(folder)
+    return _usual_memory(project)
+
+
+def _usual_memory(project: Path) -> Path:
     return transcript_folder() / common.slug(project) / "memory"
 
 
@@ -180,7 +191,7 @@ def is_transcript(rows: list[Json]) -> bool:
 
 
 def _is_another_hosts(row: Json) -> bool:
-    return "role" in row or "payload" in row or "projectHash" in row or row.get("type") == "session"
+    return "role" in row or "payload" in row or "projectHash" in row or row.get("type") in ("session", "session.start")
 
 
 def read_transcript(rows: list[Json]) -> Iterator[Event]:

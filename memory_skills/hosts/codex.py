@@ -1,6 +1,8 @@
 """Codex: its hook events, its settings and its rollout files."""
 
+import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -101,9 +103,11 @@ def transcript_folder() -> Path:
 
 
 def transcripts(projects: list[Path]) -> Iterator[Transcript]:
-    for path in sorted(transcript_folder().rglob("rollout-*.jsonl")):
+    folders = (transcript_folder(), user_folder() / "archived_sessions")
+    for path in sorted((path for folder in folders for path in folder.rglob("rollout-*.jsonl")), key=lambda p: p.name):
         if common.is_within(_session(common.opening_rows(path, 1)).get("cwd"), projects):
-            yield common.transcript_file(path)
+            # A rollout only grows, and moving it to the archive does not make it a new session.
+            yield common.transcript_file(path)._replace(name=path.name, version=str(path.stat().st_size))
 
 
 def is_transcript(rows: list[Json]) -> bool:
@@ -116,11 +120,10 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
     if common.at(about, "source").get("subagent") or about.get("thread_source") == "subagent":
         return
     model = common.model_name(about.get("model_provider"), "")
-    for row in rows:
+    for row, item in zip(rows, _items(rows), strict=True):
         payload = common.at(row, "payload")
         if row.get("type") == "turn_context":  # the model can change within a session, and the provider cannot
             model = common.model_name(about.get("model_provider"), payload.get("model"))
-        item = common.at(payload, "item") if payload.get("type") == "item_completed" else {}
         session, time = str(about.get("id") or payload.get("thread_id")), common.time_of(row.get("timestamp"))
         event = Event(REPLY, session, text=text_of(item.get("content")), time=time, model=model)
         event = event._replace(is_headless=True, is_programs=_is_sdk(about))
@@ -133,6 +136,37 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
                 command = item.get("command")
                 script = command[-1:] if isinstance(command, list) else command  # after `bash -lc`
                 yield common.outcome(event, script, item.get("aggregated_output"), item.get("exit_code"))
+
+
+def _items(rows: list[Json]) -> Iterator[Json]:
+    """One for each row. 0.140 writes none, and a later version may go on with its session."""
+    commands: dict[str, object] = {}
+    has_items = True
+    for payload in (common.at(row, "payload") for row in rows):
+        item, call = {}, str(payload.get("call_id"))
+        match payload.get("type"):
+            case "item_completed":
+                item = common.at(payload, "item")
+                has_items |= item.get("type") == "UserMessage"
+            case "user_message":
+                item, has_items = {"type": "UserMessage", "content": payload.get("message")}, False
+            case "agent_message" if not has_items:
+                item = {"type": "AgentMessage", "content": payload.get("message")}
+            case "function_call" if not has_items:
+                commands[call] = _command_in(text_of(payload.get("arguments")))
+            case "function_call_output" if command := commands.pop(call, None):
+                head, _, output = text_of(payload.get("output")).partition("\nOutput:\n")
+                code = re.search(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,10})$", head)
+                item = {"type": "CommandExecution", "command": command, "aggregated_output": output}
+                item["exit_code"] = int(code[1]) if code else None
+        yield item
+
+
+def _command_in(arguments: str) -> object:
+    with suppress(ValueError, RecursionError):
+        given = common.at(json.loads(arguments))
+        return given.get("cmd") or given.get("command")
+    return None
 
 
 def _is_sdk(about: Json) -> bool:

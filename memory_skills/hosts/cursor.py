@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory_skills.hosts import BOUNDARY, PROMPT, REPLY, START, UNHEARD, Event, Transcript
+from memory_skills.hosts import BOUNDARY, PASSING, PROMPT, REPLY, START, Event, Transcript
 from memory_skills.hosts import _common as common
 from memory_skills.hosts._common import without_command
 from memory_skills.store.files import Json
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from memory_skills.hosts.install.parts import Part, Place
 
 TITLE, PROGRAM, FOLDER, SKILLS, NEEDS_MCP = "Cursor", "cursor-agent", ".cursor", "", True
-ADVICE = "Trust the workspace, and switch on the memskills MCP server: Cursor takes no text with a prompt."
+ADVICE = "Trust the workspace, and switch on the memskills MCP server: not every Cursor takes text with a prompt."
 
 _EVENTS = {
     "sessionStart": "",
@@ -42,7 +42,8 @@ def read_event(payload: Json) -> Event | None:
         case "sessionstart":
             return event._replace(kind=START)
         case "beforesubmitprompt" | "userpromptsubmit":
-            return event._replace(kind=PROMPT, text=without_command(text_of(payload.get("prompt"))), delivery=UNHEARD)
+            # Not every version passes this hook's text on, so none of it counts as sent.
+            return event._replace(kind=PROMPT, text=without_command(text_of(payload.get("prompt"))), delivery=PASSING)
         case "afteragentresponse" | "stop":
             return event._replace(kind=REPLY, text=text_of(payload.get("text")))
         case "precompact" | "sessionend":
@@ -56,9 +57,8 @@ def _name(payload: Json) -> str:
 
 
 def write_reply(payload: Json, context: str, notice: str) -> Json:
-    if _name(payload) == "beforesubmitprompt":
-        return {"continue": True}
-    return {"additional_context": context} if context else {}
+    reply: Json = {"continue": True} if _name(payload) == "beforesubmitprompt" else {}
+    return reply | ({"additional_context": context} if context else {})
 
 
 def hooks(place: "Place") -> "list[Part]":

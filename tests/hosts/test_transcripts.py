@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from memory_skills.hosts import codex
 from memory_skills.hosts._common import slug
 from tests.driver import ARKA, DATA, Project, texts
 from tests.recording import journal, moved_here, recorded
@@ -67,3 +68,31 @@ def test_an_openclaw_transcript_leaves_out_the_whole_turn_of_someone_else(projec
         rows += [{"type": "message", "message": each} for each in (prompt, {"role": "assistant", "content": name})]
     project.memory.ingest(json.dumps(rows).encode())
     assert [each.content for each in recorded(project)] == ["I am Ann.", "Ann", "I am Ann again.", "Ann again"]
+
+
+def test_a_session_of_codex_0_140_is_read_with_what_a_later_version_added(project):
+    old, new = ((DATA / "codex" / name).read_bytes() for name in ("transcript-0.140.jsonl", "transcript.jsonl"))
+    project.memory.ingest(old)
+    before = journal(project)
+    assert [text for role, text in before if role == "user"] == [ARKA] and ("assistant", "Done.") in before
+    assert "`TZ=UTC sh run_tests.sh` worked" in str(before)
+
+    def events(data):
+        return [(e.kind, e.text) for e in codex.read_transcript([json.loads(line) for line in data.splitlines()])]
+
+    assert events(old + new) == events(old) + events(new)
+
+
+def test_past_reads_codexs_archive_and_watch_takes_archiving_for_no_news(project, temporary_home):
+    session, archived = (
+        temporary_home / ".codex" / name / "rollout-a.jsonl" for name in ("sessions", "archived_sessions")
+    )
+    for path in (session, archived):
+        path.parent.mkdir(parents=True)
+    session.write_text(moved_here(DATA / "codex/transcript-0.140.jsonl", project), "utf-8")
+    follower = project.memory.follower(print)
+    session.rename(archived)
+    follower.look()
+    assert journal(project) == []
+    project.run("ingest", "--past")
+    assert ("user", ARKA) in journal(project)

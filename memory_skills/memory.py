@@ -16,7 +16,7 @@ from memory_skills.capture.record import Recorded, record
 from memory_skills.capture.transcripts import Past, read_past, read_turns
 from memory_skills.consolidate import Consolidated, consolidate_now, publish_now, rehearse
 from memory_skills.edit import review
-from memory_skills.edit.add import add, cut_from, drafted, would_forget
+from memory_skills.edit.add import add, check_kept_whole, cut_from, drafted, would_forget
 from memory_skills.edit.arguments import (
     NO_USER_STORE,
     as_day,
@@ -285,12 +285,15 @@ class Memory:
         *,
         agent: bool = False,
         scope: str | None = None,
+        verbatim: bool = False,
     ) -> Fact:
         """Store a fact, or carry out a correction in plain words. What needs approval comes back `pending`."""
         self._check_not_paused()
         self._check_store_for(scope)
+        if verbatim:
+            check_kept_whole(text)
         note = drafted(text, category, as_tags(tags or ()) or None, "agent" if agent else "user")
-        fact = add(self._store, replace(note, wanted_scope=scope or ""))
+        fact = add(self._store, replace(note, wanted_scope=scope or ""), verbatim=verbatim)
         self._store.warnings += cut_from(text)
         return fact
 
@@ -308,10 +311,13 @@ class Memory:
         *,
         agent: bool = False,
         scope: str | None = None,
+        verbatim: bool = False,
     ) -> Fact:
         """New words supersede the fact. An agent's change to the user's word comes back `pending`."""
         self._check_not_paused()
         self._check_store_for(scope)
+        if verbatim:
+            check_kept_whole(text)
 
         def draft(old: Fact) -> Note:
             kept = (old.tags or None) if tags is None else as_tags(tags)

@@ -9,6 +9,7 @@ from memory_skills.errors import MemskillsError
 from memory_skills.lean import replace
 from memory_skills.learn.apply import apply
 from memory_skills.learn.known import with_known
+from memory_skills.learn.notes import as_add
 from memory_skills.learn.offline.reconcile import operations_for
 from memory_skills.learn.offline.requests import forget_topic
 from memory_skills.learn.operations import Retract
@@ -66,6 +67,14 @@ def cut_from(text: str) -> list[str]:
     return [f"{what}. Stored: “{kept}”"]
 
 
+def check_kept_whole(text: str) -> None:
+    if redact(one_line(clean(text))) != text:
+        raise MemskillsError(
+            "It cannot be kept word for word, so nothing was stored. Leave out secrets, <private> passages, "
+            "an agent's own tags, line breaks and invisible characters."
+        )
+
+
 def _as_request(note: Note) -> Note:
     topic = forget_topic(note.text) if note.origin == "user" else ""
     return replace(note, text=topic, is_retraction=True) if topic else note
@@ -77,13 +86,16 @@ def would_forget(layout: Layout, note: Note) -> list[Fact]:
     return [each.fact for each in found if isinstance(each, Retract)]
 
 
-def add(store: Store, note: Note) -> Fact:
+def add(store: Store, note: Note, *, verbatim: bool = False) -> Fact:
     """A request to forget comes back as the fact that was forgotten, or as a pending question."""
-    layout, note = store.layout, _as_request(note)
+    layout, note = store.layout, note if verbatim else _as_request(note)
     if not note.is_retraction:
         check_guidance(layout, " ".join([note.text, *note.tags]))
     with store.writing():
-        plan = with_known(layout, lambda known: apply(operations_for([note], known), known, is_direct=True))
+        plan = with_known(
+            layout,
+            lambda known: apply([as_add(note)] if verbatim else operations_for([note], known), known, is_direct=True),
+        )
         store.apply(plan.change)
         fit_files(store)
         store.history.pack()

@@ -21,8 +21,11 @@ def rename_drop_in(store: Store) -> list[str]:
     """Returns a line for each change, and for what the user has to move."""
     with store.locked() as layout:
         changes = _move(layout.state / "skills")
-        for place in _checkouts(layout):
-            changes += _rename_in(place)
+        checkouts = _checkouts(layout)
+        changes += [change for place in checkouts for change in _rename_in(place)]
+        for former in (f"{folder}/{FORMER_DROP_IN}" for folder in _skill_homes(layout)):
+            if not any(os.path.lexists(place.checkout / former) for place in checkouts):
+                exclude(layout, [former], present=False)
         changes += skill_links.update_pointer(layout) if changes else []
         return changes + _advice(layout)
 
@@ -51,8 +54,6 @@ def _rename_in(layout: Layout) -> list[str]:
             done += skill_links.rename_link(layout, folder)
         elif done:
             exclude(layout, [f"{folder}/{DROP_IN}"])
-        if done:
-            exclude(layout, [f"{folder}/{FORMER_DROP_IN}"], present=False)
         changes += done
     return changes
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from memory_skills.edit.imports import sources
+from memory_skills.edit.imports.nested import nested_instructions
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.store.files import decode, read_json, signature, write_json
 from memory_skills.store.front_matter import (
@@ -25,7 +26,9 @@ _MAX_BYTES = 4_000_000
 
 def found_for(layout: Layout) -> list[Path]:
     hosts = [host_named(name) for name in HOSTS]
-    paths = (path for host in hosts for path in host.loaded_files(layout.root) + host.other_files(layout.root))
+    paths = [path for host in hosts for path in host.loaded_files(layout.root) + host.other_files(layout.root)]
+    # No host loads these in every session. One reads a nested file only while it works in that folder.
+    paths += sorted(layout.root.glob("memory-bank/*.md")) + nested_instructions(layout)
     return [path for path in dict.fromkeys(paths) if path.is_file()]
 
 

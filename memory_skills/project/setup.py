@@ -72,15 +72,15 @@ class Setup:
         return [folder for folder in folders if folder not in shared]
 
     def share(self, folders: list[str]) -> list[str]:
-        layout, is_new = self._layout, bool(self.not_yet_shared(folders))
-        written = start_sharing(Store(layout), folders) if is_new else []
+        layout, store, is_new = self._layout, Store(self._layout), bool(self.not_yet_shared(folders))
+        written = start_sharing(store, folders) if is_new else []
         if layout.reread().shared or is_tracked_by_repository(layout):
             set_merge_driver(layout, merge_command())
         advice = (
             f"The repository may now track {', '.join(folders)} in .agents/skills, and `memskills consolidate` adds "
             f"facts about the project. Your own files, with their prose, are in {layout.state / 'skills'}."
         )
-        return [advice, *(f"  {line}" for line in written)] if is_new else []
+        return [advice, *(f"  {line}" for line in written), *store.warnings] if is_new else []
 
     def install(self, hosts: list[str], *, mcp: bool) -> list[str]:
         layout = self._layout

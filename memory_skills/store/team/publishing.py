@@ -33,6 +33,7 @@ from memory_skills.store.store import Store
 from memory_skills.store.team.merging import merged_files
 from memory_skills.store.team.overlay import facts_in, seal, standing_facts
 from memory_skills.store.team.shareable import is_shared, shared_bullet, shelf_of
+from memory_skills.store.team.signposts import add_signposts, signpost_of
 from memory_skills.store.team.trail import on_any_branch, read_trail
 from memory_skills.text.personal import is_personal
 from memory_skills.text.plain import digest
@@ -124,10 +125,7 @@ def publish(store: Store) -> list[str]:
     save_tracked(layout.tracked_skills, diff.files, is_large=len(new + past) >= _KEYWORDS_FROM or bool(leaving))
     _mark_private_copies(store, diff)
     _note_written(layout, {fact.id for fact in new}, {fact.id for fact in leaving} | diff.withheld)
-    if untracked := project_git(
-        layout.checkout, "ls-files", "--others", "--exclude-standard", "--", SHARED_PATHS
-    ).split():
-        store.warnings.append(f"The team gets these once you `git add` them: {', '.join(untracked[:20])}")
+    store.warnings += _ready_for_git(layout)
     heirs = {old for fact in new + staying for old in fact.replaces}
     store.warnings += [
         f"“{redact(fact.text)}” has ended for the team too. What replaced it is private; `memskills share` sends it."
@@ -136,6 +134,26 @@ def publish(store: Store) -> list[str]:
     ]
     told = [f"Share: {fact.text}" for fact in (*new, *edited.values())]
     return [*map(redact, told + [f"Unshare: {fact.text}" for fact in leaving + ended])]
+
+
+def _ready_for_git(layout: Layout) -> list[str]:
+    """Returns what to tell the user, if git does not know all that the team should get."""
+
+    def git(*arguments: str) -> str:
+        return project_git(layout.checkout, *arguments)
+
+    folders = [folder for folder in layout.shared if (layout.tracked_skills / folder / "SKILL.md").is_file()]
+    paths = [f".agents/skills/{folder}" for folder in folders]
+    if not paths:
+        return []
+    # Only along with a commit that is due anyway: an untracked file makes the pull refuse that brings a teammate's.
+    written = add_signposts(layout, folders) if git("status", "--porcelain", "-uall", "--", *paths) else []
+    ignored = [name for name in written if git("check-ignore", "--", f"{name}/SKILL.md")]
+    untracked = ("ls-files", "--others", "--exclude-standard", "--")
+    paths += [name for name in map(signpost_of, folders) if git(*untracked, name)]
+    commands = [f"`git add {' '.join(paths)}`"] if git(*untracked, *paths) else []
+    commands += [f"`git add -f {' '.join(ignored)}`"] if ignored else []
+    return [f"The team gets the new files once you run {' and '.join(commands)} in {layout.checkout}."] * bool(commands)
 
 
 def _mark_private_copies(store: Store, diff: Difference) -> None:

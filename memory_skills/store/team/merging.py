@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from memory_skills.lean import replace
 from memory_skills.store.bullets import format_bullet
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, new_id
-from memory_skills.store.filenames import is_document
+from memory_skills.store.filenames import PROCEDURES, is_document
 from memory_skills.store.front_matter import body_start
 from memory_skills.store.git import united
 from memory_skills.store.markdown import MarkdownFile
@@ -25,9 +25,19 @@ def merged_files(base: Files, ours: Files, theirs: Files) -> dict[str, bytes]:
             wanted.setdefault(fact.file, []).append(fact.bullet)
     versions = {name: [side.get(name, b"") for side in (base, ours, theirs)] for name in {**ours, **theirs}}
     return {
-        name: (b if a == old else a) if is_document(name) else _merged_file(old, a, b, wanted.get(name, []))
+        name: _merged_whole(name, old, a, b) if is_document(name) else _merged_file(old, a, b, wanted.get(name, []))
         for name, (old, a, b) in versions.items()
     }
+
+
+def _merged_whole(name: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """Ours holds, but a learned skill keeps what a person wrote into it on either machine."""
+    if ours in (base, theirs) or theirs == base or not name.startswith(f"{PROCEDURES}approved/"):
+        return theirs if ours == base else ours
+    if not (ours and theirs):
+        return ours or theirs
+    (old_head, old), (head, body), (other_head, other) = (_halves(data) for data in (base, ours, theirs))
+    return ((other_head if head == old_head else head) + united(old, body, other)).encode("utf-8", "replace")
 
 
 def _facts(files: Files) -> dict[str, Fact]:

@@ -111,9 +111,9 @@ def test_erasing_in_the_midst_of_a_conversation_leaves_nothing(root):
 def test_the_engine_is_given_in_code(root, server, monkeypatch):
     monkeypatch.setenv("MEMSKILLS_MODEL", "offline")
     alice = Memory.for_user(root, "alice", model="openai/scripted", api_base=f"{server.url}/v1")
-    with suppress(MemskillsError):  # the server's answer is no note
-        tell(alice, PILL)
-    assert server.requests and alice.status().engine == "openai/scripted"
+    server.answer({"notes": []})
+    tell(alice, PILL)
+    assert "own life" in server.seen and alice.status().engine == "openai/scripted"
     assert Memory.for_user(root, "alice").status().engine == "offline"
 
 

@@ -14,6 +14,8 @@ from memory_skills.text.words import terms
 GUIDANCE = ".agents/memskills.md"
 _MAX_WISHES = 50
 _MAX_PROBLEMS = 5
+# A model's instructions speak of a coding project. An app's user has none, and talks of this instead.
+_OWN_LIFE = "what stays true of the user's own life, such as health, family, home, work, plans and tastes"
 
 
 class Guidance(NamedTuple):
@@ -76,7 +78,7 @@ def given_guidance(remember: tuple[str, ...], never: tuple[str, ...]) -> Guidanc
         if problem := problem_with(item):
             raise MemskillsError(f"The guidance “{shorten(item.text, 60)}” {problem}.")
     wanted, forbidden = ([words for item in some for words in alternatives(item)] for some in (remember, never))
-    return Guidance(remember[:_MAX_WISHES], never, (), wanted, forbidden)
+    return Guidance((_OWN_LIFE, *remember[:_MAX_WISHES]), never, (), wanted, forbidden)
 
 
 def _names_one(text: str, subjects: Sequence[set[str]]) -> bool:

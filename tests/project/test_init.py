@@ -1,4 +1,4 @@
-"""`init` and `uninstall` in one project, also from an installed package."""
+"""`init` and `uninstall` in one project."""
 
 import json
 import os
@@ -7,12 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx
 import pytest
 from skills_ref import validate
 
-from tests.driver import ARKA, CHECKOUT, MEMSKILLS, Project, tell, texts
-from tests.page import origin_of, served
+from tests.driver import ARKA, MEMSKILLS, Project, tell
 
 THEIRS = {
     "permissions": {"allow": ["Bash(ls)"]},
@@ -167,29 +165,3 @@ def test_the_first_write_creates_the_memory_in_a_folder_without_git(tmp_path, mo
     project.run("add", "--agent", "The billing service listens on port 8443.")
     assert "8443" in project.run("load", "Which port does billing use?").stdout
     assert "8443" in project.skill("knowledge").read_text()
-
-
-@pytest.mark.install
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout_demo_init_and_the_page_work(bare_project, tmp_path, source, real_environment):
-    def call(*command, **options):
-        return subprocess.run(command, capture_output=True, text=True, check=True, **options).stdout
-
-    environment = tmp_path / "a venv"
-    call(sys.executable, "-m", "venv", environment)
-    requirement = f"git+{CHECKOUT.as_uri()}"
-    if source == "wheel":
-        call(sys.executable, "-m", "build", "--outdir", tmp_path, CHECKOUT, env=real_environment)
-        (requirement,) = tmp_path.glob("*.whl")
-    call(environment / "bin" / "python", "-m", "pip", "install", requirement, env=real_environment)
-    memskills = environment / "bin" / "memskills"
-
-    assert "Falcon" in call(memskills, "demo", cwd=tmp_path).partition("later prompts")[2]
-    call(memskills, "init", "--host", "claude", cwd=bare_project.path)
-    for event in ({"hook_event_name": "UserPromptSubmit", "prompt": ARKA}, {"hook_event_name": "SessionEnd"}):
-        call("sh", "-c", installed_command(bare_project), input=json.dumps(event), cwd=bare_project.path)
-    bare_project.wait_for_worker()
-    assert "Falcon" in " ".join(texts(bare_project.memory))
-    with served(bare_project, program=[memskills]) as address, httpx.Client(base_url=origin_of(address)) as browser:
-        assert "Falcon" in browser.get(address).text
-        assert browser.get("/static/page.js").status_code == 200

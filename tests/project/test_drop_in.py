@@ -1,6 +1,7 @@
 """The drop-in skill was called `memory`. Such a memory works as it is, and `init` renames the skill."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from skills_ref import validate
 
 from memory_skills import Memory
 from memory_skills.store.locating import locate
-from tests.driver import DATA, Project
+from tests.driver import CHECKOUT, DATA, Project
 from tests.project.folders import LEDGER, QUAY, folder, know, known, posix_only, renamed
 
 pytestmark = posix_only
@@ -170,6 +171,12 @@ def test_a_teammates_init_leaves_a_tracked_pointer_until_it_is_asked(old, tmp_pa
     assert teammate.git("status", "--porcelain") == ""
     teammate.run("init", "--pointer")
     assert (teammate.path / "AGENTS.md").read_text().count(".agents/skills/memskills/") == 1
+
+
+def test_the_skill_installs_the_package_as_the_readme_does_and_never_by_name():
+    skill, readme = ((CHECKOUT / name).read_text("utf-8") for name in ("templates/memskills/SKILL.md", "README.md"))
+    commands = re.findall(r"`([^`\n]* install [^`\n]*)`", skill)
+    assert commands and all(command in readme and "memskills" not in command for command in commands)
 
 
 def test_with_both_names_neither_is_overwritten(old):

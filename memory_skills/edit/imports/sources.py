@@ -45,7 +45,9 @@ def loading_hosts(layout: Layout) -> dict[Path, str]:
 
 
 def _is_conditional(path: Path) -> bool:
-    """A rule of Cursor's or Claude Code's that applies only to some files, or on request."""
+    """A rule of Cursor's, Copilot's or Claude Code's that applies only to some files, or on request."""
+    if path.name.endswith(".instructions.md") and "instructions" in path.parts:
+        return has_line(_text_of(path), r"""applyTo:(?![ \t]*["']?\*\*(?:/\*)?["']?[ \t]*$)""")
     if path.suffix == ".mdc":
         return not applies_always(_text_of(path))
     return "rules" in path.parts and has_line(_text_of(path), "paths:")

@@ -17,6 +17,8 @@ SHELLS = {
     "gemini": ("run_shell_command", "command"),
     "opencode": ("bash", "command"),
     "openclaw": ("exec", "command"),
+    "copilot": ("bash", "command"),
+    "opencode2": ("shell", "command"),
 }
 _RESULT_MARKS = ('"type": "tool_result"', '"type": "function_call_output"', '"functionResponse": ', '"role": "tool"')
 
@@ -27,10 +29,11 @@ class Clients:
     def __init__(self, project, server, home, monkeypatch):
         self.project, self.server, self.home = project, server, home
         programs = [Path(folder).absolute() for folder in os.environ["CLIENT_PATH"].split(os.pathsep)]
+        self.cache = programs[-1].parent / ".cache"
         tools = [Path(shutil.which(name)).parent for name in ("git", "node")]
         monkeypatch.setenv("PATH", os.pathsep.join(map(str, [*programs, *tools, os.defpath])))
         self.variables = {"DO_NOT_TRACK": "1", "LANG": "C.UTF-8", "SHELL": "/bin/bash"}
-        for configure in (self._claude, self._codex, self._gemini, self._opencode, self._openclaw):
+        for configure in (self._claude, self._codex, self._gemini, self._opencode, self._openclaw, self._copilot):
             self.variables |= configure()
         for name, value in self.variables.items():
             monkeypatch.setenv(name, value)
@@ -55,6 +58,9 @@ class Clients:
             "gemini": ["-p", prompt, *options, "--allowed-tools", "run_shell_command"],
             "opencode": ["run", *options, prompt],
             "openclaw": ["agent", "--local", "--session-id", str(uuid.uuid4()), *options, "-m", prompt],
+            "copilot": ["-p", prompt, *options, "--allow-all-tools"],
+            # Otherwise it leaves a server running.
+            "opencode2": ["run", "--standalone", *options, prompt],
         }
         self.server.requests.clear()
         self.call(name, *command[name], folder=folder)
@@ -131,10 +137,26 @@ class Clients:
         self._write(".openclaw/openclaw.json", settings)
         return {"OPENCLAW_NO_AUTO_UPDATE": "1"}
 
+    def _copilot(self):
+        self._write(".copilot/config.json", {"trustedFolders": [str(self.project.path)]})
+        return {
+            "COPILOT_PROVIDER_BASE_URL": f"{self.server.url}/v1",
+            "COPILOT_MODEL": "scripted",
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            # It unpacks 200 MB of itself, which is done once for all tests.
+            "COPILOT_PKG_CACHE_HOME": str(self.cache),
+        }
+
+
+def host_of(client):
+    return client.removesuffix("2")
+
 
 def shell(client, command):
     tool, argument = SHELLS[client]
-    return {"tool": tool, "input": {argument: command} | ({"description": "Run it"} if client == "opencode" else {})}
+    described = {"description": "Run it"} if client in ("opencode", "copilot") else {}
+    return {"tool": tool, "input": {argument: command} | described}
 
 
 def engine_data(request):

@@ -29,7 +29,7 @@ def read_opened(payload: Json, host_name: str) -> Opened | None:
     if str(payload.get("hook_event_name") or payload.get("event")).lower() not in _EVENTS:
         return None
     tool, arguments = payload.get("tool_name"), payload.get("tool_input")
-    arguments = arguments if isinstance(arguments, dict) else {}
+    arguments = arguments if isinstance(arguments, dict) else {"input": arguments}  # a patch may come as it is
     folder = _folder(payload, host_name)
     start, command = _text(payload, "cwd") or folder, _text(arguments, "command") or _text(payload, "text")
     if tool in _SHELLS or payload.get("event") == "command":

@@ -58,10 +58,10 @@ def respond(host_name: str, payload: Json, opened: Opened | None, *, is_plugin: 
 
 @contextmanager
 def _in_turn(layout: Layout, event: hosts.Event) -> Iterator[None]:
-    """An agent opens several files at the same moment, and each hook has to know what the others have sent."""
+    """Hooks that run at the same moment, as for several files, each have to know what the others have sent."""
     with ExitStack() as stack:
         with suppress(OSError, BusyError):  # better twice than never
-            if event.files:
+            if event.files or event.overlaps:
                 stack.enter_context(locked(layout.cache / "files.lock", _TURN_SECONDS))
         yield
 

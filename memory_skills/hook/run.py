@@ -92,5 +92,14 @@ def _read(data: bytearray, found: list[Json]) -> None:
 
 
 def _parse(data: bytearray) -> Json:
-    value = json.loads(data.decode("utf-8", "replace").removeprefix("\ufeff"), strict=False)
+    value = json.loads(_as_sent(data.decode("utf-8", "replace")), strict=False)
     return value if isinstance(value, dict) else {}
+
+
+def _as_sent(text: str) -> str:
+    """A mark shows that PowerShell piped it, as for Cursor. 5.1 takes UTF-8 for the system's code page on the way."""
+    if text.startswith("\ufeff"):
+        text = text.lstrip("\ufeff")
+        with suppress(UnicodeError):  # text that came through whole does not survive this
+            return text.encode("mbcs" if sys.platform == "win32" else "cp1252").decode("utf-8-sig")
+    return text

@@ -48,6 +48,7 @@ class Event(NamedTuple):
     is_fork: bool = False  # at a start: the model has another session's context
     parent: str = ""  # of a fork, where the host names it
     since_reply: float | None = None  # else the seconds since that session last replied
+    overlaps: bool = False  # the host fires a session's start and its first prompt at the same moment
 
     def is_typed(self, prompt: str) -> bool:
         """Whether the prompt, once cleaned, is a person's. People run headless sessions too."""
@@ -58,6 +59,7 @@ class Transcript(NamedTuple):
     name: str
     version: str  # changes when the session does
     read: Callable[[], bytes]
+    changed: float  # seconds since 1970, or later than that
 
 
 class Host(Protocol):
@@ -111,13 +113,13 @@ def host_named(name: str) -> Host:
 
 
 def sender_of(payload: Json, name: str) -> str:
-    """Cursor and Copilot CLI run Claude Code's hooks too, and Codex its plugins."""
-    if name != "claude":
+    """Cursor and Copilot CLI run Claude Code's hooks too, and Codex its plugins. VS Code runs Copilot's as well."""
+    if name not in ("claude", "copilot"):
         return name
     if "cursor_version" in payload:
         return "cursor"
     # Copilot CLI dates each event, and Claude Code none. If it ever does, it still names its session to the hook.
-    # COPILOT_CLI=1 would not do: whatever is started from Copilot's shell inherits it.
+    # COPILOT_CLI=1 alone would not do: whatever is started from Copilot's shell inherits it.
     if "timestamp" in payload and os.environ.get("CLAUDE_CODE_SESSION_ID", "") != payload.get("session_id"):
-        return UNKNOWN
+        return "copilot" if os.environ.get("COPILOT_CLI") else UNKNOWN
     return "codex" if os.environ.get("PLUGIN_ROOT") and "model" in payload else name

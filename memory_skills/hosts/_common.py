@@ -65,7 +65,7 @@ def outcome(event: Event, command: object, output: object, exit_code: object) ->
 
 
 def command_hook_event(payload: Json, *marks: str) -> Event:
-    """The fields that Claude Code, Codex and Gemini CLI share."""
+    """The fields that Claude Code, Codex, Copilot CLI and Gemini CLI share."""
     mark = " ".join(str(payload.get(key, "")) for key in marks)
     return Event(
         BOUNDARY,
@@ -121,7 +121,12 @@ def opening_rows(path: Path, count: int) -> list[Json]:
 
 
 def transcript_file(path: Path) -> Transcript:
-    return Transcript(str(path), signature(path), path.read_bytes)
+    return Transcript(str(path), signature(path), path.read_bytes, changed_at(path))
+
+
+def changed_at(*paths: Path) -> float:
+    """The latest change to those that exist."""
+    return max((path.stat().st_mtime for path in paths if path.exists()), default=0)
 
 
 def select(database: Path, query: str, *values: object) -> list[tuple[Any, ...]]:

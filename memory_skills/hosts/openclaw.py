@@ -96,9 +96,12 @@ def transcript_folder() -> Path:
 def transcripts(projects: list[Path]) -> Iterator[Transcript]:
     query = "SELECT session_id, min(seq), event_json, count(*) FROM transcript_events GROUP BY 1"
     for database in sorted(transcript_folder().glob("*/agent/openclaw-agent.sqlite")):
+        changed = common.changed_at(database, Path(f"{database}-wal"))
         for session, _, header, count in common.select(database, query):
             if common.is_within(json.loads(header or "{}").get("cwd"), projects):
-                yield Transcript(f"OpenClaw session {session}", str(count), partial(_export, database, session))
+                yield Transcript(
+                    f"OpenClaw session {session}", str(count), partial(_export, database, session), changed
+                )
 
 
 def _export(database: Path, session: str) -> bytes:

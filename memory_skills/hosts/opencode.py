@@ -1,6 +1,7 @@
-"""OpenCode: a plugin shim sends its events, and its sessions are in SQLite."""
+"""OpenCode 1 and 2: a plugin shim sends its events, and its sessions are in SQLite."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -25,10 +26,11 @@ write_reply, sample_events = common.shim_reply, common.shim_samples
 
 _SLOT = r"(\$ARGUMENTS|\$\d+|!`[^`]+`)"  # the arguments, one of them, or a shell command's output
 _MIN_FIXED_CHARS = 20  # a shorter template may fit a prompt by chance
-# Enough of the built-in /init and /review to know them by.
+# Enough of the built-in /init, /review and /schedule to know them by.
 _BUILT_IN = (
     "Create or update `AGENTS.md` for this repository.!`…`(honor these):$ARGUMENTS## How to investigate!`…`",
     "You are a code reviewer. Your job is to review code changes!`…`Input:$ARGUMENTS---!`…`",
+    "Manage scheduled prompts for this session.!`…`",
 )
 
 
@@ -38,7 +40,11 @@ def user_folder() -> Path:
 
 def read_event(payload: Json) -> Event | None:
     event = common.shim_event(payload)
-    return event._replace(text=_unquoted(event.text)) if event and event.kind == PROMPT else event
+    if not event or event.kind != PROMPT:
+        return event
+    # Version 2 tells a plugin nothing of a command, and sends its template filled in.
+    templates = templates_in(_settings_folders(event.folder)) if payload.get("may_be_command") else []
+    return event._replace(text=_unquoted(without_template(event.text, templates)))
 
 
 def _unquoted(prompt: str) -> str:
@@ -75,13 +81,18 @@ def transcript_folder() -> Path:
 
 
 def transcripts(projects: list[Path]) -> Iterator[Transcript]:
-    query = (
-        "SELECT id, directory, (SELECT max(time_updated) FROM part WHERE session_id = session.id) "
-        "FROM session WHERE parent_id IS NULL"
-    )
-    for session, folder, updated in common.select(transcript_folder() / "opencode.db", query):
-        if common.is_within(folder, projects):
-            yield Transcript(f"OpenCode session {session}", str(updated), partial(_export, session))
+    """The two versions share one database, in which each has tables of its own."""
+    path = transcript_folder() / "opencode.db"
+    tables = {name for (name,) in common.select(path, "SELECT name FROM sqlite_master")}
+    for title, sessions, rows, export in (
+        ("OpenCode", "session", "part", _export),
+        ("OpenCode 2", "session_v2", "session_message", _export_2),
+    ):
+        updated = f"SELECT max(time_updated) FROM {rows} WHERE session_id = {sessions}.id"
+        query = f"SELECT id, directory, ({updated}) FROM {sessions} WHERE parent_id IS NULL"
+        for session, folder, time in common.select(path, query) if sessions in tables else ():
+            if common.is_within(folder, projects):
+                yield Transcript(f"{title} session {session}", str(time), partial(export, session), (time or 0) / 1000)
 
 
 def _export(session: str) -> bytes:
@@ -97,6 +108,15 @@ def _export(session: str) -> bytes:
     return json.dumps({"info": {"id": session}, "messages": list(messages.values())}).encode()
 
 
+def _export_2(session: str) -> bytes:
+    """A list of what `opencode session export` prints."""
+    path = transcript_folder() / "opencode.db"
+    folders = common.select(path, "SELECT directory FROM session_v2 WHERE id = ?", session)
+    rows = common.select(path, "SELECT type, data FROM session_message WHERE session_id = ? ORDER BY seq", session)
+    info = {"id": session, "location": {"directory": folders[0][0] if folders else ""}}
+    return json.dumps([{"info": info, "messages": [json.loads(data) | {"type": kind} for kind, data in rows]}]).encode()
+
+
 def is_transcript(rows: list[Json]) -> bool:
     return any("info" in row and ("parts" in row or "messages" in row) for row in rows)
 
@@ -104,8 +124,14 @@ def is_transcript(rows: list[Json]) -> bool:
 def read_transcript(rows: list[Json]) -> Iterator[Event]:
     # A subagent's session has a parent, and its prompts come from the agent.
     sessions = [row for row in rows if "messages" in row and not common.at(row, "info").get("parentID")]
-    messages = [each for row in sessions for each in common.objects(row["messages"])] or rows
-    templates = templates_in(_settings_folders(messages))
+    for session in sessions or [{"messages": rows}]:
+        info, messages = common.at(session, "info"), common.objects(session["messages"])
+        yield from _events_2(info, messages) if "location" in info else _events(messages)
+
+
+def _events(messages: list[Json]) -> Iterator[Event]:
+    places = {text_of(common.at(each, "info", "path").get(name)) for each in messages for name in ("cwd", "root")}
+    templates = templates_in(_settings_folders(*sorted(places)))
     for message in messages:
         info, parts = common.at(message, "info"), common.objects(message.get("parts"))
         said = text_of([part for part in parts if part.get("type") == "text" and not part.get("synthetic")])
@@ -125,9 +151,36 @@ def read_transcript(rows: list[Json]) -> Iterator[Event]:
             yield event
 
 
-def _settings_folders(messages: list[Json]) -> list[Path]:
-    places = {text_of(common.at(each, "info", "path").get(name)) for each in messages for name in ("cwd", "root")}
-    return [user_folder(), *(Path(place) / FOLDER for place in sorted(places) if place)]
+def _events_2(info: Json, messages: list[Json]) -> Iterator[Event]:
+    templates = templates_in(_settings_folders(text_of(common.at(info, "location").get("directory"))))
+    # A prompt does not name its model, but the reply to it does.
+    models, model = [], ""
+    for named in (common.at(message, "model") for message in reversed(messages)):
+        models.append(model := common.model_name(named.get("providerID"), named.get("id")) or model)
+    for message, model in zip(messages, reversed(models), strict=True):
+        time = common.time_of(common.at(message, "time").get("created"))
+        event = Event(REPLY, str(info.get("id") or "default"), time=time, model=model, is_headless=True)
+        parts = common.objects(message.get("content"))
+        if message.get("type") == "user":
+            typed = without_template(text_of(message.get("text")), templates)
+            is_timers = "schedule" in common.at(message, "metadata")
+            yield event._replace(kind=PROMPT, text=_unquoted(typed), is_programs=is_timers)
+        elif message.get("type") == "assistant":
+            for state in (common.at(part, "state") for part in parts if part.get("name") == "shell"):
+                command, exit_code = common.at(state, "input").get("command"), common.at(state, "metadata").get("exit")
+                yield common.outcome(event, command, common.objects(state.get("content"))[:1], exit_code)
+            yield event._replace(text=text_of([part for part in parts if part.get("type") == "text"]))
+
+
+def _settings_folders(*places: str) -> list[Path]:
+    """The user's, and those from each place up to the top of its repository."""
+    folders = [user_folder()]
+    for place in map(Path, filter(None, places)):
+        for folder in (place, *place.parents):
+            folders.append(folder / FOLDER)
+            if os.path.exists(folder / ".git"):
+                break
+    return list(dict.fromkeys(folders))
 
 
 def templates_in(folders: Iterable[Path]) -> list[str]:
@@ -138,7 +191,7 @@ def templates_in(folders: Iterable[Path]) -> list[str]:
             for path in (*folder.glob("command/**/*.md"), *folder.glob("commands/**/*.md")):
                 found.append(without_front_matter(decode(path.read_bytes())))
             for settings in (folder / "opencode.json", folder.parent / "opencode.json"):
-                commands = common.at(read_json(settings), "command")
+                commands = common.at(saved := read_json(settings), "command") | common.at(saved, "commands")
                 found += [text_of(common.at(commands, name).get("template")) for name in commands]
     return sorted((each for each in found if len(re.sub(_SLOT, "", each).strip()) >= _MIN_FIXED_CHARS), key=len)[::-1]
 

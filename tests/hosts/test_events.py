@@ -85,10 +85,10 @@ def test_openclaw_is_told_again_since_it_keeps_nothing_that_is_added_to_a_prompt
         assert "Falcon" in reply["context"]
 
 
-@pytest.mark.parametrize("host", ["codex", "gemini", "cursor", "opencode", "openclaw"])
+@pytest.mark.parametrize("host", ["codex", "copilot", "gemini", "cursor", "opencode", "openclaw"])
 def test_a_payload_of_the_wrong_shape_is_harmless(project, host):
     odd = dict.fromkeys(("prompt", "text", "tool_input", "tool_response", "transcript_path", "workspace_roots"), 7)
-    for event in ("PostToolUse", "AfterTool", "BeforeAgent", "beforeSubmitPrompt", "command"):
+    for event in ("PostToolUse", "AfterTool", "BeforeAgent", "beforeSubmitPrompt", "command", "Stop"):
         payload = {"hook_event_name": event, "event": event, "tool_name": "Bash", **odd}
         assert project.run("hook", host, stdin=json.dumps(payload)).stderr == ""
 

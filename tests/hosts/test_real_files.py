@@ -5,7 +5,7 @@ import json
 import pytest
 
 from memory_skills.recall.code.notes import GONE
-from tests.clients import shell
+from tests.clients import host_of, shell
 from tests.recording import recorded
 from tests.shop import CODE, TAX, commit
 
@@ -16,7 +16,7 @@ PATCH = "apply_patch <<'END'\n*** Begin Patch\n*** Update File: src/billing/tax.
 
 def prepare(project, host):
     commit(project, CODE)
-    project.run("init", "--host", host)
+    project.run("init", "--host", host_of(host))
     # Too much for the brief, so the facts can only come with their files.
     project.type(f"- {TAX} (2020-01-01)\n- {GATEWAY} (2020-01-01)\n")
     project.type("".join(f"- Warehouse number {number} ships on its own schedule.\n" for number in range(120)))
@@ -27,7 +27,7 @@ def holding(clients, text):
     return [text in json.dumps(request) for request in clients.server.requests if request.get("tools")]
 
 
-@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "opencode"])
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "opencode", "opencode2", "copilot"])
 def test_the_request_after_a_file_is_opened_holds_its_fact(host, bare_project, clients):
     prepare(bare_project, host)
     path, through_shell = str(bare_project.path / "src/billing/tax.py"), shell(host, "cat src/billing/gateway.ts")
@@ -36,6 +36,8 @@ def test_the_request_after_a_file_is_opened_holds_its_fact(host, bare_project, c
         "codex": shell(host, PATCH),
         "gemini": {"tool": "read_file", "input": {"file_path": "src/billing/tax.py"}},
         "opencode": {"tool": "read", "input": {"filePath": path}},
+        "opencode2": {"tool": "read", "input": {"path": "src/billing/tax.py"}},
+        "copilot": {"tool": "view", "input": {"path": path}},
     }
     if host == "codex":
         through_shell["input"] = {"cmd": "sed -n 1,9p gateway.ts", "workdir": str(bare_project.path / "src/billing")}

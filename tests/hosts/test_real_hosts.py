@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.clients import SHELLS, shell
+from tests.clients import SHELLS, host_of, shell
 from tests.driver import ARKA, CHECKOUT, Project, texts
 from tests.recording import recorded
 
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.client
 CODENAME = "What is the codename of the Arka release?"
 BILLING = "The billing service listens on port 48213."
 UNSANDBOXED = {"codex": ["--sandbox", "danger-full-access"]}
-MODELS = {"codex": "scripted/scripted", "opencode": "scripted/m", "openclaw": "scripted/m"}
+MODELS = {"codex": "scripted/scripted", "opencode": "scripted/m", "opencode2": "scripted/m", "openclaw": "scripted/m"}
 
 
 def origins_in(project):
@@ -39,7 +39,7 @@ def memskills_on_path(clients, monkeypatch):
 
 @pytest.mark.parametrize("host", list(SHELLS)[1:])
 def test_what_one_run_learns_reaches_the_next_run_and_another_client(host, bare_project, clients, tmp_path):
-    bare_project.run("init", "--host", host, "--host", "claude")
+    bare_project.run("init", "--host", host_of(host), "--host", "claude")
     (bare_project.path / "check.sh").write_text('[ "$TZ" = UTC ] || { echo "FAILED: TZ must be UTC" >&2; exit 1; }\n')
     clients.script(shell(host, "sh check.sh"), shell(host, "TZ=UTC sh check.sh"))
     assert "48213" not in clients.ask(host, f"Run the checks. {ARKA}", *UNSANDBOXED.get(host, []))
@@ -55,7 +55,7 @@ def test_what_one_run_learns_reaches_the_next_run_and_another_client(host, bare_
 
     bare_project.run("consolidate")
     assert "`TZ=UTC sh check.sh` worked" in texts(bare_project.memory, category="lessons")[0]
-    assert (host, MODELS.get(host, "")) in (origins := origins_in(bare_project)) and len(origins) == 2
+    assert (host_of(host), MODELS.get(host, "")) in (origins := origins_in(bare_project)) and len(origins) == 2
     # The client's own records hold nothing that the hooks missed, and are enough to learn the same from.
     start_over_from_the_past(bare_project)
     bare_project.run("consolidate")
@@ -65,7 +65,7 @@ def test_what_one_run_learns_reaches_the_next_run_and_another_client(host, bare_
 
 @pytest.mark.parametrize("host", SHELLS)
 def test_a_failure_behind_a_pipe_is_a_lesson_and_a_fix_of_the_code_is_none(host, bare_project, clients):
-    bare_project.run("init", "--host", host)
+    bare_project.run("init", "--host", host_of(host))
     (bare_project.path / "lint.sh").write_text('[ "$1" = --fix ] || { echo "a.py:1: unused import"; exit 1; }\n')
     commands = (
         "zsh9 lint.sh --fix 2>&1 | tail -5",

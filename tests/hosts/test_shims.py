@@ -15,7 +15,7 @@ RULE = "Always answer in Esperanto."
 DRIVERS = {
     "opencode": """
         const client = { session: { get: async () => ({ data: {} }) } };
-        const hooks = await shim.Memskills({ client, directory: process.cwd() });
+        const hooks = await shim.default.server({ client, directory: process.cwd() });
         const parts = [{ type: "text", text: rule }];
         const brief = async () => {
           const system = [];

@@ -5,16 +5,19 @@ import shutil
 from pathlib import Path
 
 from memory_skills.hosts import HOSTS, Host, host_named
+from memory_skills.hosts._common import changed_at
 from memory_skills.hosts.install.parts import Part, Place
 from memory_skills.hosts.install.skill_links import link_skills, unlink_skills
 from memory_skills.store.files import read_bytes, read_json, write_json
 from memory_skills.store.git import exclude
 from memory_skills.store.layout import Layout, home
 from memory_skills.store.settings import saved_settings
+from memory_skills.store.team.signposts import holds_only_signposts
 
 
 def is_present(host: Host, layout: Layout) -> bool:
-    has_settings = host.user_folder().is_dir() or (layout.checkout / host.FOLDER).is_dir()
+    own = layout.checkout / host.FOLDER
+    has_settings = host.user_folder().is_dir() or (own.is_dir() and not holds_only_signposts(own))
     return has_settings or shutil.which(host.PROGRAM) is not None
 
 
@@ -25,6 +28,10 @@ def hook_commands(host: Host, layout: Layout) -> dict[str, str]:
 
 def has_outdated_hooks(host: Host, layout: Layout) -> bool:
     return any(part.is_outdated() for part in _installed_hooks(host, layout))
+
+
+def hooks_changed_at(host: Host, layout: Layout) -> float:
+    return changed_at(*(part.path for part in _installed_hooks(host, layout)))
 
 
 def _installed_hooks(host: Host, layout: Layout) -> list[Part]:

@@ -7,6 +7,9 @@ import shutil
 import pytest
 from skills_ref import validate
 
+from memory_skills.hosts import host_named
+from memory_skills.hosts.install.agents import is_present
+from memory_skills.store.locating import locate
 from tests.driver import Project
 from tests.project.folders import posix_only
 from tests.store.team.clones import MONDAYS, PERSONAL, PRIYA, QUAY, clone, exchange
@@ -124,3 +127,12 @@ def test_claude_code_gets_the_facts_in_a_clone_without_memskills_or_symlinks(bar
     clients.script({"tool": "Skill", "input": {"skill": "memory-team-knowledge"}})
     sent = clients.ask("claude", "Which port?", folder=teammate.path / start)
     assert QUAY in sent and "Okonkwo" not in sent and not teammate.state.exists()
+
+
+def test_they_do_not_pass_for_a_sign_that_the_teammate_has_claude_code(bare_project, monkeypatch):
+    share(bare_project)
+    teammate = fresh_clone(bare_project)
+    monkeypatch.setenv("PATH", "")
+    assert not is_present(host_named("claude"), locate(teammate.path))
+    (teammate.path / ".claude" / "settings.json").write_text("{}")
+    assert is_present(host_named("claude"), locate(teammate.path))

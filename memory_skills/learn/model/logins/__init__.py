@@ -29,6 +29,7 @@ class _Client(Protocol):
 _CLIENTS: dict[str, _Client] = {"claude": claude, "codex": codex, "opencode": opencode}
 # It goes on a command line, which on Windows a shell may read.
 _MODEL = re.compile(r"\w[\w.-]*/[\w.:/@+~-]+")
+_OTHER = "choose another engine: memskills init --model NAME"
 
 
 def installed_logins() -> list[str]:
@@ -51,15 +52,21 @@ def ask_login(host: str, model: str, timeout: float, request: Request) -> Reply:
 
 def obstacle_to(host: str, model: str) -> str:
     """Why no call can be made, or nothing."""
-    other = "choose another engine: memskills init --model NAME"
     if host not in _CLIENTS:
-        return f"The login of {host or 'an unknown agent'} cannot be used. To learn with a model, {other}"
+        return f"The login of {host or 'an unknown agent'} cannot be used. To learn with a model, {_OTHER}"
     client, title, program = _CLIENTS[host], host_named(host).TITLE, find_program(host)
     if not program:
-        return f"The {host} command is not on PATH. Install {title}, or {other}"
-    if not client.runs_on(program):
-        return f"This version of {title} cannot be called without its plugins. To learn with a model, {other}"
+        return f"The {host} command is not on PATH. Install {title}, or {_OTHER}"
+    if obstacle := version_obstacle(host):
+        return obstacle
     is_readable = host == "claude" or not model or _MODEL.fullmatch(model)
     if not (is_readable and client.reaches(model.partition("/")[0])):
-        return f"Your own {title} settings lack the provider of {model or 'a default model'}. Add it there, or {other}"
+        return f"Your own {title} settings lack the provider of {model or 'a default model'}. Add it there, or {_OTHER}"
     return ""
+
+
+def version_obstacle(host: str) -> str:
+    if not (program := find_program(host)) or _CLIENTS[host].runs_on(program):
+        return ""
+    fault = "cannot be called without its plugins and without saving the call as a session"
+    return f"This version of {host_named(host).TITLE} {fault}. To learn with a model, {_OTHER}"

@@ -25,7 +25,7 @@ _LOG, _FAILED_TRY = ("--print-logs", "--log-level", "ERROR"), r'message="stream 
 
 @cache
 def runs_on(program: str) -> bool:
-    """Version 2 has no --pure, and other settings."""
+    """Version 2 has no --pure, and keeps its logins in the database that it saves every session to."""
     try:
         version = subprocess.run([program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=30)
     except (OSError, subprocess.SubprocessError):

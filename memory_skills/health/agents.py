@@ -106,6 +106,11 @@ def _codex(project: Path, user: Path) -> Iterator[str]:
     yield from _set_to(False, "features.hooks" if has_new_name else "features.codex_hooks", files)
 
 
+def _copilot(project: Path, user: Path) -> Iterator[str]:
+    own = [project / ".github/copilot" / name for name in ("settings.local.json", "settings.json")]
+    yield from _set_to(True, "disableAllHooks", [*own, user / "settings.json"])
+
+
 def _gemini(project: Path, user: Path) -> Iterator[str]:
     folder = _system_folder("/etc/gemini-cli", "GeminiCli", "C:/ProgramData/gemini-cli")
     system = Path(os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or folder / "settings.json")
@@ -156,6 +161,7 @@ def _system_folder(linux: str, mac: str, windows: str) -> Path:
 _SWITCHES: dict[str, Callable[[Path, Path], Iterator[str]]] = {
     "claude": _claude,
     "codex": _codex,
+    "copilot": _copilot,
     "gemini": _gemini,
     "opencode": _opencode,
     "openclaw": _openclaw,

@@ -1,6 +1,5 @@
 """`memskills doctor`: trying every part for real, and mending what is safe to mend."""
 
-import shutil
 import stat
 import subprocess
 import sys
@@ -15,13 +14,15 @@ from memory_skills.edit import add
 from memory_skills.errors import MemskillsError
 from memory_skills.health import status
 from memory_skills.health.agents import installed_agents, skipped_hooks
+from memory_skills.health.recording import read_recording
 from memory_skills.health.trial import new_trial
-from memory_skills.hosts import HOSTS, Host, host_named
+from memory_skills.hosts import HOSTS, LOGINS, Host, host_named
 from memory_skills.hosts.install.agents import has_outdated_hooks, hook_commands, install
 from memory_skills.hosts.install.parts import ANY_EVENT
 from memory_skills.learn.engine import Turn
 from memory_skills.learn.engine_choice import Engines
 from memory_skills.learn.known import with_known
+from memory_skills.learn.model.logins import version_obstacle
 from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.recall.recaps import Sitting
 from memory_skills.store import reports
@@ -30,12 +31,12 @@ from memory_skills.store.git import has_git
 from memory_skills.store.journal import USER, Journal, Message
 from memory_skills.store.layout import Layout
 from memory_skills.store.lock import is_locked
-from memory_skills.store.settings import read_settings
+from memory_skills.store.settings import AUTO, read_settings
 from memory_skills.store.state import WORKER_LOCK, has_notes
 from memory_skills.store.store import Store
 
 _TURN_SECONDS = 3600
-_OUTDATED = "the hooks are those of an earlier release, so facts may not arrive with their files"
+_OUTDATED = "the hooks are those of an earlier release, so they may miss turns or files"
 
 SAMPLE = "The Zephyr gateway always listens on port 7319."
 _WORKER_SECONDS = 20
@@ -53,6 +54,7 @@ class Report:
     problems: dict[str, list[str]]  # by area, each with its fix
     fixable: int
     fixed: list[str]
+    silent: dict[str, str]  # as in `Status`: hooks that pass their trial are not yet known to work
 
 
 def diagnose(store: Store, *, fix: bool, calls_model: bool = True) -> Report:
@@ -66,7 +68,8 @@ def diagnose(store: Store, *, fix: bool, calls_model: bool = True) -> Report:
     problems = {area: [finding.problem for finding in found] for area, found in findings.items()}
     left = [finding for found in findings.values() for finding in found if finding.mend]
     fixed = [finding.problem for finding in tried if all(other.area != finding.area for other in left)]
-    return Report(problems, 0 if fix else len(left), fixed)
+    silent = read_recording(store.layout, installed_agents(store.layout)).silent
+    return Report(problems, 0 if fix else len(left), fixed, silent)
 
 
 def _examine(store: Store, calls_model: bool) -> dict[str, list[Finding]]:
@@ -116,6 +119,7 @@ def _hooks(store: Store) -> Iterator[Finding]:
     layout = store.layout
     agents = installed_agents(layout)
     yield from (Finding("hooks", problem) for problem in status.switched_off(layout) + skipped_hooks(layout, agents))
+    yield from (Finding("hooks", problem) for problem in read_recording(layout, agents).problems)
     for agent in agents:
         host = host_named(agent.name)
         if agent.broken:
@@ -140,6 +144,9 @@ def _engine(store: Store) -> Iterator[Finding]:
     engines, turns = Engines(layout, settings), [Turn(Message("doctor", now(), USER, SAMPLE))]
     # With `auto`, each agent's own login has to work.
     sittings = [Sitting("", name) for name in HOSTS if hook_commands(host_named(name), layout)] or [Sitting("")]
+    for name in (sitting.host for sitting in sittings if settings.model == AUTO and sitting.host in LOGINS):
+        if obstacle := version_obstacle(name):
+            yield Finding("engine", f"Sessions of {host_named(name).TITLE} are learned offline. {obstacle}")
     for engine in {engine.name: engine for engine in map(engines.serving, sittings)}.values():
         try:
             if not with_known(layout, partial(engine.summarize, turns)):
@@ -172,14 +179,13 @@ def fire_hooks(host: Host, commands: dict[str, str]) -> list[str]:
     with new_trial("doctor") as trial:
         add.add(trial.store, add.drafted(SAMPLE, None, (), "user"))
         events = host.sample_events(trial.folder, "Which port does the Zephyr gateway use?")
-        shell = [shutil.which("sh") or shutil.which("bash") or "sh", "-c"]
         faults, output = [], b""
         for event, payload in events.items():
             if not (command := commands.get(event) or commands.get(ANY_EVENT)):
                 faults.append(f"no {event} hook is installed")
                 continue
             try:
-                result = trial.fire([*shell, command], payload, timeout=20)
+                result = trial.fire_hook(host, command, payload, timeout=20)
             except subprocess.TimeoutExpired:
                 faults.append(f"the {event} hook hangs")
                 continue

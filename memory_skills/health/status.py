@@ -11,6 +11,7 @@ from memory_skills.capture.guidance import read_guidance
 from memory_skills.capture.pause import is_paused
 from memory_skills.errors import MemskillsError
 from memory_skills.health.agents import installed_agents, last_calls, skipped_hooks
+from memory_skills.health.recording import read_recording
 from memory_skills.hosts import HOSTS
 from memory_skills.learn.model.usage import calls_by_day, is_capped, usage_of_month, usage_today, weak_models
 from memory_skills.recall.index import Index
@@ -52,6 +53,7 @@ class Status:
     last_success: str  # of a run, even one that found nothing to keep
     last_learned: str
     last_calls: dict[str, str]  # of a hook, by agent; empty for one that has never called
+    silent: dict[str, str]  # by agent: that it has had no turn recorded lately, and what to do
     calls_today: int
     tokens_today: int
     calls_by_day: dict[str, int]
@@ -70,6 +72,7 @@ def read_status(index: Index, store: Store) -> Status:
     layout = store.layout
     usage, active, queue = usage_today(layout), index.count(ACTIVE), read_queue(index, layout)
     agents = installed_agents(layout)
+    recording = read_recording(layout, agents)
     month = usage_of_month(layout)
     return Status(
         path=str(layout.skills),
@@ -84,6 +87,7 @@ def read_status(index: Index, store: Store) -> Status:
         last_success=reports.last_success(layout),
         last_learned=_last_learned(layout),
         last_calls=last_calls(layout, agents),
+        silent=recording.silent,
         calls_today=usage["calls"],
         tokens_today=usage["tokens"],
         calls_by_day=calls_by_day(layout),
@@ -92,6 +96,7 @@ def read_status(index: Index, store: Store) -> Status:
         summary=read_summary(MarkdownFile.read(layout.path(skill_file("knowledge")))),
         problems=[problem for agent in agents for problem in agent.problems]
         + skipped_hooks(layout, agents)
+        + recording.problems
         + switched_off(layout)
         + _failures(layout)
         + file_problems(store)

@@ -111,7 +111,7 @@ def test_erasing_in_the_midst_of_a_conversation_leaves_nothing(root):
 def test_the_engine_is_given_in_code(root, server, monkeypatch):
     monkeypatch.setenv("MEMSKILLS_MODEL", "offline")
     alice = Memory.for_user(root, "alice", model="openai/scripted", api_base=f"{server.url}/v1")
-    server.answer({"notes": []})
+    server.replies({"notes": []})
     tell(alice, PILL)
     assert "own life" in server.seen and alice.status().engine == "openai/scripted"
     assert Memory.for_user(root, "alice").status().engine == "offline"

@@ -114,7 +114,7 @@ def _is_too_deep(value: object) -> bool:
 
 def _messages_in(value: object) -> list[object]:
     """An array, or a chat request with its "messages", stands for what is in it."""
-    if isinstance(value, dict) and "role" not in value and "type" not in value:
+    if isinstance(value, dict) and value.keys().isdisjoint(("role", "type", "info")):
         value = value["messages"] if isinstance(value.get("messages"), list) else value
     return value if isinstance(value, list) else [value]
 

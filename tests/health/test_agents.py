@@ -25,6 +25,7 @@ def write(path, settings):
         ("claude", "settings.json", {"disableAllHooks": True}, "disableAllHooks"),
         ("codex", "config.toml", "[features]\nhooks = false\n", "features.hooks"),
         ("codex", "config.toml", "features = { codex_hooks = false }\n", "features.codex_hooks"),
+        ("copilot", "settings.json", {"disableAllHooks": True}, "disableAllHooks"),
         ("gemini", "settings.json", {"hooksConfig": {"enabled": False}}, "hooksConfig.enabled"),
         ("gemini", "settings.json", {"hooksConfig": {"disabled": ["memskills hook gemini"]}}, "hooksConfig.disabled"),
     ],
@@ -49,7 +50,7 @@ def test_openclaw_can_switch_the_plugin_off(project, setting):
 
 def test_doctor_and_the_page_see_a_switch_unless_a_nearer_setting_overrules_it(project):
     install("claude", locate(project.path))
-    project.hook("SessionStart")
+    project.prompt("Is it ready?")
     write(host_named("claude").user_folder() / "settings.json", {"disableAllHooks": True})
     assert "disableAllHooks" in project.run("doctor", exits=1).stdout and "disableAllHooks" in overview(project)
     write(project.path / ".claude" / "settings.local.json", {"disableAllHooks": False})
@@ -70,4 +71,4 @@ def test_each_agents_last_call_is_shown_and_a_long_silence_is_not_called_working
     assert calls["codex"] == "" and f"codex none yet, claude {calls['claude'][:10]}" in project.run("status").stdout
     os.utime(project.cache / "called-claude", (0, time.time() - 9.5 * 86_400))
     page = overview(project)
-    assert "No agent has called lately" in page and "9 days ago" in page and "approve each memskills hook" in page
+    assert "No turn was recorded lately" in page and "9 days ago" in page and "approve each memskills hook" in page

@@ -28,6 +28,10 @@ def problems(memory, **options):
 
 
 def test_a_sound_installation_passes_and_the_trial_leaves_no_trace(installed):
+    assert "none     hooks: No turn of Claude Code" in (before := installed.run("doctor").stdout)
+    assert "ok       hooks" not in before and "No turn of Claude Code" in installed.run("status").stdout
+    installed.turn("Is it ready?")
+    installed.end_session()
     lines = installed.run("doctor").stdout.splitlines()
     assert lines == [f"ok       {area}" for area in ("files", "index", "git", "hooks: claude", "engine", "queue")]
     assert not installed.files_holding("Zephyr")

@@ -9,7 +9,7 @@ import pytest
 
 from tests.clients import write_file
 from tests.driver import ARKA, RULE, texts, wait_until
-from tests.recording import journal
+from tests.recording import journal, recorded
 
 pytestmark = pytest.mark.client
 BILLING = "The billing service listens on port 48213."
@@ -22,6 +22,9 @@ def test_both_versions_share_one_shim_and_one_database(bare_project, clients):
     said = [("user", ARKA), ("assistant", "OK."), ("user", BILLING), ("assistant", "OK.")]
     bare_project.wait_for_worker()
     assert journal(bare_project) == said
+    session = recorded(bare_project)[-1].session
+    exported = clients.call("opencode2", "session", "export", "--standalone", session)
+    assert bare_project.memory.ingest(exported.encode()).repeated == 2
 
     for folder in (bare_project.state, bare_project.path / ".agents"):
         shutil.rmtree(folder)

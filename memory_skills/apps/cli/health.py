@@ -49,6 +49,8 @@ def status(as_json: bool) -> None:
     for label, value in (row for row in rows.items() if row[1]):
         click.echo(click.style(f"{label:<14}", bold=True), nl=False)
         say(value)
+    for silence in state.silent.values():
+        say(f"\n{silence}", "yellow")
     for problem in state.problems:
         say(f"\nProblem: {problem}", "red")
 
@@ -80,12 +82,19 @@ def doctor(fix: bool, as_json: bool) -> None:
                 say("\n".join(f"problem  {area}: {problem}" for problem in problems), "red")
             elif area != "hooks":
                 say(f"ok       {area}", "green")
-            elif hosts := memory.status().hosts:
-                say(f"ok       hooks: {', '.join(hosts)}", "green")
             else:
-                # No failure: the plugin, MCP, `watch` and the library need none.
-                say("none     hooks: no agent has any here. To record your sessions, run `memskills init`.", "yellow")
+                _say_hooks(memory.status().hosts, report.silent)
         if report.fixable:
             say(f"\n`memskills doctor --fix` mends {report.fixable} of these.", "bold")
     if any(report.problems.values()):
         raise SystemExit(1)
+
+
+def _say_hooks(hosts: list[str], silent: dict[str, str]) -> None:
+    if recording := [name for name in hosts if name not in silent]:
+        say(f"ok       hooks: {', '.join(recording)}", "green")
+    for silence in silent.values():
+        say(f"none     hooks: {silence}", "yellow")
+    if not hosts:
+        # No failure: the plugin, MCP, `watch` and the library need none.
+        say("none     hooks: no agent has any here. To record your sessions, run `memskills init`.", "yellow")

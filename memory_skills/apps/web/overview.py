@@ -1,6 +1,5 @@
 """Whether it is working; then how the memory has grown, what is waiting, and what the model has been asked."""
 
-import time
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -9,9 +8,7 @@ from starlette.responses import Response
 
 from memory_skills.apps.web.visit import Visit
 from memory_skills.text.plain import plural
-from memory_skills.values import ACTIVE, CATEGORIES, SUPERSEDED, Fact, Report, Status, advice_for, moment_of, title_of
-
-_QUIET_DAYS = 7
+from memory_skills.values import ACTIVE, CATEGORIES, SUPERSEDED, Fact, Report, Status, moment_of, title_of
 
 _BARS, _LEAST_BARS = 30, 14
 
@@ -20,7 +17,7 @@ _BARS, _LEAST_BARS = 30, 14
 class Caller:
     title: str
     time: str
-    advice: str  # if it has not called lately
+    advice: str  # if none of its turns was recorded lately
 
 
 def overview(visit: Visit) -> Response:
@@ -61,13 +58,7 @@ def _problems(report: Report) -> list[str]:
 def _callers(state: Status) -> list[Caller]:
     """The latest first."""
     calls = sorted(state.last_calls.items(), key=lambda call: -moment_of(call[1]))
-    return [Caller(title_of(name), moment, _advice(name, moment)) for name, moment in calls]
-
-
-def _advice(name: str, last_call: str) -> str:
-    if time.time() - moment_of(last_call) < _QUIET_DAYS * 86_400:
-        return ""
-    return advice_for(name) or "Start a new session in this project, and send it a prompt."
+    return [Caller(title_of(name), moment, state.silent.get(name, "")) for name, moment in calls]
 
 
 @dataclass(frozen=True)

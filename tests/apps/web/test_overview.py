@@ -31,7 +31,7 @@ def test_the_overview_tries_the_hooks_and_fixes_them(page, project):
     go(page, "/overview")
     expect(page.locator("#health")).to_contain_text("passed their checks")
     expect(page.locator("#health h2")).to_have_text("No agent has called yet")
-    project.hook("SessionStart")
+    project.prompt("Is it ready?")
     settings = project.path / ".claude" / "settings.local.json"
     settings.write_text(settings.read_text().replace('"command": "', '"command": "true '))
     page.reload()

@@ -12,7 +12,7 @@ from memory_skills.hosts.install import parts
 from memory_skills.hosts.install.agents import hook_commands, install
 from memory_skills.hosts.install.settings_file import SettingsFile
 from memory_skills.store.locating import locate
-from tests.driver import ARKA, MEMSKILLS, Project, texts
+from tests.driver import ARKA, CHECKOUT, MEMSKILLS, Project, texts
 from tests.recording import journal
 from tests.shop import commit
 
@@ -134,3 +134,24 @@ def test_the_merge_driver_runs_from_such_a_path(program, bare_project):
     merge = "git -c user.name=Test -c user.email=test@example.com merge --no-edit one"
     assert powershell(merge, cwd=bare_project.path).returncode == 0
     assert sorted(texts(bare_project.memory)) == list(facts.values())
+
+
+def test_the_plugins_hooks_run_in_both_shells(program, project, monkeypatch):
+    """At the start, `''#` is a needless argument to sh, and hides the `||` from PowerShell as a comment."""
+    project.memory.add(ARKA)
+    hooks = json.loads((CHECKOUT / "plugin/hooks/hooks.json").read_bytes())["hooks"]
+    events = {groups[0]["hooks"][0]["command"]: event for event, groups in reversed(hooks.items())}
+    assert sorted(events.values()) == ["SessionStart", "UserPromptSubmit"]
+    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.defpath}")
+    for command, event in events.items():
+        payload = host_named("claude").sample_events(project.path, PROMPT)[event]
+        for shell in (git_bash, powershell):
+            data = json.dumps(payload | {"session_id": event + shell.__name__}).encode()
+            assert b"Falcon" in shell(command, data).stdout
+        code = powershell(
+            "[scriptblock]::Create($env:CODE).Ast.EndBlock.Statements.Extent.Text", env=os.environ | {"CODE": command}
+        )
+        assert b"--plugin" in code.stdout and b"||" not in code.stdout
+    project.wait_for_worker()
+    program.unlink()
+    assert b"not on PATH" in git_bash(hooks["SessionStart"][0]["hooks"][0]["command"], b"").stdout

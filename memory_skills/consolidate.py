@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from memory_skills.edit.imports.importer import refresh_imports
 from memory_skills.errors import EngineError, MemskillsError
+from memory_skills.hosts.install.procedure_links import link_procedures
 from memory_skills.lean import replace
 from memory_skills.learn.apply import Plan, apply
 from memory_skills.learn.classifier import classify
 from memory_skills.learn.deep import plan_deep
+from memory_skills.learn.drafter import propose_skills
 from memory_skills.learn.engine import Progress, silent
 from memory_skills.learn.engine_choice import Engines
 from memory_skills.learn.known import Known, with_known
@@ -47,13 +49,18 @@ def consolidate(store: Store, progress: Progress = silent, resting: Collection[s
     layout = store.layout
     with _learning(store, resting) as engines:
         summarize(store, engines, progress)
+        drafted = propose_skills(store, engines)
         plan = _file_notes(store, engines, progress)
         note_restated(layout, plan.restated)
         save_recaps(layout, plan.recaps)
         refresh_imports(store)
         counts = {what: count for what, count in plan.counts.items() if what != "already known"}
         reports.add_news(layout, counts, _learned(plan))
+        if drafted:
+            plan.counts["pending"] += len(drafted)
+            plan.change.lines += drafted
         with store.writing() as layout:
+            link_procedures(layout)
             fit_files(store)
             refresh_descriptions(store)
             keep_house(layout)

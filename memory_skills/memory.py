@@ -31,6 +31,7 @@ from memory_skills.edit.forget import forget, restore
 from memory_skills.edit.imports.export import export_memory
 from memory_skills.edit.imports.importer import Outcome, import_paths
 from memory_skills.edit.lookup import find_any
+from memory_skills.edit.procedures import SkillDraft, approve_skill, pending_skills, reject_skill
 from memory_skills.edit.purge import Purged, finish_purge, purge
 from memory_skills.edit.sync import Synced, sync
 from memory_skills.edit.undo import undo
@@ -392,6 +393,18 @@ class Memory:
 
     def reject(self, facts: Facts) -> list[Fact]:
         return review.reject(self._store, as_facts(facts))
+
+    def pending_skills(self) -> list[SkillDraft]:
+        """The skills, and changes to skills, that wait for the user's approval."""
+        self._finish_purge()
+        return pending_skills(self._store)
+
+    def approve_skill(self, draft: str | SkillDraft) -> SkillDraft:
+        """Write it among the project's skills, unless it or the skill has changed since it was read."""
+        return approve_skill(self._store, draft)
+
+    def reject_skill(self, draft: str | SkillDraft) -> SkillDraft:
+        return reject_skill(self._store, draft)
 
     def why(self, fact: str | Fact) -> Explanation:
         """A fact with its source quotes and its chain of corrections."""

@@ -7,6 +7,7 @@ from memory_skills.capture.record import Recorded
 from memory_skills.capture.transcripts import MAX_FILE_BYTES, TOO_LARGE
 from memory_skills.edit.imports.formats import EMPTY
 from memory_skills.edit.imports.importer import IMPORTED_NOW, SKIPPED, UNCHANGED
+from memory_skills.edit.procedures import SkillDraft
 from memory_skills.health.agents import advice_for, title_of
 from memory_skills.health.doctor import Report
 from memory_skills.health.status import Status
@@ -20,7 +21,7 @@ from memory_skills.recall.search import SAID, STATUSES, Explanation
 from memory_skills.recall.visibility import ended_on
 from memory_skills.store.bullets import MARKER, fields_of, parse_bullet
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact, Question, Section, moment_of, new_id
-from memory_skills.store.filenames import CATEGORIES, SKILL_FOLDERS, TEAM_FOLDERS, skill_file
+from memory_skills.store.filenames import CATEGORIES, PROCEDURES, SKILL_FOLDERS, TEAM_FOLDERS, skill_file
 from memory_skills.store.files import Json, decode
 from memory_skills.store.history import MERGED, Commit
 from memory_skills.store.journal import USER
@@ -38,6 +39,7 @@ __all__ = [
     "MAX_FILE_BYTES",
     "MERGED",
     "PENDING",
+    "PROCEDURES",
     "PROMPT_CHARS",
     "SAID",
     "SCOPES",
@@ -59,6 +61,7 @@ __all__ = [
     "Recorded",
     "Report",
     "Section",
+    "SkillDraft",
     "Status",
     "advice_for",
     "decode",

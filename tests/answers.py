@@ -14,21 +14,15 @@ def written(fact, made_from, replaces=(), category="knowledge"):
 
 
 def kind_of_request(data):
-    return (
-        "summarize"
-        if "turns" in data
-        else "reconcile"
-        if "talk" in data
-        else "review"
-        if "notes" in data
-        else "describe"
-    )
+    kinds = {"turns": "summarize", "talk": "reconcile", "notes": "review", "episode": "procedure"}
+    return next((kind for key, kind in kinds.items() if key in data), "describe")
 
 
 def answer(data, notes=(), **replies):
     """A reply is given by the request's kind, as fields or as a function of the request's data."""
     kind = kind_of_request(data)
-    empty = {"summarize": {"notes": list(notes)}, "describe": {"summaries": []}}.get(kind, {"drop": []})
+    empty = {"summarize": {"notes": list(notes)}, "describe": {"summaries": []}, "procedure": {"new": []}}
+    empty = empty.get(kind, {"drop": []})
     reply = replies.get(kind, {})
     return empty | (reply(data) if callable(reply) else reply)
 

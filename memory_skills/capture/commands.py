@@ -7,6 +7,8 @@ from memory_skills.text.cleaning import clean
 from memory_skills.text.plain import one_line, shorten
 from memory_skills.text.sentences import is_rule, is_standing
 
+RAN = "ran"  # the role of a command that worked, which may be a step of a procedure
+
 _REMEMBERED_FAILURES = 3
 _MAX_COMMAND_CHARS = 300
 _MAX_OUTPUT_CHARS = 20_000
@@ -49,7 +51,7 @@ class CommandWatch:
 
     def failed(self, command: str, output: str, time: str = "") -> Message | None:
         command, error = _tidy(command), _error_line(output)
-        if not command or _core(command)[0] in _LOOKING or " ".join(_core(command)).startswith(_GIT_LOOKING):
+        if not command or is_looking(command):
             return None
         self.failures[:] = [*self.failures, [command, error]][-_REMEMBERED_FAILURES:]
         return spoken(self.session, FAILED, _failure(command, error), time)
@@ -65,6 +67,15 @@ class CommandWatch:
         if _starts_rewriting(retried[0][0], command):
             return None
         return spoken(self.session, FIXED, f"{_failure(*retried[0])}; `{command}` worked.", time)
+
+
+def ran(session: str, command: str, time: str = "") -> Message | None:
+    """Looking around is no step, and it is most of what an agent runs."""
+    return None if is_looking(command) else spoken(session, RAN, _tidy(command), time)
+
+
+def is_looking(command: str) -> bool:
+    return _core(command)[0] in _LOOKING or " ".join(_core(command)).startswith(_GIT_LOOKING)
 
 
 def hides_failure(command: str, output: str) -> bool:

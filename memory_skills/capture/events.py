@@ -21,18 +21,18 @@ def messages_in(event: Event, discretion: Discretion, failures: list[list[str]])
 
 
 def _of_command(event: Event, discretion: Discretion, failures: list[list[str]]) -> list[Message]:
-    from memory_skills.capture.commands import CommandWatch, hides_failure  # which a prompt's hook does not need
+    from memory_skills.capture.commands import CommandWatch, hides_failure, ran  # which a prompt's hook does not need
 
     watch, command = CommandWatch(event.session, failures), discretion.filter(event.text)
     if event.kind == COMMAND_FAILED or hides_failure(event.text, event.output):
         message = watch.failed(command, discretion.filter(event.output), event.time)
     else:
-        message = watch.worked(command, event.time)
+        message = watch.worked(command, event.time) or ran(event.session, command, event.time)
     return [message] if message else []
 
 
 def replay(events: Iterable[Event], host_name: str) -> Iterator[Message]:
-    """Each typed prompt and answer, each failed or mended command, and each turn's last reply."""
+    """Each typed prompt and answer, each command that did something, and each turn's last reply."""
     discretion, failures = Discretion(), list[list[str]]()
     reply: list[Message] = []
     for event in events:

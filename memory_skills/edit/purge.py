@@ -8,13 +8,15 @@ from memory_skills.edit.forget import forget
 from memory_skills.edit.lookup import find_any
 from memory_skills.edit.scrubber import Scrubber
 from memory_skills.errors import MemskillsError, NotFoundError
+from memory_skills.hosts.install.procedure_links import link_procedures
 from memory_skills.lean import replace
+from memory_skills.learn.drafter import ASKED
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import delete_index, with_index
 from memory_skills.recall.recaps import scrub_recaps
 from memory_skills.recall.search import STATUSES
 from memory_skills.store.bullets import parse_bullet
-from memory_skills.store.cache import gather_loose_files
+from memory_skills.store.cache import gather_loose_files, take_entry
 from memory_skills.store.change import Change
 from memory_skills.store.facts import (
     ACTIVE,
@@ -36,9 +38,11 @@ from memory_skills.store.filenames import (
     PENDING_FILE,
     SCRATCH_FILE,
     markdown_files,
+    procedure_files,
 )
 from memory_skills.store.files import (
     decode,
+    move_into_place,
     read_bytes,
     read_json,
     read_rows,
@@ -54,6 +58,7 @@ from memory_skills.store.layout import Layout
 from memory_skills.store.locating import note_project, projects_of
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.procedures import APPROVED, is_at, name_of, obstacle, skill_path, write_skill
 from memory_skills.store.reports import scrub_reports
 from memory_skills.store.state import LEARN_LOCK, SOURCES
 from memory_skills.store.store import LOCK_SECONDS, Store, refresh_descriptions
@@ -214,8 +219,9 @@ def _scrub(store: Store, scrubber: Scrubber, ids: set[str]) -> None:
     _scrub_sources(layout, ids, scrubber)
     _scrub_files(layout, scrubber)
     refresh_descriptions(store, always=True)
+    _scrub_procedures(layout, scrubber)
     if has_git() and store.history.is_sound():
-        store.history.rewrite(scrubber.document)
+        store.history.rewrite(scrubber.document, scrubber.path_in)
     elif has_git():
         store.history.restart()
     _remove_leftovers(layout, scrubber)
@@ -227,6 +233,24 @@ def _scrub_files(layout: Layout, scrubber: Scrubber) -> None:
     for path in [*committed, *map(layout.path, [SCRATCH_FILE, PENDING_FILE, *layout.skill_files(), FORGOTTEN_FILE])]:
         if (data := read_bytes(path)) != (scrubbed := scrubber.document(data)):
             write_atomically(path, scrubbed)
+
+
+def _scrub_procedures(layout: Layout, scrubber: Scrubber) -> None:
+    """Each skill goes before its copy, or the next writer would take the old text for a person's edit."""
+    for file in procedure_files(layout.history):
+        name, path = name_of(file), layout.path(file)
+        new_name, skill = scrubber.skill_name(name), skill_path(layout, name)
+        if is_at(APPROVED, file) and not obstacle(layout, name):
+            if (data := read_bytes(skill)) != (scrubbed := scrubber.document(data)):
+                write_skill(layout, name, scrubbed)
+            if new_name != name and skill.exists():
+                move_into_place(skill.parent, skill.parent.with_name(new_name))
+                write_skill(layout, name, b"")
+                write_skill(layout, new_name, scrubbed)
+        write_atomically(path, scrubber.document(read_bytes(path)))
+        move_into_place(path, path.with_stem(new_name))
+    take_entry(layout, ASKED)
+    link_procedures(layout)
 
 
 def _scrub_sources(layout: Layout, ids: set[str], scrubber: Scrubber) -> None:

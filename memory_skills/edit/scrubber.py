@@ -9,10 +9,12 @@ from memory_skills.store.bullets import MARKER, fields_of, parse_bullet
 from memory_skills.store.change import Verb
 from memory_skills.store.description import LEAD_IN, NO_KEYWORDS, SUMMARY_MARK
 from memory_skills.store.facts import Fact
-from memory_skills.store.filenames import SCRATCH_FILE
+from memory_skills.store.filenames import PROCEDURES, SCRATCH_FILE
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.procedures import MARK, as_text, is_learned
 from memory_skills.text.dates import without_pinned_dates
 from memory_skills.text.keywords import rarity
+from memory_skills.text.plain import digest
 from memory_skills.text.sentences import own_words, split_sentences
 from memory_skills.text.statements import says_nothing_new, statement
 from memory_skills.text.words import stem, terms, words
@@ -57,10 +59,30 @@ class Scrubber:
 
     def document(self, data: bytes) -> bytes:
         """A skill file or a commit message."""
+        if is_learned(data):
+            text = as_text(data)
+            scrubbed = "".join(map(self._scrub_skill_line, text.splitlines(keepends=True)))
+            return data if scrubbed == text else scrubbed.encode()
         file = MarkdownFile(data)
         file.edit({bullet for bullet in file.bullets() if not self._line(bullet)})
         file.text = "".join(map(self._line, file.text.splitlines(keepends=True)))
         return file.to_bytes()
+
+    def skill_name(self, name: str) -> str:
+        return f"skill-{digest(name)[:4]}" if self.reveals(name.replace("-", " ")) and name[:6] != "skill-" else name
+
+    def path_in(self, line: bytes) -> bytes:
+        """A learned skill's file is named after it."""
+        named = rf"( {PROCEDURES}\w+/)([a-z0-9-]+)".encode()
+        return re.sub(named, lambda found: found[1] + self.skill_name(found[2].decode()).encode(), line)
+
+    def _scrub_skill_line(self, line: str) -> str:
+        """A step must not vanish unseen, and the front matter has to stay valid."""
+        if line.startswith("name: "):
+            return f"name: {self.skill_name(line[6:].strip())}\n"
+        if line.strip() in (MARK.strip(), "metadata:") or not self.reveals(line):
+            return line
+        return re.sub(r"^(description: |[\s#-]*(?:\d+\. )?).*", r"\1(purged)", line, count=1)
 
     def _holds(self, text: str) -> bool:
         return any(re.search(rf"(?a)(?<!\w){re.escape(own)}(?!\w)", text) for own in self._texts if own in text)

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from memory_skills.capture.purged import purged_since
+from memory_skills.capture.purged import purged_since, without_purged_lines
 from memory_skills.edit.purge import purge_others
 from memory_skills.errors import MemskillsError
+from memory_skills.hosts.install.procedure_links import link_procedures
+from memory_skills.store.filenames import PROCEDURES
+from memory_skills.store.procedures import as_text
 from memory_skills.store.settings import save_settings
 from memory_skills.store.store import Store
 from memory_skills.store.team.remote import Remote, remote_key, remote_of
@@ -32,6 +35,11 @@ def sync(store: Store, url: str | None) -> Synced:
         flag = " --user" * (layout.is_user_store)
         raise MemskillsError(f"No remote is set. Name one the first time: memskills sync{flag} URL")
     remote, received = Remote(store, url), 0
+
+    def admits(name: str, data: bytes) -> bool:
+        """Another machine's skill may still hold what was purged here."""
+        return not name.startswith(PROCEDURES) or without_purged_lines(layout, as_text(data)) == as_text(data)
+
     for _ in range(_TRIES):
         remote.fetch()
         # Another machine may have learned a purged fact too, under an id of its own.
@@ -40,7 +48,8 @@ def sync(store: Store, url: str | None) -> Synced:
             purge_others(store, purged, twins)
             remote.fetch()  # the purge has rewritten what was fetched
         with store.writing():
-            received += remote.merge()
+            received += remote.merge(admits)
+            link_procedures(layout)
             save_settings(layout, **{remote_key(layout): url})
             fit_files(store)
         if (sent := remote.push()) is not None:

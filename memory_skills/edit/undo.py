@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from memory_skills.edit.forget import take_repeating_notes
 from memory_skills.errors import MemskillsError
+from memory_skills.hosts.install.procedure_links import link_procedures
 from memory_skills.lean import replace
 from memory_skills.recall.index import Index
 from memory_skills.recall.indexing import with_index
@@ -54,6 +55,7 @@ def undo(store: Store, commit_id: str | None = None) -> Commit:
             _put_note_back(store.layout, change, _added(versions)[-1])
         store.apply(change)
         history.commit(change.subject)  # if only the user's store changed
+        link_procedures(store.layout)
         if store.layout.shared:
             revive(store)
     return commit

@@ -6,7 +6,8 @@ from typing import Protocol
 
 from memory_skills.learn.known import Known
 from memory_skills.learn.notes import Draft
-from memory_skills.learn.operations import Operation
+from memory_skills.learn.operations import Operation, Propose
+from memory_skills.learn.procedures.episodes import Episode
 from memory_skills.store.facts import Fact, Note
 from memory_skills.store.journal import Message
 
@@ -43,6 +44,9 @@ class Engine(Protocol):
 
     def reconcile(self, session: str, notes: list[Note], known: Known) -> Iterator[Operation]:
         """Layer 2: what a session's notes do to the facts, and its recap. `known` follows each operation."""
+
+    def procedures(self, episode: Episode, known: Known) -> list[Propose]:
+        """The skills that these turns teach or correct. Most teach none."""
 
     def review(self, learned: list[Learned], changeable: set[str], known: Known) -> Iterator[Operation]:
         """Judge stored facts again. A fact whose id is not in `changeable` is a person's, and stays."""

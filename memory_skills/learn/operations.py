@@ -44,4 +44,14 @@ class Ask:
     said: Add
 
 
+@dataclass(frozen=True)
+class Propose:
+    """A skill, or a change to one. It is no fact, so `drafter.py` holds it for review, and not `apply`."""
+
+    name: str
+    text: str
+    before: str = ""  # the text that it changes
+    is_taught: bool = False
+
+
 Operation = Add | Confirm | Revise | Retract | Ask | Recap

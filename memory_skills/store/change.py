@@ -36,6 +36,7 @@ from memory_skills.text.plain import shorten
 Verb = Literal[
     "Learn", "Edit", "Forget", "Merge", "Name", "Move", "Pin", "Unpin", "Replace", "Write", "Approve",
     "Hold for review", "File as past", "Reject", "Restore", "Share", "Unshare",
+    "Propose skill", "Approve skill", "Reject skill", "Edit skill", "Remove skill",
 ]  # fmt: skip
 _LISTED_IN_MESSAGE = 200
 

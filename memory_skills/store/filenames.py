@@ -25,7 +25,7 @@ PROCEDURES = "procedures/"  # drafts and copies of the skills that were learned;
 
 _CONFLICT = r"(?i)\([^()]*(?:conflicted|conflict [^a-z])|\.sync-conflict-|_conflict-\d|_(?:backup|base|local|remote)_\d"
 _OWN_FILE = (
-    r"(?:procedures/(?:proposed|approved|rejected)/[a-z0-9]+(?:-[a-z0-9]+)+"
+    r"(?:procedures/(?:proposed|basis|approved|rejected)/[a-z0-9]+(?:-[a-z0-9]+)+"
     r"|pending|forgotten|scratch|memory-(?:identity|knowledge|lessons|preferences)/"
     r"(?:SKILL|references/(?:imported/)?[^/\\]+))\.md"
 )

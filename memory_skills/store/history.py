@@ -185,7 +185,7 @@ class History:
             move_into_place(self._folder / ".git", self._layout.state / f"damaged-history-{os.urandom(3).hex()}")
         self.commit(CREATED)
 
-    def rewrite(self, scrub: Callable[[bytes], bytes]) -> None:
+    def rewrite(self, scrub: Callable[[bytes], bytes], rename: Callable[[bytes], bytes] = bytes) -> None:
         """Pass every file version and commit message through `scrub`, and drop the objects that they were in."""
         self._prepare()
         for folder in self._repositories():
@@ -193,6 +193,7 @@ class History:
             pieces = []
             for line in stream:
                 data = scrub(stream.read(int(line[5:]))) if line.startswith(b"data ") else None
+                line = rename(line) if line.startswith((b"M ", b"D ")) else line
                 pieces.append(line if data is None else b"data %d\n%b" % (len(data), data))
             private_git_bytes(folder, "fast-import", "--quiet", "--force", data=b"".join(pieces))
         self._git("read-tree", "HEAD")

@@ -37,6 +37,7 @@ from memory_skills.store.layout import COMMITTED, FORMAT, PRIVATE_SKILLS, Layout
 from memory_skills.store.lock import locked
 from memory_skills.store.markdown import MarkdownFile, skeleton
 from memory_skills.store.private_skills import keep_skills_private
+from memory_skills.store.procedures import find_skill_edits, follow_copy, restore_skills
 from memory_skills.store.renames import note_folder
 from memory_skills.store.state import SOURCES, UNFINISHED, has_hand_edits
 
@@ -108,6 +109,11 @@ class Store:
             self._unfinished.unlink(missing_ok=True)
             if has_hand_edits(self.layout):
                 self.history.commit(self._note_hand_edits(Change()))
+            edits, news = find_skill_edits(self.layout)
+            if edits.lines:
+                self.apply(edits)
+                self.warnings += news
+                reports.leave_warnings(self.layout, news)
             yield self.layout
 
     def catch_up(self, timeout: float = LOCK_SECONDS) -> None:
@@ -165,7 +171,9 @@ class Store:
         touches_user = self._apply_to_user(change.for_user())
         for name in change.names:
             if name in change.rewrites:
-                rewrite_file(self.layout, name, *(text.encode("latin-1") for text in change.rewrites[name]))
+                before, after = (text.encode("latin-1") for text in change.rewrites[name])
+                follow_copy(self.layout, name, before, after)
+                rewrite_file(self.layout, name, before, after)
             else:
                 edit_file(self.layout, name, change)
         if change.names not in ([], [SCRATCH_FILE]) or touches_user:
@@ -186,6 +194,8 @@ class Store:
         layout, missing = self.layout, missing_files(self.layout)
         if _DROP_IN_FILE in missing:  # an older memory has not excluded this name
             self._exclude()
+        if missing:
+            restore_skills(layout)
         for name, data in missing.items():
             write_file(self.layout, name, data)
         if restored := sorted({name.partition("/")[0] for name in missing if (layout.history / name).exists()}):

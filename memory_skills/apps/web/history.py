@@ -8,14 +8,15 @@ from starlette.responses import Response
 
 from memory_skills.apps.web.visit import Visit
 from memory_skills.text.plain import plural, shorten, visible
-from memory_skills.values import ACTIVE, MARKER, PENDING, Commit, parse_bullet
+from memory_skills.values import ACTIVE, MARKER, PENDING, PROCEDURES, Commit, parse_bullet
 
 _PAGE = 20
 _LINES_IN_LIST, _LINES_ALONE = 14, 3000
 _PAST = {
     "Learn": "Learned", "Edit": "Edited", "Forget": "Deleted", "Name": "Named", "Pin": "Pinned", "Unpin": "Unpinned",
     "Write": "Wrote", "Reject": "Rejected", "Hold for review": "Proposed", "File as past": "Outdated",
-    "Unshare": "Unshared",
+    "Unshare": "Unshared", "Propose skill": "Proposed", "Approve skill": "Approved", "Reject skill": "Rejected",
+    "Edit skill": "Edited", "Remove skill": "Deleted",
 }  # fmt: skip
 
 _LONGEST_LINE = 5000
@@ -54,7 +55,9 @@ def _holding(patch: str, *, is_added: bool) -> list[str]:
     """The active and pending facts on the lines that the patch adds, or takes away."""
     sign = "+" if is_added else "-"
     bullets = ((name, line[1:]) for name, lines in _changed_lines(patch) for line in lines if line[0] == sign)
-    facts = (parse_bullet(bullet, name) for name, bullet in bullets if re.match(MARKER, bullet))
+    facts = (
+        parse_bullet(bullet, name) for name, bullet in bullets if re.match(MARKER, bullet) and PROCEDURES not in name
+    )
     return [fact.text for fact in facts if fact.status in (ACTIVE, PENDING)]
 
 
@@ -68,6 +71,7 @@ def _title(commit: Commit) -> str:
         return commit.subject
     (verb, count), *others = counts
     what = plural(count, "proposal" if verb in ("Approved", "Rejected") else "fact")
+    what = plural(count, "skill") if commit.changes[0][0].endswith(" skill") else what
     return ", ".join([f"{verb} {what}", *(f"{verb.lower()} {count}" for verb, count in others)])
 
 

@@ -12,7 +12,17 @@ _SHOWN = 200
 
 def queue(visit: Visit) -> Response:
     pending = visit.memory.pending()
-    return visit.page("review.html", entries=pending[:_SHOWN], more=len(pending[_SHOWN:]))
+    drafts = visit.memory.pending_skills()
+    return visit.page("review.html", entries=pending[:_SHOWN], more=len(pending[_SHOWN:]), drafts=drafts)
+
+
+def decide_skill(visit: Visit) -> Response:
+    if (verdict := visit.form.get("verdict")) not in ("approve", "reject"):
+        raise MemskillsError("Choose Approve or Reject.")
+    visit.before_change()
+    if verdict == "reject":
+        return visit.done(f"Rejected the draft of {visit.memory.reject_skill(visit.id).name}.", "/review")
+    return visit.done(f"Wrote the skill {visit.memory.approve_skill(visit.id).name}.", "/review")
 
 
 def decide(visit: Visit) -> Response:

@@ -33,6 +33,7 @@ def build_app(project: Path) -> Starlette:
         _route("POST", "/selection", editing.change_selection),
         _route("GET", "/review", review.queue),
         _route("POST", "/review", review.decide),
+        _route("POST", "/review/skills/{id}", review.decide_skill),
         _route("GET", "/review/{id}", review.reword_form),
         _route("POST", "/review/{id}", review.reword),
         _route("GET", "/history", history.commits),

@@ -13,7 +13,15 @@ from memory_skills.store.change import Change, Verb, placed
 from memory_skills.store.description import refresh_description
 from memory_skills.store.documents import Document
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, PENDING, SUPERSEDED, Fact
-from memory_skills.store.filenames import FORGOTTEN_FILE, PENDING_FILE, SCRATCH_FILE, is_document, unprefixed
+from memory_skills.store.filenames import (
+    FORGOTTEN_FILE,
+    PENDING_FILE,
+    PROCEDURES,
+    SCRATCH_FILE,
+    is_document,
+    procedure_files,
+    unprefixed,
+)
 from memory_skills.store.files import Json, decode, read_bytes, read_rows
 from memory_skills.store.front_matter import (
     without_front_matter,
@@ -21,6 +29,17 @@ from memory_skills.store.front_matter import (
 from memory_skills.store.journal import Journal
 from memory_skills.store.layout import Layout, user_layout
 from memory_skills.store.markdown import MarkdownFile
+from memory_skills.store.procedures import (
+    APPROVED,
+    BASIS,
+    PROPOSED,
+    REJECTED,
+    file_of,
+    is_at,
+    is_learned,
+    name_of,
+    read_procedures,
+)
 from memory_skills.store.state import SOURCES
 from memory_skills.store.store import Store
 from memory_skills.store.team.overlay import standing_facts
@@ -54,7 +73,7 @@ def export_memory(store: Store, *, user: bool = False) -> bytes:
 
 
 def files_of(layout: Layout) -> Files:
-    names = [*layout.skill_files(), PENDING_FILE, FORGOTTEN_FILE, SCRATCH_FILE]
+    names = [*layout.skill_files(), *procedure_files(layout.history), PENDING_FILE, FORGOTTEN_FILE, SCRATCH_FILE]
     return {name: text for name in names if (text := decode(read_bytes(layout.path(name))))}
 
 
@@ -135,9 +154,11 @@ class Restoring:
         files = {name: redact(visible(text)) for name, text in files.items()}
         forbidden = [fact for fact in facts_of(files) if self.guidance.forbids(" ".join([fact.text, *fact.tags]))]
         passed["never to be recorded"] += len(forbidden)
-        admitted = {}
+        admitted: Files = {}
         for name, text in edited(files, remove=forbidden).items():
-            if is_document(name):
+            if name.startswith(PROCEDURES):
+                admitted |= self._admitted_skill(layout, name, text, passed)
+            elif is_document(name):
                 document = Document.parse(text)
                 kept = without_purged_lines(layout, self.guidance.allowed(document.text))
                 admitted[name] = text if kept == document.text else document._replace(text=kept).to_bytes().decode()
@@ -145,6 +166,16 @@ class Restoring:
                 admitted[name] = without_purged_bullets(layout, self._allowed_prose(text).encode()).decode()
         passed["purged or under a forbidden heading"] += len(facts_of(files)) - len(forbidden) - len(facts_of(admitted))
         return admitted
+
+    def _admitted_skill(self, layout: Layout, file: str, text: str, passed: Counter[str]) -> Files:
+        """An agent would follow it, so it waits for approval here too. It comes whole or not at all."""
+        if any(map(self.guidance.forbids, text.splitlines())) or without_purged_lines(layout, text) != text:
+            passed["never to be recorded"] += 1
+            return {}
+        is_known = any(read_procedures(layout, stage).get(name_of(file)) == text for stage in (APPROVED, REJECTED))
+        stage = REJECTED if is_at(REJECTED, file) else PROPOSED
+        is_wanted = not is_known and not is_at(BASIS, file) and is_learned(text.encode())
+        return {file_of(stage, name_of(file)): text} if is_wanted else {}
 
     def _allowed_prose(self, text: str) -> str:
         """The front matter has to stay whole; its keywords are written anew."""
@@ -171,5 +202,7 @@ def _new_facts(before: Files, after: Files) -> list[Fact]:
 def _gains(before: Files, after: Files) -> list[str]:
     changed = [name for name in after if after[name] != before.get(name)]
     gains = Counter(f"{fact.status} fact".removeprefix(f"{ACTIVE} ") for fact in _new_facts(before, after))
-    gains.update("imported document" for name in changed if is_document(name))
+    gains.update(
+        "skill draft" if name.startswith(PROCEDURES) else "imported document" for name in filter(is_document, changed)
+    )
     return [plural(count, what) for what, count in gains.items()] or ["prose"] * bool(changed)

@@ -11,10 +11,12 @@ from memory_skills.lean import replace
 from memory_skills.learn.engine import Learned, Turn
 from memory_skills.learn.known import Known, repeats
 from memory_skills.learn.model import usage
+from memory_skills.learn.model.procedure import Drafting
 from memory_skills.learn.model.reconcile import ReviewTable, SessionTable
 from memory_skills.learn.model.replies import (
     Call,
     Notes,
+    Procedures,
     Read,
     Reconciled,
     Request,
@@ -28,7 +30,8 @@ from memory_skills.learn.notes import Draft
 from memory_skills.learn.offline.engine import OfflineEngine
 from memory_skills.learn.offline.reconcile import operations_for
 from memory_skills.learn.offline.requests import plainly_asks_to_remember
-from memory_skills.learn.operations import Operation
+from memory_skills.learn.operations import Operation, Propose
+from memory_skills.learn.procedures.episodes import Episode
 from memory_skills.recall.index import SENTENCE_BITS, Excerpt
 from memory_skills.recall.recaps import Recap
 from memory_skills.store.facts import ACTIVE, FORGOTTEN, Fact, Note
@@ -44,6 +47,7 @@ from memory_skills.text.words import ACKNOWLEDGEMENTS, terms
 
 TURNS_PER_CALL = 6
 _NOTES_PER_CALL = 40
+_MAX_PROCEDURES = 2
 _ALL_FACTS, _CLOSEST_FACTS = 200, 60
 _SHORT_REPLY_CHARS = 120
 _RECAP_MESSAGES, _TALK_CHARS, _RECAP_CHARS = 4, 320, 160
@@ -87,6 +91,16 @@ class ModelEngine:
         time = said[-1].time if said else ""
         parts = [[label, AGENT, time, text] for label, text in lines.items() if text and not is_standing(text)]
         yield Recap(session, "", time, parts if said else [])
+
+    def procedures(self, episode: Episode, known: Known) -> list[Propose]:
+        if self._is_weak():
+            return []
+        drafting = Drafting(episode, known)
+        reply = self._reply("procedure", drafting.data, Procedures, _MAX_PROCEDURES)
+        try:
+            return drafting.proposals_in(read_reply(reply, Procedures))
+        except EngineError:
+            return []  # a model that cannot draft must not hold up the session's facts
 
     def review(self, learned: list[Learned], changeable: set[str], known: Known) -> Iterator[Operation]:
         if self._is_weak():
@@ -137,6 +151,9 @@ class ModelEngine:
         return sorted(facts if len(facts) <= limit else _closest(notes, known), key=lambda fact: fact.moment)
 
     def _ask(self, task: str, data: Json, shape: type[Read], most: int = 2 * _NOTES_PER_CALL) -> Read:
+        return read_reply(self._reply(task, data, shape, most), shape)
+
+    def _reply(self, task: str, data: Json, shape: type[Read], most: int) -> str:
         if is_disabled():
             raise EngineError("MEMSKILLS_DISABLE is set, so no model is called. Unset it.")
         if is_paused(self._layout):
@@ -149,7 +166,7 @@ class ModelEngine:
         text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
         reply = self._call(Request(render(f"prompts/{task}.md"), text, schema))
         usage.count_usage(self._layout, tokens=reply.tokens, dollars=reply.dollars or 0)
-        return read_reply(reply.text, shape)
+        return reply.text
 
 
 def _with_requests(notes: list[Draft], turns: list[Turn], known: Known) -> list[Draft]:

@@ -113,6 +113,36 @@ class Summaries(Shape):
     summaries: list[Described]
 
 
+class Step(Shape):
+    do: str
+    command: str = ""
+
+
+class Drafted(Shape):
+    name: str
+    title: str = ""
+    description: str
+    user_said: str = ""
+    steps: list[Step]
+    traps: list[str] = []
+
+
+class Edit(Shape):
+    old: str
+    new: str
+
+
+class Amended(Shape):
+    skill: str
+    user_said: str = ""
+    edits: list[Edit]
+
+
+class Procedures(Shape):
+    new: list[Drafted] = []
+    changes: list[Amended] = []
+
+
 Read = TypeVar("Read", bound=Shape)
 
 

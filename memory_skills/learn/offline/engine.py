@@ -11,7 +11,8 @@ from memory_skills.learn.offline.recap import recap_of
 from memory_skills.learn.offline.reconcile import operations_for
 from memory_skills.learn.offline.requests import asked_to_forget, asked_to_remember, objections
 from memory_skills.learn.offline.summarize import extract
-from memory_skills.learn.operations import Operation, Retract
+from memory_skills.learn.operations import Operation, Propose, Retract
+from memory_skills.learn.procedures.episodes import Episode
 from memory_skills.recall.retired import echoes
 from memory_skills.store.facts import Fact, Note
 from memory_skills.store.journal import Message
@@ -32,6 +33,9 @@ class OfflineEngine:
     def reconcile(self, session: str, notes: list[Note], known: Known) -> Iterator[Operation]:
         yield from operations_for(notes, known)
         yield recap_of(session, known.index.said_in(session))
+
+    def procedures(self, episode: Episode, known: Known) -> list[Propose]:
+        return []
 
     def review(self, learned: list[Learned], changeable: set[str], known: Known) -> Iterator[Operation]:
         """Drops the user's sentences that it would not keep today. It cannot judge what a model has written."""

@@ -129,14 +129,14 @@ def sample_events(folder: Path, prompt: str) -> dict[str, Json]:
 
 
 def loaded_files(project: Path) -> list[Path]:
+    folders = (project / ".github", user_folder())
+    rules = [path for folder in folders for path in sorted(folder.glob("instructions/**/*.instructions.md"))]
     shared = [project / name for name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md")]
-    return [*(folder / "copilot-instructions.md" for folder in (project / ".github", user_folder())), *shared]
+    return [*(folder / "copilot-instructions.md" for folder in folders), *rules, *shared]
 
 
 def other_files(project: Path) -> list[Path]:
-    """Most of these apply to some files only."""
-    folders = (project / ".github", user_folder())
-    return [path for folder in folders for path in sorted(folder.glob("instructions/**/*.instructions.md"))]
+    return []
 
 
 def transcript_folder() -> Path:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from memory_skills.edit.imports.sources import loading_hosts
+from memory_skills.store.locating import locate
 from tests.documents import CANARY, GUIDE, write
 from tests.driver import context_of
 from tests.project.folders import folder, posix_only
@@ -58,3 +60,18 @@ def test_it_is_sent_to_a_host_unless_that_includes_it_in_every_session(project, 
     write(project, "CLAUDE.md", f"@{name}\n")
     project.run("import", name)
     assert "45 minutes" not in sent_to(project, "claude")
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "is_loaded"),
+    [
+        ("copilot-instructions.md", "", True),
+        ("instructions/a.instructions.md", "", True),
+        ("instructions/a.instructions.md", "---\napplyTo: '**'\n---\n", True),
+        ("instructions/go/a.instructions.md", '---\napplyTo: "**/*.go"\n---\n', False),
+    ],
+)
+def test_copilots_instructions_are_found_and_it_is_known_which_it_loads(project, name, header, is_loaded):
+    path = write(project, f".github/{name}", header + GUIDE)
+    assert found(project) == {f".github/{name}"}
+    assert loading_hosts(locate(project.path)).get(path) == ("copilot" if is_loaded else None)

@@ -94,7 +94,7 @@ def test_after_a_late_git_init_only_shared_folders_can_be_added(plain):
     plain.git("init", "-q")
     plain.run("init", "--share")
     folders = {name.split("/")[2] for name in staged(plain) if name != "main.py"}
-    assert "memory-knowledge" in folders and folders <= {"memory-knowledge", "memory-lessons"}
+    assert folders == {"memory-knowledge", "memory-lessons", "memory-team-knowledge", "memory-team-lessons"}
 
 
 @pytest.mark.parametrize("is_above", [False, True])

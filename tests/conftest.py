@@ -17,7 +17,9 @@ settings.load_profile("seeded")
 def temporary_home(tmp_path, monkeypatch):
     """No test sees the real home, a real key, or the agent that may be running it."""
     for name in list(os.environ):
-        is_agents = name.startswith(("MEMSKILLS_", "CLAUDE", "ANTHROPIC_", "OPEN", "GEMINI_", "CODEX_", "GIT_", "XDG_"))
+        is_agents = name.startswith(
+            ("MEMSKILLS_", "COPILOT_", "CLAUDE", "ANTHROPIC_", "OPEN", "GEMINI_", "CODEX_", "GIT_", "XDG_")
+        )
         if is_agents or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     home = tmp_path / "home folder"

@@ -3,8 +3,11 @@ BIN := $(if $(filter Windows_NT,$(OS)),.venv/Scripts,.venv/bin)
 CLIENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5 @github/copilot@1.0.102
 # Its program has the same name as that of version 1, so it gets a folder of its own.
 OPENCODE_2 := @opencode/cli@2.2.5
+FRAMEWORKS := google-adk==2.17.1 langchain==1.7.1 langchain-openai==1.8.11 langgraph==1.3.6 \
+	llama-index-core==0.14.26 llama-index-llms-openai==0.8.4
+FRAMEWORKS_BIN := $(subst .venv,.frameworks,$(BIN))
 
-.PHONY: demo test lint test-browser test-client test-install
+.PHONY: demo test lint test-browser test-client test-frameworks test-install
 
 demo: .venv/installed
 	$(BIN)/memskills demo
@@ -26,6 +29,12 @@ test-browser: .venv/installed-dev
 test-client: .venv/installed-dev .clients/installed
 	CLIENT_PATH=$(if $(OPENCLAW),$(OPENCLAW):).clients/node_modules/.bin $(BIN)/python -m pytest -q -m client -n 2
 
+# The examples run on the wheel, built anew each time. Without bytecode, each run would compile its framework again.
+test-frameworks: .frameworks/installed
+	$(FRAMEWORKS_BIN)/uv pip install -q --python .frameworks --reinstall-package memskills ".[adk,langchain,langgraph,llamaindex]"
+	$(FRAMEWORKS_BIN)/mypy --cache-dir .frameworks/mypy $(wildcard memory_skills/integrations/*.py examples/*.py)
+	PYTHONDONTWRITEBYTECODE= $(FRAMEWORKS_BIN)/python -m pytest -q --disable-warnings -m frameworks -n 2 tests/integrations
+
 test-install: .venv/installed-dev
 	$(BIN)/python -m pytest -q -m install
 
@@ -36,6 +45,13 @@ test-install: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/python -m pip install -q -e ".[dev]"
+	touch $@
+
+# The frameworks are large and pin versions of their own. uv installs them in seconds.
+.frameworks/installed: Makefile
+	$(PYTHON) -m venv .frameworks
+	$(FRAMEWORKS_BIN)/python -m pip install -q uv
+	$(FRAMEWORKS_BIN)/uv pip install -q --python .frameworks $(FRAMEWORKS) hypothesis mypy pytest pytest-xdist types-PyYAML
 	touch $@
 
 .clients/installed: Makefile

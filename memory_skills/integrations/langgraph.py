@@ -12,6 +12,9 @@ from typing import Any, Unpack, cast
 
 from memory_skills import ConflictError, Fact, Memory, MemskillsError
 from memory_skills.integrations.common import Options, needs_extra
+from memory_skills.text.cleaning import without_private
+from memory_skills.text.plain import visible
+from memory_skills.text.secrets import redact
 
 with needs_extra("langgraph"):
     from langgraph.store.base import BaseStore, GetOp, ListNamespacesOp, Op, PutOp, Result, SearchItem, SearchOp
@@ -21,7 +24,8 @@ Namespace = tuple[str, ...]
 
 _USER = "{user_id}"
 _PLAIN_LABEL = r"[^\W_][\w@.+-]*"
-_LABEL = rf'{_PLAIN_LABEL}|"(?:[^"\\]|\\.)*"'
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_LABEL = f"{_PLAIN_LABEL}|{_STRING}"
 _ITEM = re.compile(rf"((?:{_LABEL})(?:/(?:{_LABEL}))*): (\{{.*\}})")
 
 
@@ -122,12 +126,18 @@ def _as_text(path: list[str], value: Mapping[str, Any]) -> str:
         stored = _json(dict(value))
     except (TypeError, ValueError) as error:
         raise MemskillsError(f"The value is not a JSON object ({error}), so nothing was stored.") from None
-    return "/".join(label if re.fullmatch(_PLAIN_LABEL, label) else _json(label) for label in path) + f": {stored}"
+    text = "/".join(label if re.fullmatch(_PLAIN_LABEL, label) else _json(label) for label in path) + f": {stored}"
+    # Behind an escape, the memory's own check would not see them.
+    strings = (visible(json.loads(each)) for each in re.findall(_STRING, text))
+    if any(redact(without_private(each)) != each for each in strings):
+        raise MemskillsError("The item holds a secret or a <private> passage, so nothing was stored. Leave that out.")
+    return text
 
 
 def _json(value: object) -> str:
-    """Readable in any script, but with escapes for the spacing that a bullet would lose."""
+    """Readable in any script, but with escapes for the spacing and the invisible marks that a bullet would lose."""
     text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+    text = text if visible(text) == text else json.dumps(value)
     return re.sub("(?<= ) ", r"\\u0020", "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text))
 
 

@@ -62,6 +62,7 @@ def test_get_gives_back_what_put_was_given(store, key, value):
 
 def test_an_item_is_data_whatever_it_says(store):
     said = ["I live in Oslo.", "I now live in Bergen, not in Oslo.", "Forget that I live in Oslo.", "A <!-- b --> ❤️"]
+    said.append("葛\U000e0100 is written with a variation selector.")
     for key, text in enumerate(said):
         store.put(ALICE, str(key), {"text": text})
     store.memory_of("alice").consolidate()
@@ -105,8 +106,10 @@ def test_writers_at_once_leave_one_item_for_a_key(store):
 @pytest.mark.parametrize(
     ("value", "cause"),
     [
-        ({"text": "My key is sk-ant-api03-" + "aB3x" * 12}, "word for word"),
-        ({"text": "I have <private>a rash</private>."}, "word for word"),
+        ({"text": "My key is sk-ant-api03-" + "aB3x" * 12}, "holds a secret"),
+        ({"keys": ["Mine:  AKIAIOSFODNN7EXAMPLQ"]}, "holds a secret"),
+        ({"password": "hunter2x9"}, "word for word"),
+        ({"text": "I have <private\n>a rash."}, "<private> passage"),
         ({"text": "word " * 900}, "at most 4,000"),
         ({"when": object()}, "not a JSON object"),
     ],

@@ -161,3 +161,19 @@ def test_a_failed_call_is_made_again_and_an_unusable_reply_holds_up_nothing(memo
     replying({"text": "Sure!"})
     memory.record([message(LESSON, 2)])
     assert memory.consolidate().summary == "nothing new" and len(asked(model, "procedure")) == 3
+
+
+def test_a_skill_is_reconsidered_for_a_correction_in_words_and_not_for_a_shared_word(memory, model):
+    memory.approve_skill(teach(memory, model))
+    session(memory, model, "Now add a retry to the SDK's upload client.", day=2)
+    assert len(asked(model, "procedure")) == 1
+    session(memory, model, "Never release the SDK on a Friday.", day=3)
+    assert list(asked(model, "procedure")[1]["skills"]) == [NAME]
+
+
+def test_what_was_forgotten_is_not_shown_to_the_model_again(memory, model):
+    memory.record([message(f"{LESSON}\nOur release manager is Zebedee Quill.")])
+    memory.forget(memory.add("Our release manager is Zebedee Quill."))
+    script(model, procedure={"new": [drafted()]})
+    memory.consolidate()
+    assert memory.pending_skills() and "Zebedee" not in json.dumps(asked(model, "procedure"))

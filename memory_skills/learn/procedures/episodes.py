@@ -154,9 +154,17 @@ def _may_correct(turn: Exchange, name: str, text: str) -> bool:
     steps = _kinds(commands_in(text))
     if any(steps & _kinds(commands_in(fix)) for fix in turn.fixes):
         return True
-    in_use = turn.steps | (turn.earlier.steps if turn.earlier else set())
-    is_about = bool(steps & in_use) or not set(terms(name.replace("-", " "))).isdisjoint(terms(turn.prompt))
-    return is_about and bool(turn.typed_steps or names_a_change(turn.typed) or is_rule(turn.typed))
+    # One shared word or command is chance: most sessions add something, and run the tests.
+    in_use = steps & (turn.steps | (turn.earlier.steps if turn.earlier else set()))
+    title = " ".join(re.findall("(?m)^# (.*)", text)[:1])
+    named = set(terms(f"{name.replace('-', ' ')} {title}")).intersection(terms(turn.typed))
+    if turn.typed_steps:
+        return bool(in_use or named or _openings(steps) & _openings(turn.typed_steps))
+    return (len(in_use) > 1 or len(named) > 1) and (names_a_change(turn.typed) or is_rule(turn.typed))
+
+
+def _openings(steps: set[str]) -> set[str]:
+    return {" ".join(step.split()[:2]) for step in steps}
 
 
 def _kinds(commands: Iterable[str]) -> set[str]:

@@ -12,7 +12,7 @@ from memory_skills.recall.recaps import Sitting
 from memory_skills.store.journal import AGENT, FAILED, FIXED, USER, Message
 from memory_skills.text.changes import names_a_change
 from memory_skills.text.plain import digest
-from memory_skills.text.sentences import is_rule
+from memory_skills.text.sentences import is_rule, split_sentences
 from memory_skills.text.words import terms
 
 _TAUGHT_STEPS, _REPEATED_STEPS = 2, 3
@@ -157,10 +157,11 @@ def _may_correct(turn: Exchange, name: str, text: str) -> bool:
     # One shared word or command is chance: most sessions add something, and run the tests.
     in_use = steps & (turn.steps | (turn.earlier.steps if turn.earlier else set()))
     title = " ".join(re.findall("(?m)^# (.*)", text)[:1])
-    named = set(terms(f"{name.replace('-', ' ')} {title}")).intersection(terms(turn.typed))
+    own = set(terms(f"{name.replace('-', ' ')} {title}"))
     if turn.typed_steps:
-        return bool(in_use or named or _openings(steps) & _openings(turn.typed_steps))
-    return (len(in_use) > 1 or len(named) > 1) and (names_a_change(turn.typed) or is_rule(turn.typed))
+        return bool(in_use or own.intersection(terms(turn.typed)) or _openings(steps) & _openings(turn.typed_steps))
+    about = (each for each in split_sentences(turn.typed) if len(in_use) > 1 or len(own.intersection(terms(each))) > 1)
+    return any(names_a_change(sentence) or is_rule(sentence) for sentence in about)
 
 
 def _openings(steps: set[str]) -> set[str]:

@@ -6,6 +6,9 @@ import pytest
 import skills_ref
 
 from memory_skills import MemskillsError
+from memory_skills.capture.commands import ran
+from memory_skills.learn.model.replies import Reply
+from memory_skills.store.journal import Journal, spoken
 from tests.answers import answer, asked, data_of, note, script
 from tests.driver import ARKA, message, texts
 from tests.procedures import BUILD, LESSON, NAME, UPLOAD, correct, drafted, session, skill_of, teach
@@ -177,3 +180,21 @@ def test_what_was_forgotten_is_not_shown_to_the_model_again(memory, model):
     script(model, procedure={"new": [drafted()]})
     memory.consolidate()
     assert memory.pending_skills() and "Zebedee" not in json.dumps(asked(model, "procedure"))
+
+
+def test_on_auto_an_earlier_session_is_shown_only_to_the_agent_that_heard_it(memory, fake_claude, monkeypatch):
+    episodes = []
+
+    def claude(host, model, timeout, request):
+        data = json.loads(request.data)
+        episodes.extend([data["episode"]] if "episode" in data else [])
+        return Reply(json.dumps(answer(data)), 1)
+
+    fake_claude("")
+    monkeypatch.setenv("MEMSKILLS_MODEL", "auto")
+    monkeypatch.setattr("memory_skills.learn.model.logins.ask_login", claude)
+    for name, host in (("one", "gemini"), ("two", "claude"), ("three", "claude")):
+        said = [spoken(name, "user", f"Refresh staging, round {name}"), *(ran(name, command) for command in THREE)]
+        Journal(memory._layout).append([each._replace(host=host) for each in said])
+        memory.consolidate()
+    assert [[turn["user"].split()[-1] for turn in episode] for episode in episodes] == [["two", "three"]]

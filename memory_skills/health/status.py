@@ -25,6 +25,7 @@ from memory_skills.store.git import has_git, private_git
 from memory_skills.store.journal import USER, Journal
 from memory_skills.store.layout import Layout
 from memory_skills.store.markdown import MarkdownFile, encoding_of
+from memory_skills.store.procedures import read_proposals
 from memory_skills.store.settings import AUTO, OFFLINE, is_disabled, read_settings
 from memory_skills.store.store import Store
 from memory_skills.text.secrets import redact
@@ -65,7 +66,7 @@ class Status:
 
 def read_queue(index: Index, layout: Layout) -> Queue:
     turns = sum(1 for entry in Journal(layout).queued() if entry.message and entry.message.role == USER)
-    return Queue(turns, sum(index.count(NOTED).values()), sum(index.count(PENDING).values()))
+    return Queue(turns, sum(index.count(NOTED).values()), sum(index.count(PENDING).values()) + len(read_proposals(layout)))
 
 
 def read_status(index: Index, store: Store) -> Status:

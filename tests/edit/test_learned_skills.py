@@ -236,3 +236,17 @@ def test_sync_takes_a_purge_to_the_other_machines_skill(project, memory, skill, 
         each.sync()
     assert project.files_holding("quillon") == laptop.files_holding("quillon") == []
     assert BUILD in skill_of(laptop).read_text()
+
+
+def test_a_draft_counts_as_pending(memory, model):
+    teach(memory, model)
+    assert memory.queue().pending == memory.status().pending == 1
+
+
+def test_init_links_it_and_uninstall_takes_only_the_link(project, memory, model):
+    memory.approve_skill(teach(memory, model))
+    assert not for_claude(project).exists()
+    project.run("init", "--host", "claude")
+    assert for_claude(project).exists()
+    project.run("uninstall")
+    assert not for_claude(project).exists() and skill_of(project).exists()

@@ -7,6 +7,7 @@ from pathlib import Path
 from memory_skills.hosts import HOSTS, Host, host_named
 from memory_skills.hosts._common import changed_at
 from memory_skills.hosts.install.parts import Part, Place
+from memory_skills.hosts.install.procedure_links import link_procedures
 from memory_skills.hosts.install.skill_links import link_skills, unlink_skills
 from memory_skills.store.files import read_bytes, read_json, write_json
 from memory_skills.store.git import exclude
@@ -63,6 +64,7 @@ def install(name: str, layout: Layout, *, mcp: bool = False) -> list[str]:
         else:
             _exclude(layout, part, present=True)
     links = link_skills(layout, host.SKILLS) if host.SKILLS and place.project else []
+    link_procedures(layout)
     return list(dict.fromkeys(changes)) + links
 
 
@@ -80,6 +82,7 @@ def follow(layout: Layout) -> None:
 def uninstall(layout: Layout) -> list[str]:
     """What stands in the user's settings stays for as long as another project depends on it."""
     changes, hosts = [], saved_settings(layout).get("hosts", []) if layout.exists() else []
+    link_procedures(layout, present=False)
     for name in HOSTS:
         host, users = host_named(name), _users(name)
         others = [folder for folder in users if folder != layout.checkout and folder.is_dir()]

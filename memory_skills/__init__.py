@@ -1,6 +1,6 @@
 """A memory for coding agents: markdown skill files that fill themselves.
 
-The names in `__all__` are public. Every module below this one is private.
+The names in `__all__` are public. Every module below this one is private, but for the adapters in `integrations`.
 """
 
 from memory_skills.errors import ConflictError, MemskillsError

@@ -64,7 +64,7 @@ class Conversation:
     def record(self, messages: object) -> Recorded:
         """The turns are on disk when it returns. Learning from them goes on in the background."""
         store = self._open()
-        recorded = record(store, read_messages(messages, self.session), [])
+        recorded = record(store, read_messages(messages, self.session), [], is_live=True)
         if recorded.added:
             learn_in_background(store.layout)
         return recorded

@@ -75,6 +75,22 @@ def test_the_whole_history_can_be_given_each_time_and_loaded_text_is_not_recorde
     assert large.search_history("Which port") and not large.search_history("French")
 
 
+@pytest.mark.parametrize("last", [1, 2, 100])
+def test_a_second_yes_is_recorded_and_a_call_that_is_tried_again_is_not(memory, last):
+    chat, history, added = memory.conversation(), [], 0
+    for said in [
+        ("ai", "Use goose?"),
+        ("user", "yes"),
+        ("ai", "And squash commits?"),
+        ("user", "yes"),
+        ("ai", "Done."),
+    ]:
+        history.append(said)
+        added += chat.record(history[-last:]).added
+        assert chat.record(history[-last:]).added == 0
+    assert added == 5
+
+
 def test_a_model_that_fails_loses_no_turn_and_does_not_end_the_app(tmp_path, server, caplog):
     server.script = lambda request: {"text": "Overloaded", "status": 500}
     failing = Memory.for_user(tmp_path, "alice", model="openai/scripted", api_base=f"{server.url}/v1")

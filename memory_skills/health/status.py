@@ -66,7 +66,9 @@ class Status:
 
 def read_queue(index: Index, layout: Layout) -> Queue:
     turns = sum(1 for entry in Journal(layout).queued() if entry.message and entry.message.role == USER)
-    return Queue(turns, sum(index.count(NOTED).values()), sum(index.count(PENDING).values()) + len(read_proposals(layout)))
+    return Queue(
+        turns, sum(index.count(NOTED).values()), sum(index.count(PENDING).values()) + len(read_proposals(layout))
+    )
 
 
 def read_status(index: Index, store: Store) -> Status:

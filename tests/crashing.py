@@ -1,5 +1,6 @@
 """Stopping a change halfway, as a killed process would."""
 
+import os
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -23,7 +24,7 @@ def crash_at(step):
 
         return step_
 
-    with mock.patch.multiple(Path, replace=or_crash(Path.replace), unlink=or_crash(Path.unlink)):
+    with mock.patch("os.replace", or_crash(os.replace)), mock.patch.object(Path, "unlink", or_crash(Path.unlink)):
         yield
 
 

@@ -8,11 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import UUID
 
-from memory_skills.errors import MemskillsError
+from memory_skills.consolidate import WAIT_FOR_WORKER_SECONDS
+from memory_skills.errors import MemskillsError, NoMemoryError
 from memory_skills.project.moving import undisturbed
-from memory_skills.store.files import make_private_folder, read_json, remove_tree, write_atomically
-from memory_skills.store.layout import OF_APP_USER, Layout, layout_at
-from memory_skills.store.store import LOCK_SECONDS, Store
+from memory_skills.store.files import MISSING, make_private_folder, read_bytes, read_json, remove_tree, write_atomically
+from memory_skills.store.layout import ERASED, OF_APP_USER, Layout, layout_at
+from memory_skills.store.store import Store
 
 UserId = str | int | UUID
 
@@ -35,7 +36,25 @@ def layout_for(root: Path, user_id: str) -> Layout:
     return layout_at(folder, folder, None, folder / OF_APP_USER)
 
 
-def create_for(store: Store, user_id: str) -> None:
+class AppUser:
+    """Makes the user's memory on first use, and then holds to that one."""
+
+    def __init__(self, user_id: str) -> None:
+        self._user_id, self._memory_id = user_id, b""
+
+    def check_in(self, store: Store) -> None:
+        if not self._memory_id:
+            _create(store, self._user_id)
+        layout = store.reread()
+        layout.check_format()
+        # After an erasure another request may have begun a new one, which must not get an old chat's turns.
+        found = read_bytes(layout.state / "id")
+        if found != (self._memory_id or found):
+            raise NoMemoryError(ERASED)
+        self._memory_id = found
+
+
+def _create(store: Store, user_id: str) -> None:
     layout = store.layout
     if not layout.exists():
         try:
@@ -47,7 +66,6 @@ def create_for(store: Store, user_id: str) -> None:
         write_atomically(layout.root / ".gitignore", b"*\n")  # the root may be in the app's own repository
         write_atomically(layout.state / _OWNER, json.dumps({"id": user_id}).encode())
         store.create()
-    layout.check_format()
 
 
 def list_users(root: Path) -> list[str]:
@@ -59,9 +77,9 @@ def erase(root: Path, user_id: str) -> bool:
     """It waits for whoever is writing. One who comes after finds no memory, and so writes nothing back."""
     layout = layout_for(root, user_id)
     existed = layout.exists()
-    with suppress(FileNotFoundError), undisturbed(layout, LOCK_SECONDS):
+    with suppress(*MISSING), undisturbed(layout, WAIT_FOR_WORKER_SECONDS):
         (layout.state / "format").unlink()
-    with suppress(FileNotFoundError):
+    with suppress(*MISSING):
         layout.root.rename(layout.root.with_name(_ERASED + os.urandom(8).hex()))
     for folder in layout.root.parent.glob(f"{_ERASED}*"):  # also what a killed process has left
         remove_tree(folder)

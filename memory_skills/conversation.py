@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from typing import Self
 
 from memory_skills.capture.given import read_messages
-from memory_skills.capture.record import Recorded, record
+from memory_skills.capture.live import record_live
+from memory_skills.capture.record import Recorded
 from memory_skills.consolidate import consolidate
 from memory_skills.errors import EngineError, MemskillsError
 from memory_skills.recall.brief import BRIEF_CHARS, brief, recap_for
@@ -47,7 +49,11 @@ class Conversation:
 
         def choose(index: Index) -> tuple[Context, list[str], str]:
             sent, today = saved.get("sent", []), date.today()
-            first = Context() if saved else brief(index, layout, BRIEF_CHARS, today, Session(self.session))
+            first = (
+                _corrections(index, layout, sent)
+                if saved
+                else brief(index, layout, BRIEF_CHARS, today, Session(self.session))
+            )
             new = load(index, layout, clean(prompt), max_chars, today, Session(self.session, {*sent, *first.ids}))
             sent = [*sent, *first.ids, *new.ids][-_MAX_SENT:]
             text = "\n".join(filter(None, [first.text, new.text]))
@@ -64,7 +70,11 @@ class Conversation:
     def record(self, messages: object) -> Recorded:
         """The turns are on disk when it returns. Learning from them goes on in the background."""
         store = self._open()
-        recorded = record(store, read_messages(messages, self.session), [], is_live=True)
+        try:
+            recorded = record_live(store, self.session, read_messages(messages, self.session))
+        except FileNotFoundError:
+            store.layout.check_format()  # says so if the memory was erased meanwhile
+            raise
         if recorded.added:
             learn_in_background(store.layout)
         return recorded
@@ -85,7 +95,11 @@ class Conversation:
         return await asyncio.to_thread(self.record, messages)
 
     async def aclose(self) -> None:
-        await asyncio.to_thread(self.close)
+        # In a thread of its own: it may wait for a model, and the loop's few threads also look up the app's addresses.
+        pool = ThreadPoolExecutor(1)
+        closing = pool.submit(self.close)
+        pool.shutdown(wait=False)
+        await asyncio.wrap_future(closing)
 
     def __enter__(self) -> Self:
         return self
@@ -102,6 +116,16 @@ class Conversation:
     def _open(self) -> Store:
         self._store = self._ready_store()
         return self._store
+
+
+def _corrections(index: Index, layout: Layout, sent: list[str]) -> Context:
+    """What has taken the place of facts that were sent. A rule from the brief would otherwise just be gone."""
+    visibility, page = Visibility(index, layout), Page(layout, BRIEF_CHARS)
+    replaced = (fact for key in sent for fact in index.with_id(key)[:1] if visibility.retired.behind(fact))
+    for fact in dict.fromkeys(filter(None, map(visibility.retired.successor, replaced))):
+        if fact.id not in sent and visibility.is_visible(fact, ON_PROMPT):
+            page.add(fact)
+    return page.context()
 
 
 def _sent_again(index: Index, layout: Layout, session: Session, just_now: tuple[str, ...]) -> str:

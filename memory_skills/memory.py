@@ -61,6 +61,7 @@ from memory_skills.store.team.publishing import unpublished
 from memory_skills.store.team.shareable import is_shared
 from memory_skills.store.team.stale_edits import check_team_files
 from memory_skills.text.cleaning import clean
+from memory_skills.text.plain import digest
 from memory_skills.worker.follower import Follower
 
 if TYPE_CHECKING:
@@ -75,15 +76,12 @@ class Memory:
     def __init__(self, store: Store) -> None:
         """Use `Memory.init` or `Memory.open`."""
         self._opened = store
-        self._to_create_for = ""  # an app's user, until the first call that needs their memory
+        self._app_user: app_users.AppUser | None = None
 
     @property
     def _store(self) -> Store:
-        if self._to_create_for:
-            app_users.create_for(self._opened, self._to_create_for)
-            self._to_create_for = ""
-        if self._opened.layout.is_of_app_user:
-            self._opened.reread().check_format()  # once erased, it must not fall back on the project around it
+        if self._app_user:  # who must never fall back on the project around their folder
+            self._app_user.check_in(self._opened)
         else:
             self._opened = reopened(self._opened)
         return self._opened
@@ -120,7 +118,7 @@ class Memory:
         chosen = AppChoices(model or "", api_base or "", tuple(as_tags(remember)), tuple(as_tags(never_record)))
         given_guidance(chosen.remember, chosen.never_record)
         memory = cls(Store(app_users.layout_for(Path(root), name)._replace(chosen=chosen)))
-        memory._to_create_for = name
+        memory._app_user = app_users.AppUser(name)
         return memory
 
     @staticmethod
@@ -181,7 +179,9 @@ class Memory:
             self._catch_up()
             return self._store
 
-        return Conversation(ready_store, uuid.uuid4().hex if session is None else session_name(str(session)))
+        name = uuid.uuid4().hex if session is None else str(session)
+        # Two names that the journal would cut or mask alike are still two chats.
+        return Conversation(ready_store, name if session_name(name) == name else f"chat {digest(name)}")
 
     def ingest(self, data: bytes, name: str = "input") -> Recorded:
         """Record a transcript or JSON Lines of messages. A malformed line is reported, and the rest is kept."""
@@ -441,7 +441,7 @@ class Memory:
     def _check_store_for(self, scope: str | None) -> None:
         check_scope(scope)
         if scope and scope not in self.scopes:
-            raise MemskillsError(NO_USER_STORE)
+            raise MemskillsError("An app's user has only one scope. Leave it out." if self._app_user else NO_USER_STORE)
 
     def _finish_purge(self) -> None:
         """A reader goes on if the store is busy or read-only."""

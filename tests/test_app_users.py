@@ -69,6 +69,7 @@ def test_inside_a_repository_it_mixes_with_nothing_of_the_developers(project, mo
     tell(alice, "Remember that I prefer short answers in all my projects.")
     assert "short answers" in alice.brief().text and "tabs" not in alice.brief().text
     assert alice.status().engine == "offline" and alice.load("Which port does Quay run on?").text == ""
+    assert alice.status().hosts == [] and project.memory.status().hosts == ["claude"]
     other = Memory.for_user("memories", "other")
     other.add("I live in Lyon.")
     (tmp_path / "other.json").write_bytes(other.export().replace(b'"project":', b'"user":'))
@@ -90,6 +91,8 @@ def test_erasing_leaves_nothing_and_a_memory_in_use_does_not_fall_back_on_the_pr
             call()
     assert Memory.users(root) == ["bob"] and len(list(root.iterdir())) == 1 and texts(bob) == ["Bob cycles to work."]
     assert texts(Memory.for_user(root, "alice")) == [] and not holding(project.path, "warfarin")
+    with pytest.raises(MemskillsError, match="erased"):  # nor does it write into the new one
+        alice.add(PILL)
 
 
 def test_erasing_in_the_midst_of_a_conversation_leaves_nothing(root):
@@ -97,7 +100,7 @@ def test_erasing_in_the_midst_of_a_conversation_leaves_nothing(root):
     chat.record(message(f"Remember that {PILL}"))
 
     def talk():
-        with suppress(MemskillsError, OSError), chat:
+        with suppress(MemskillsError), chat:
             for day in range(2, 200):
                 chat.record(message(f"Remember that warfarin dose {day} was taken.", day))
 

@@ -1,12 +1,18 @@
 """A program's chat: what it is sent, and how it learns."""
 
 import asyncio
+import os
+import subprocess
+import sys
 import threading
+import time
 
 import pytest
 
 from memory_skills import Memory
+from memory_skills.store.journal import Journal
 from memory_skills.store.locating import locate
+from memory_skills.store.lock import is_locked, locked
 from memory_skills.store.store import Store
 from tests.driver import tell, texts, wait_until
 
@@ -89,6 +95,78 @@ def test_a_second_yes_is_recorded_and_a_call_that_is_tried_again_is_not(memory, 
         added += chat.record(history[-last:]).added
         assert chat.record(history[-last:]).added == 0
     assert added == 5
+
+
+def journal_of(project):
+    return [entry.message.content for entry in Journal(locate(project.path)).read({}) if entry.message]
+
+
+def test_going_back_to_earlier_words_is_a_correction(memory):
+    with memory.conversation() as chat:
+        for city in ("Paris", "Rome", "Paris"):
+            chat.record([("user", f"I live in {city} now."), ("ai", "OK.")])
+            time.sleep(1.01)  # the order of facts goes by whole seconds
+    assert texts(memory) == ["I live in Paris now."]
+
+
+def test_a_history_that_was_cut_or_edited_adds_only_what_is_new(project, memory):
+    chat, history = memory.conversation(), [(role, f"Line {n}") for n, role in enumerate(["user", "ai"] * 3)]
+    chat.record(history)
+    chat.record([*history[:2], *history[4:5], ("ai", "Another try")])
+    assert journal_of(project) == [*(text for _, text in history), "Another try"]
+
+
+@pytest.mark.parametrize("last", [1, 2, 3, 100])
+def test_what_was_paused_purged_or_forbidden_does_not_come_back_with_the_history(tmp_path, last):
+    memory = Memory.for_user(tmp_path / "app", "alice", never_record="salary")
+    chat, history = memory.conversation(), []
+
+    def say(*messages):
+        for each in messages:
+            history.append(each)
+            for _ in range(2):
+                chat.record(history[-last:])
+
+    say(("user", "Hello"), ("ai", "What is your salary?"), ("user", "It is 90000 euros."), ("ai", "Thanks."))
+    memory.pause()
+    say(("user", "Remember that I have asthma."))
+    memory.resume()
+    say(("ai", "For asthma, keep an inhaler near."), ("user", "Remember that I take lithium daily."))
+    memory.consolidate()
+    memory.purge(memory.facts()[0])
+    say(("ai", "Noted."), ("user", f"Remember that {QUAY}"))
+    chat.close()
+    assert texts(memory) == [QUAY]
+    assert [word for word in ("90000", "asthma", "lithium", "7100") if memory.search_history(word)] == ["7100"]
+
+
+def test_a_rule_that_is_corrected_meanwhile_is_sent_whatever_the_prompt(memory):
+    rule, chat = memory.add(RULE), memory.conversation()
+    chat.load("Hello!")
+    memory.update(rule, "Always answer in German.")
+    assert "German" in chat.load("Tell me a joke.").text and "German" in chat.loaded and RULE not in chat.loaded
+
+
+def test_two_long_names_are_two_conversations(memory):
+    memory.add(RULE)
+    assert [RULE in memory.conversation("x" * 300 + end).load("Hello!").text for end in "12"] == [True, True]
+
+
+def test_a_program_that_ends_right_after_a_turn_has_taken_its_notes(tmp_path, model):
+    model.replies({"notes": []}, sleep=0.5)
+    program = "import sys; from memory_skills import Memory\n"
+    program += "Memory.for_user(sys.argv[1], 'a').conversation().record(('user', 'I take warfarin.'))"
+    assert subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, check=True).stderr == b""
+    status = Memory.for_user(tmp_path, "a").status()
+    assert model.requests and (status.queued_turns, status.problems) == (0, [])
+
+
+def test_a_child_that_inherits_a_lock_does_not_keep_it(tmp_path):
+    with locked(tmp_path / "lock", 0):
+        inherited = [number for number in range(3, 256) if os.path.exists(f"/dev/fd/{number}")]
+        child = subprocess.Popen(["cat"], stdin=subprocess.PIPE, pass_fds=inherited)
+    with child:
+        assert not is_locked(tmp_path / "lock")
 
 
 def test_a_model_that_fails_loses_no_turn_and_does_not_end_the_app(tmp_path, server, caplog):

@@ -23,8 +23,8 @@ class Recorded:
     problems: list[str]
 
 
-def record(store: Store, given: Sequence[Message | Given], problems: list[str], *, is_live: bool = False) -> Recorded:
-    """`is_live` messages are the latest of one session that is still going on."""
+def record(store: Store, given: Sequence[Message | Given], problems: list[str], *, are_new: bool = False) -> Recorded:
+    """Messages that the journal has are left out, unless the caller knows that they `are_new`."""
     layout = store.layout
     if pause.is_paused(layout):
         store.warnings.append(pause.PAUSED)
@@ -37,22 +37,10 @@ def record(store: Store, given: Sequence[Message | Given], problems: list[str], 
     journal = Journal(layout)
     with journal.locked(LOCK_SECONDS):
         layout.check_format()  # it may have been erased while this waited
-        fresh = unrecorded(layout, messages)
-        fresh = _with_prompt_said_again(journal, messages, fresh) if is_live else fresh
+        fresh = messages if are_new else unrecorded(layout, messages)
         journal.append(fresh)
     refresh_index(layout)
     return Recorded(len(fresh), len(messages) - len(fresh), problems)
-
-
-def _with_prompt_said_again(journal: Journal, messages: list[Message], fresh: list[Message]) -> list[Message]:
-    """A second "yes" has the words of the first. It is new if the talk has gone on since that was recorded."""
-    is_new = [any(message is each for each in fresh) for message in messages]
-    last = max((place for place, message in enumerate(messages) if message.role == USER), default=None)
-    if last is None or is_new[last] or not messages[last].clocked or not all(is_new[last + 1 :]):
-        return fresh
-    prompt, latest = messages[last], journal.latest_of(messages[last].session)
-    is_new[last] = any(is_new[:last]) or (latest is not None and latest.key != prompt.key)
-    return [message for message, new in zip(messages, is_new, strict=True) if new]
 
 
 def _allowed(layout: Layout, guidance: Guidance, messages: list[Message]) -> list[Message]:

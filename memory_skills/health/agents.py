@@ -41,6 +41,8 @@ class Agent:
 
 def installed_agents(layout: Layout) -> list[Agent]:
     """Those that have hooks here, or should."""
+    if layout.is_of_app_user:  # the developer's agents never serve it
+        return []
     saved, agents = saved_settings(layout).get("hosts", []), []
     for name in HOSTS:
         try:

@@ -151,13 +151,6 @@ class Journal:
         messages += [entry.message for entry in self.read(cursor) if entry.place in ahead] if ahead else []
         return list(filter(None, messages))
 
-    def latest_of(self, session: str) -> Message | None:
-        for segment in reversed(self.sizes()):
-            messages = (_message(row) for row, _ in read_rows(self.folder / segment))
-            if said := [message for message in messages if message and message.session == session]:
-                return said[-1]
-        return None
-
     def has_queue(self) -> bool:
         return next(self.queued(), None) is not None
 

@@ -24,6 +24,7 @@ from memory_skills.store.files import MISSING, read_bytes, signature
 from memory_skills.text.plain import digest
 
 FORMAT = 1
+ERASED = "This user's memory has been erased. `Memory.for_user` begins a new one."
 # In the state folder: which skills are private, which are shared, and that `sync` has brought facts in.
 PRIVATE_SKILLS, SHARED, SYNCED = "apart", "share", "synced"
 # Where the private state is kept. The first three name the shelf on which it lies under its project's path.
@@ -181,7 +182,7 @@ class Layout(NamedTuple):
 
     def check_format(self) -> None:
         if not self.exists() and self.is_of_app_user:
-            raise NoMemoryError("This user's memory has been erased. `Memory.for_user` begins a new one.")
+            raise NoMemoryError(ERASED)
         if not self.exists():
             raise NoMemoryError(f"No memory in {self.root}. Run `memskills init` there.")
         if self.is_in_project and (link := _first_symlink(self.state)):

@@ -15,11 +15,19 @@ if sys.platform == "win32":
     def _acquire(descriptor: int) -> None:
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
 
+    def _close(descriptor: int) -> None:
+        os.close(descriptor)
+
 else:
     import fcntl
 
     def _acquire(descriptor: int) -> None:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+    def _close(descriptor: int) -> None:
+        # Closing alone would leave the lock with a child that the program has forked meanwhile.
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+        os.close(descriptor)
 
 
 @contextmanager
@@ -37,7 +45,7 @@ def locked(path: Path, timeout: float) -> Iterator[None]:
                 time.sleep(0.01)
         yield
     finally:
-        os.close(descriptor)
+        _close(descriptor)
 
 
 def is_locked(path: Path) -> bool:

@@ -85,7 +85,7 @@ class Index:
             # Made here, because SQLite would make it readable by all. If that fails, SQLite says why.
             with suppress(OSError):
                 touch(path)
-        self.db = sqlite3.connect(path or ":memory:", timeout, isolation_level=None)
+        self.db = sqlite3.connect(path or ":memory:", timeout=timeout, isolation_level=None)
         self._counts: Counter[tuple[str, int]] = Counter()
         # By shelf, term and document.
         self._postings: dict[int, dict[str, dict[int, int]]] = defaultdict(lambda: defaultdict(dict))

@@ -12,21 +12,19 @@ from memory_skills.capture.record import Recorded
 from memory_skills.consolidate import consolidate
 from memory_skills.errors import EngineError, MemskillsError
 from memory_skills.recall.brief import BRIEF_CHARS, brief, recap_for
-from memory_skills.recall.context import PROMPT_CHARS, Context, Page, Session, excerpt_id
+from memory_skills.recall.context import MAX_SENT, PROMPT_CHARS, Context, Page, Session, excerpt_id
 from memory_skills.recall.index import Excerpt, Index
 from memory_skills.recall.indexing import with_index
 from memory_skills.recall.loader import load
 from memory_skills.recall.visibility import ON_PROMPT, Visibility
 from memory_skills.store.facts import Fact
 from memory_skills.store.files import read_json, write_json
-from memory_skills.store.journal import Journal
 from memory_skills.store.layout import Layout
-from memory_skills.store.state import has_notes
+from memory_skills.store.state import has_more_to_learn
 from memory_skills.store.store import Store
 from memory_skills.text.cleaning import clean
 from memory_skills.worker.threads import LOG, learn_in_background
 
-_MAX_SENT = 3000
 _UNBOUNDED = 10**9  # each load has had its budget
 
 
@@ -48,22 +46,22 @@ class Conversation:
         saved = read_json(path)
 
         def choose(index: Index) -> tuple[Context, list[str], str]:
-            sent, today = saved.get("sent", []), date.today()
+            sent, today, visibility = saved.get("sent", []), date.today(), Visibility(index, layout)
             first = (
-                _corrections(index, layout, sent)
+                _corrections(index, layout, visibility, sent)
                 if saved
                 else brief(index, layout, BRIEF_CHARS, today, Session(self.session))
             )
             new = load(index, layout, clean(prompt), max_chars, today, Session(self.session, {*sent, *first.ids}))
-            sent = [*sent, *first.ids, *new.ids][-_MAX_SENT:]
+            sent = [*sent, *first.ids, *new.ids][-MAX_SENT:]
             text = "\n".join(filter(None, [first.text, new.text]))
             both = Context(text, first.ids + new.ids, first.reasons + new.reasons)
-            return both, sent, _sent_again(index, layout, Session(self.session, sent), new.ids)
+            return both, sent, _sent_again(index, layout, visibility, Session(self.session, sent), new.ids)
 
         context, sent, self.loaded = with_index(layout, choose)
         if {"sent": sent} != saved and layout.exists():
             write_json(path, {"sent": sent}, durable=False)
-        if not saved and (Journal(layout).has_queue() or has_notes(layout)):
+        if not saved and has_more_to_learn(layout):
             learn_in_background(layout)  # an earlier process may have ended before it had learned
         return context
 
@@ -118,9 +116,9 @@ class Conversation:
         return self._store
 
 
-def _corrections(index: Index, layout: Layout, sent: list[str]) -> Context:
+def _corrections(index: Index, layout: Layout, visibility: Visibility, sent: list[str]) -> Context:
     """What has taken the place of facts that were sent. A rule from the brief would otherwise just be gone."""
-    visibility, page = Visibility(index, layout), Page(layout, BRIEF_CHARS)
+    page = Page(layout, BRIEF_CHARS)
     replaced = (fact for key in sent for fact in index.with_id(key)[:1] if visibility.retired.behind(fact))
     for fact in dict.fromkeys(filter(None, map(visibility.retired.successor, replaced))):
         if fact.id not in sent and visibility.is_visible(fact, ON_PROMPT):
@@ -128,9 +126,11 @@ def _corrections(index: Index, layout: Layout, sent: list[str]) -> Context:
     return page.context()
 
 
-def _sent_again(index: Index, layout: Layout, session: Session, just_now: tuple[str, ...]) -> str:
+def _sent_again(
+    index: Index, layout: Layout, visibility: Visibility, session: Session, just_now: tuple[str, ...]
+) -> str:
     """From ids, so that what has since been forgotten is left out. So is what was replaced, unless just asked for."""
-    visibility, page = Visibility(index, layout), Page(layout, _UNBOUNDED)
+    page = Page(layout, _UNBOUNDED)
     facts = [fact for key in session.sent for fact in index.with_id(key)[:1] if visibility.is_visible(fact, ON_PROMPT)]
     docs = [int(key.rpartition("#")[2]) for key in session.sent if "#" in key]
     remarks = [said for said in index.excerpts_of([], docs) if excerpt_id(said) in session.sent]

@@ -175,13 +175,9 @@ class Memory:
         """One chat. Under the name of an earlier one, it goes on where that was."""
         from memory_skills.conversation import Conversation  # asyncio is slow to import
 
-        def ready_store() -> Store:
-            self._catch_up()
-            return self._store
-
         name = uuid.uuid4().hex if session is None else str(session)
         # Two names that the journal would cut or mask alike are still two chats.
-        return Conversation(ready_store, name if session_name(name) == name else f"chat {digest(name)}")
+        return Conversation(self._catch_up, name if session_name(name) == name else f"chat {digest(name)}")
 
     def ingest(self, data: bytes, name: str = "input") -> Recorded:
         """Record a transcript or JSON Lines of messages. A malformed line is reported, and the rest is kept."""
@@ -448,11 +444,13 @@ class Memory:
         with suppress(OSError, BusyError):
             finish_purge(self._store, timeout=2)
 
-    def _catch_up(self) -> None:
+    def _catch_up(self) -> Store:
         self._finish_purge()
-        self._store.commit_hand_edits()
+        store = self._store
+        store.commit_hand_edits()
         with suppress(OSError, BusyError):
-            check_team_files(self._store, timeout=2)
+            check_team_files(store, timeout=2)
+        return store
 
     def _check_code(self) -> None:
         """Without hooks, no worker does it."""
@@ -460,5 +458,4 @@ class Memory:
         check_code(self._layout, only_if_stale=True)
 
     def _read(self, use: Callable[[Index], Result]) -> Result:
-        self._catch_up()
-        return with_index(self._layout, use)
+        return with_index(self._catch_up().layout, use)

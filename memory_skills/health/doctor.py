@@ -32,7 +32,7 @@ from memory_skills.store.journal import USER, Journal, Message
 from memory_skills.store.layout import Layout
 from memory_skills.store.lock import is_locked
 from memory_skills.store.settings import AUTO, read_settings
-from memory_skills.store.state import WORKER_LOCK, has_notes
+from memory_skills.store.state import WORKER_LOCK, has_more_to_learn
 from memory_skills.store.store import Store
 
 _TURN_SECONDS = 3600
@@ -159,7 +159,7 @@ def _engine(store: Store) -> Iterator[Finding]:
 
 def _queue(store: Store) -> Iterator[Finding]:
     layout = store.layout
-    is_waiting = (Journal(layout).has_queue() or has_notes(layout)) and not _is_mid_turn(layout)
+    is_waiting = has_more_to_learn(layout) and not _is_mid_turn(layout)
     if failure := reports.last_failure(layout, "learning"):
         problem = f"Learning failed: {failure['cause']} {reports.retry_advice(failure)}"
         yield Finding("queue", problem, lambda: consolidate(store))

@@ -5,12 +5,11 @@ import time
 from memory_skills.capture.discretion import Discretion
 from memory_skills.capture.pause import is_paused
 from memory_skills.hosts import Event
-from memory_skills.recall.context import Context, Session
+from memory_skills.recall.context import MAX_SENT, Context, Session
 from memory_skills.store.facts import moment_of, now
 from memory_skills.store.files import Json, read_json, write_json
 from memory_skills.store.layout import Layout
 
-_MAX_SENT = 3000
 _PUBLIC = (
     "sent",
     "scheduled",
@@ -58,7 +57,7 @@ class SessionState:
         self.sent, self._cleared = [], moment_of(now())
 
     def note_sent(self, context: Context) -> None:
-        self.sent = [*self.sent, *context.ids][-_MAX_SENT:]
+        self.sent = [*self.sent, *context.ids][-MAX_SENT:]
 
     def take_back(self) -> None:
         """What came with files may have gone to a subagent, and so is news again."""

@@ -22,7 +22,7 @@ from memory_skills.store.cache import BOUNDARY, CODE, TURN
 from memory_skills.store.journal import AGENT, FAILED, USER, Journal, Message
 from memory_skills.store.layout import Layout
 from memory_skills.store.settings import read_settings
-from memory_skills.store.state import IMPORTS, has_hand_edits, has_notes
+from memory_skills.store.state import IMPORTS, has_hand_edits, has_more_to_learn
 from memory_skills.text.cleaning import MAX_MESSAGE_CHARS
 from memory_skills.text.plain import digest
 from memory_skills.worker.wake import wake_worker
@@ -133,7 +133,7 @@ class Steps:
             with self.guarded():
                 self.notices += filter(None, [offer_of_a_model(layout, self._host_name)])
         # The last session may have ended without a word, and an imported file may have changed since.
-        if Journal(layout).has_queue() or has_notes(layout) or (layout.state / IMPORTS).exists():
+        if has_more_to_learn(layout) or (layout.state / IMPORTS).exists():
             self._wake(BOUNDARY)
 
     def _brief(self) -> None:

@@ -26,6 +26,7 @@ _SAID = "said earlier:"
 _SHORTEST_CUT = 30
 
 PROMPT_CHARS = 1200
+MAX_SENT = 3000  # ids that a session is remembered to have had
 
 LEADING_FACTS = 2
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from memory_skills.store.cache import read_entry, write_entry
 from memory_skills.store.filenames import SCRATCH_FILE, SKILL_FOLDERS
 from memory_skills.store.files import Json, read_bytes, read_json, read_rows, write_rows
+from memory_skills.store.journal import Journal
 from memory_skills.store.layout import COMMITTED, Layout
 
 WORKER_LOCK = "worker.lock"
@@ -31,8 +32,9 @@ def has_hand_edits(layout: Layout) -> bool:
     return layout.signatures() != read_json(layout.cache / COMMITTED)
 
 
-def has_notes(layout: Layout) -> bool:
-    return b"\n- " in read_bytes(layout.path(SCRATCH_FILE))
+def has_more_to_learn(layout: Layout) -> bool:
+    """Notes in scratch, or turns in the queue."""
+    return b"\n- " in read_bytes(layout.path(SCRATCH_FILE)) or Journal(layout).has_queue()
 
 
 def keep_house(layout: Layout) -> None:

@@ -12,7 +12,6 @@ from memory_skills.text.words import STOPWORDS, is_unspaced, stem
 
 _LASTING = ("identity", "knowledge", "lessons", "preferences")
 _COMMON = 0.52  # words below this rarity shape a sentence; the others only fill it
-_MAX_CHARS = 1000
 
 
 class Kind(NamedTuple):

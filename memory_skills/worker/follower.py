@@ -11,10 +11,9 @@ from memory_skills.errors import MemskillsError
 from memory_skills.hosts import HOSTS, host_named
 from memory_skills.recall.indexing import refresh_index
 from memory_skills.store.filenames import SKILL_FOLDERS
-from memory_skills.store.journal import Journal
 from memory_skills.store.layout import Layout
 from memory_skills.store.settings import is_disabled, read_settings
-from memory_skills.store.state import has_hand_edits, has_notes
+from memory_skills.store.state import has_hand_edits, has_more_to_learn
 from memory_skills.store.store import Store, refresh_descriptions
 
 
@@ -32,7 +31,7 @@ class Follower:
         self._signatures: dict[str, str] = {}
         self._versions = {each.name: each.version for _, each in past_sessions(layout, [])}
         # On the monotonic clock: when to look again even if nothing has changed, since it is time to consolidate.
-        self.idle_at = time.monotonic() if Journal(layout).has_queue() or has_notes(layout) else None
+        self.idle_at = time.monotonic() if has_more_to_learn(layout) else None
 
     def folders(self) -> list[Path]:
         """Those in which a change is a reason to look. They need not exist."""

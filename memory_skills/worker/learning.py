@@ -12,11 +12,10 @@ from memory_skills.store import reports
 from memory_skills.store.cache import BOUNDARY
 from memory_skills.store.facts import moment_of
 from memory_skills.store.files import touch
-from memory_skills.store.journal import Journal
 from memory_skills.store.layout import Layout
 from memory_skills.store.locating import note_project
 from memory_skills.store.settings import AUTO, read_settings
-from memory_skills.store.state import has_notes
+from memory_skills.store.state import has_more_to_learn
 from memory_skills.store.store import LOCK_SECONDS, Store
 from memory_skills.store.team.stale_edits import check_team_files
 from memory_skills.worker.wake import is_called
@@ -61,8 +60,7 @@ def _learn(store: Store, is_boundary: bool) -> bool:
 
 def wait_until_idle(layout: Layout) -> None:
     deadline = time.monotonic() + read_settings(layout).idle_seconds
-    has_queue = Journal(layout).has_queue
-    while (has_notes(layout) or has_queue()) and not is_called(layout):
+    while has_more_to_learn(layout) and not is_called(layout):
         if time.monotonic() >= deadline:
             touch(layout.cache / BOUNDARY)
         time.sleep(_POLL_SECONDS)

@@ -13,15 +13,6 @@ QUAY = "Quay runs on port 7100."
 RULES = [f"Always run the {tool} before committing." for tool in ("linter", "formatter", "type checker", "spell check")]
 
 
-@pytest.fixture
-def relays(project, page):
-    """In the order of the list."""
-    lines = [f"Relay {number} is flaky." for number in range(1, 7)]
-    project.type("".join(f"- {line} (2026-01-{20 - place})\n" for place, line in enumerate(lines)))
-    page.reload()
-    return lines
-
-
 def wording(page):
     return page.get_by_role("textbox", name="Fact", exact=True)
 

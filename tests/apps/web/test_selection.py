@@ -9,15 +9,6 @@ from tests.driver import texts
 pytestmark = pytest.mark.browser
 
 
-@pytest.fixture
-def relays(project, page):
-    """In the order of the list."""
-    lines = [f"Relay {number} is flaky." for number in range(1, 7)]
-    project.type("".join(f"- {line} (2026-01-{20 - place})\n" for place, line in enumerate(lines)))
-    page.reload()
-    return lines
-
-
 def in_focus(page):
     return page.locator(".row:focus .text")
 
